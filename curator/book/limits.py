@@ -1,0 +1,6 @@
+"""The limits that the manual states."""
+
+MAX_STORY_BYTES = 20_000_000
+MAX_IMAGE_PIXELS = 100_000_000
+MAX_IMAGES = 200_000
+MAX_CATEGORIES = 32

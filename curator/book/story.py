@@ -1,0 +1,34 @@
+"""A story: chapters and paragraphs."""
+
+from dataclasses import dataclass
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    number: int  # from 1, through the whole story
+    chapter: int  # from 1; 0 is front matter
+    text: str  # plain text; a newline is a line break that the author meant, as in verse
+    italics: tuple[Span, ...] = ()  # sorted, disjoint [start, end) offsets into the text
+
+    def runs(self) -> list[tuple[str, bool]]:
+        """The text in pieces, each with whether it is italic."""
+        edges = [0, *(edge for span in self.italics for edge in span), len(self.text)]
+        pieces = [(self.text[edges[i] : edges[i + 1]], i % 2 == 1) for i in range(len(edges) - 1)]
+        return [piece for piece in pieces if piece[0]]
+
+
+@dataclass(frozen=True, slots=True)
+class Chapter:
+    number: int
+    title: str  # empty where the story has no heading
+
+
+@dataclass(frozen=True)
+class Story:
+    title: str
+    chapters: tuple[Chapter, ...]  # those that have paragraphs
+    paragraphs: tuple[Paragraph, ...]
+    author: str = ""
+    language: str = ""
