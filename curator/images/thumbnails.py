@@ -1,0 +1,41 @@
+"""Small copies of images, kept on disk."""
+
+import io
+from contextlib import suppress
+from pathlib import Path
+
+from PIL import Image
+
+from curator.book.locations import cache_folder
+from curator.images.decode import load_image
+from curator.images.disk_cache import DiskCache
+
+SIDES = (128, 256, 320, 512, 768, 1024, 1536)
+CACHE_BYTES = 2_000_000_000
+_QUALITY = 88
+
+
+def thumbnail_side(pixels_needed: float) -> int:
+    """The smallest cached size that is sharp at this many device pixels, or else the largest."""
+    return next((side for side in SIDES if side >= pixels_needed), SIDES[-1])
+
+
+class ThumbnailStore:
+    """Safe to call from several threads, which decode in parallel."""
+
+    def __init__(self) -> None:
+        self._cache = DiskCache(cache_folder() / "thumbnails", CACHE_BYTES)
+
+    def get(self, content_id: str, path: Path, side: int) -> Image.Image:
+        """An RGB picture at most `side` long; raises `UnreadableImage` if it has to read `path` and can't."""
+        key = f"{content_id}-{side}"
+        if cached := self._cache.get(key):
+            with suppress(OSError):
+                thumbnail = Image.open(io.BytesIO(cached), formats=("JPEG",))
+                thumbnail.load()
+                return thumbnail
+        image = load_image(path, side)
+        encoded = io.BytesIO()
+        image.save(encoded, "JPEG", quality=_QUALITY)
+        self._cache.put(key, encoded.getvalue())
+        return image
