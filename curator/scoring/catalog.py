@@ -1,0 +1,115 @@
+"""The models that Curator can download, and which of them are installed."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from curator.book.errors import CuratorError
+from curator.book.locations import models_folder
+
+MB = 1_000_000
+DEFAULT_MODEL = "smolvlm-500m"
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    title: str
+    download_bytes: int
+    memory_bytes: int
+    note: str
+    repository: str  # on Hugging Face
+    gguf_files: tuple[str, str] | None = None  # model and projector; None where Curator repacks safetensors
+
+
+def _qwen(size: str, download_mb: int, memory_mb: int, note: str) -> Model:
+    stem = f"Qwen3VL-{size}-Instruct"
+    return Model(
+        f"qwen3-vl-{size.lower()}",
+        f"Qwen3-VL {size}",
+        download_mb * MB,
+        memory_mb * MB,
+        note,
+        f"Qwen/Qwen3-VL-{size}-Instruct-GGUF",
+        (f"{stem}-Q4_K_M.gguf", f"mmproj-{stem}-Q8_0.gguf"),
+    )
+
+
+MODELS = (
+    Model(
+        DEFAULT_MODEL,
+        "SmolVLM 500M",
+        1019 * MB,
+        1600 * MB,
+        "The quick start: runs on any computer.",
+        "HuggingFaceTB/SmolVLM-500M-Instruct",
+    ),
+    Model(
+        "smolvlm-256m",
+        "SmolVLM 256M",
+        517 * MB,
+        1000 * MB,
+        "The smallest and fastest, with the weakest judgement.",
+        "HuggingFaceTB/SmolVLM-256M-Instruct",
+    ),
+    _qwen("2B", 1550, 3000, "For a small GPU or a fast processor."),
+    _qwen("4B", 2950, 4800, "For a GPU with 6 GB or more."),
+    _qwen("8B", 5780, 7800, "The published workflow's model. For a GPU with 10 GB or more."),
+)
+
+
+def find_model(name: str) -> Model | None:
+    return next((model for model in MODELS if model.name == name.strip().lower()), None)
+
+
+def model_named(name: str) -> Model:
+    model = find_model(name)
+    if model is None:
+        names = ", ".join(model.name for model in MODELS)
+        raise CuratorError(f"There is no model “{name}”. Choose one of {names}, or a .gguf file.")
+    return model
+
+
+def model_files(name: str) -> tuple[Path, Path]:
+    """Where the model and its projector lie once installed."""
+    model = model_named(name)
+    language, projector = model.gguf_files or (f"{model.name}.gguf", f"mmproj-{model.name}.gguf")
+    folder = models_folder().absolute() / model.name
+    return folder / language, folder / projector
+
+
+def installed_files(name: str) -> tuple[Path, Path] | None:
+    files = model_files(name)
+    return files if all(path.is_file() for path in files) else None
+
+
+def remove_model(name: str) -> None:
+    """Delete the model's files, and any unfinished download of them."""
+    folder = model_files(name)[0].parent
+    try:
+        if folder.exists():
+            shutil.rmtree(folder)
+    except OSError as error:
+        raise CuratorError(f"Cannot remove {error.filename}: {error.strerror}.") from error
+
+
+def recommended_model() -> str:
+    """The largest model that this machine runs at a useful speed. Takes a moment: it asks llama.cpp."""
+    from curator.scoring.device import probe_device
+
+    return model_for(probe_device().gpu_bytes, *_processor())
+
+
+def model_for(gpu_bytes: int, cores: int, memory_bytes: int) -> str:
+    fitting = [model for model in MODELS if model.gguf_files and model.memory_bytes <= 0.85 * gpu_bytes]
+    if fitting:
+        return max(fitting, key=lambda model: model.memory_bytes).name
+    return "qwen3-vl-2b" if cores >= 12 and memory_bytes >= 12_000 * MB else DEFAULT_MODEL
+
+
+def _processor() -> tuple[int, int]:
+    import psutil
+
+    from curator.scoring.device import usable_cores
+
+    return usable_cores(), psutil.virtual_memory().total

@@ -1,0 +1,69 @@
+"""What a scorer is given, and what it gives back."""
+
+from collections.abc import Generator
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from curator.book.errors import CuratorError
+from curator.book.rubric import Category, Rubric
+from curator.scoring.catalog import DEFAULT_MODEL
+
+if TYPE_CHECKING:
+    import numpy as np
+
+METHODS = ("logits", "written")
+
+
+@dataclass(frozen=True)
+class ScorerSpec:
+    model: str = DEFAULT_MODEL  # a catalog name or a .gguf file; with servers, their name for it or ""
+    mmproj: str = ""
+    servers: tuple[str, ...] = ()
+    method: str = "logits"
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise CuratorError(f"There is no scoring method “{self.method}”. Choose {' or '.join(METHODS)}.")
+
+
+@dataclass(frozen=True)
+class Ask:
+    category: Category
+    passage: str = ""  # empty unless the category reads it
+
+
+@dataclass(frozen=True)
+class Job:
+    """Everything wanted of one image, which may be a candidate for several paragraphs."""
+
+    image: str  # content id
+    path: Path
+    asks: tuple[Ask, ...]  # empty when only the embedding is wanted
+    passage: str = ""  # what the written method reads when no ask has a passage
+
+
+@dataclass(frozen=True)
+class Result:
+    scores: tuple[float | None, ...]  # one per ask, from 1 to 10; None for an unreadable answer
+    embedding: "np.ndarray | None" = None  # float32; servers give none
+
+
+class ImageSetAside(CuratorError):
+    """This one image cannot be scored. Any other CuratorError means that the scorer has failed."""
+
+
+class Scorer(Protocol):
+    key: str  # model, method and prompt version; the same on every machine
+    label: str
+    device: str
+    capacity: int  # jobs worth keeping in flight
+
+    def submit(self, job: Job) -> Future[Result]: ...
+
+    def critique(self, path: Path, passage: str, rubric: Rubric) -> Generator[str, None, None]:
+        """Stream the model's reasoning, from any thread. Closing the generator stops the model."""
+
+    def close(self) -> None:
+        """Stop at once, from any thread. Unfinished jobs fail or are cancelled."""
