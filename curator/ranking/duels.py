@@ -1,0 +1,59 @@
+"""Which duel to ask for next, so that a paragraph's best image is found in few of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import erfc, exp, pi, sqrt
+
+import numpy as np
+
+from curator.book.ballot import Ballot
+from curator.ranking.composite import Standings
+
+_DOUBT = 1.0  # how far an image's true log-odds may lie from the backbone's
+_WHIM = 0.5  # how far one duel's verdict may stray from the true difference
+_SETTLED_Z = 1.0  # a challenger this many standard deviations behind is not worth a duel
+
+
+@dataclass(frozen=True)
+class DuelAdvice:
+    pair: tuple[int, int] | None  # the leader and its challenger; None when the top is settled
+    leader: int | None  # None only without images
+
+
+def next_duel(
+    images: Sequence[int] | np.ndarray, standings: Standings, duels: Sequence[Ballot]
+) -> DuelAdvice:
+    """Set the leader against the unbeaten image most likely to beat it.
+
+    `standings` has a row for each of `images`, and `duels` are this paragraph's, oldest first.
+    Each duel puts one image out, so n images take n - 1 duels at most.
+    """
+    ids = np.asarray(images).tolist()
+    if not ids:
+        return DuelAdvice(None, None)
+    row = {image: position for position, image in enumerate(ids)}
+    mean = np.log(standings.alpha / standings.beta)
+    variance = np.full(len(ids), _DOUBT**2)
+    unbeaten = np.ones(len(ids), bool)
+    for duel in duels:
+        if all(image in row for image in duel.images):
+            winner, loser = (row[image] for image in (duel.images if duel.values[0] else duel.images[::-1]))
+            _update(mean, variance, winner, loser)
+            unbeaten[loser] = False
+    leader = int(np.where(unbeaten, mean, -np.inf).argmax() if unbeaten.any() else mean.argmax())
+    behind = np.where(unbeaten, (mean[leader] - mean) / np.sqrt(variance[leader] + variance), np.inf)
+    behind[leader] = np.inf
+    challenger = int(behind.argmin())
+    if behind[challenger] > _SETTLED_Z:
+        return DuelAdvice(None, ids[leader])
+    return DuelAdvice((ids[leader], ids[challenger]), ids[leader])
+
+
+def _update(mean: np.ndarray, variance: np.ndarray, winner: int, loser: int) -> None:
+    """Move two Gaussian beliefs to the moments they have once the winner is known (Thurstone's model)."""
+    spread = sqrt(variance[winner] + variance[loser] + _WHIM**2)
+    lead = max((mean[winner] - mean[loser]) / spread, -20)
+    surprise = sqrt(2 / pi) * exp(-(lead**2) / 2) / erfc(-lead / sqrt(2))
+    for image, sign in (winner, 1), (loser, -1):
+        mean[image] += sign * surprise * variance[image] / spread
+        variance[image] *= 1 - surprise * (surprise + lead) * variance[image] / spread**2
