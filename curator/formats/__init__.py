@@ -1,0 +1,1 @@
+"""Stories, file names and tables in; tables and books out."""

@@ -1,0 +1,50 @@
+"""Writing tables that are safe in a spreadsheet and read back the same."""
+
+import csv
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from curator.book.atomic import written_atomically
+from curator.book.errors import CuratorError
+from curator.formats.cells import guarded
+
+Rows = Iterable[Mapping[str, object]]
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return guarded(value)
+    if isinstance(value, bool):
+        return int(value)
+    return None if value != value else value  # NaN is a missing number
+
+
+def csv_text(columns: Sequence[str], rows: Rows) -> str:
+    text = io.StringIO()
+    # With both characters as its terminator, the writer quotes a cell that holds either.
+    writer = csv.writer(_LineFeeds(text), lineterminator="\r\n")
+    writer.writerow(map(guarded, columns))
+    writer.writerows(map(_cell, map(row.get, columns)) for row in rows)
+    return text.getvalue()
+
+
+class _LineFeeds:
+    """Ends each row with a line feed alone, so that printing it on Windows adds no second return."""
+
+    def __init__(self, text: io.StringIO) -> None:
+        self._text = text
+
+    def write(self, row: str) -> None:
+        self._text.write(row[:-2] + "\n")
+
+
+def write_csv(path: Path, columns: Sequence[str], rows: Rows) -> None:
+    text = csv_text(columns, rows)
+    # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
+    data = text.encode("ascii" if text.isascii() else "utf-8-sig", errors="backslashreplace")
+    try:
+        with written_atomically(path) as draft:
+            draft.write_bytes(data)
+    except OSError as error:
+        raise CuratorError(f"Cannot write {path}: {error.strerror}.") from error

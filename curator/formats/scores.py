@@ -1,0 +1,186 @@
+"""Scores made elsewhere, as CSV or JSON Lines."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from curator.book.errors import CuratorError
+from curator.book.limits import MAX_CATEGORIES
+from curator.book.story import Story
+from curator.formats.cells import BadCell, file_name, label, score
+from curator.formats.sheet import PLACE_COLUMNS, Sheet, column_key, paragraph_reader, row_error, table_text
+
+_NOT_CATEGORIES = {*PLACE_COLUMNS, "filename", "picked"}
+_JSON_START = re.compile(r"\s*(\[\s*)?\{")
+_MAYBE_THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2},\d{3}\s*")
+
+
+class ScoreRow(NamedTuple):
+    line: int
+    paragraph: int
+    filename: str
+    values: tuple[float | None, ...]
+
+
+class ScoreTable(NamedTuple):
+    categories: tuple[str, ...]
+    rows: list[ScoreRow]
+
+
+class UnnamedScores(CuratorError):
+    """The file lists scores without saying which category each is for."""
+
+    def __init__(self, path: Path, count: int) -> None:
+        super().__init__(
+            f"{path.name} has {count} unnamed scores in each score_array. Name their categories, in order."
+        )
+        self.count = count
+
+
+def read_scores(path: Path, story: Story, categories: Sequence[str] | None = None) -> ScoreTable:
+    """`categories` names the entries of a score_array; a file that names its own does not need it."""
+    text = table_text(path)
+    if _JSON_START.match(text) or path.suffix.lower() in {".json", ".jsonl", ".ndjson"}:
+        names, rows = _from_json(path, text, story, categories)
+    else:
+        names, rows = _from_csv(Sheet(path, text, ("filename",)), story)
+    if not 1 <= len(names) <= MAX_CATEGORIES:
+        raise CuratorError(f"{path.name} must score 1 to {MAX_CATEGORIES} categories; it has {len(names)}.")
+    folded = [name.casefold() for name in names]
+    if twice := [name for name in names if folded.count(name.casefold()) > 1]:
+        raise CuratorError(f"Two categories of {path.name} are named “{twice[0]}”.")
+    return ScoreTable(tuple(names), _once_each(path, rows))
+
+
+def _once_each(path: Path, rows: Iterable[ScoreRow]) -> list[ScoreRow]:
+    kept: dict[tuple[int, str], ScoreRow] = {}
+    for row in rows:
+        first = kept.setdefault((row.paragraph, row.filename), row)
+        if first is not row and first.values != row.values:
+            raise row_error(path, row.line, f"“{row.filename}” has other scores in row {first.line}")
+    return list(kept.values())
+
+
+class _ScoreCells:
+    """Reads the scores of one file, which must keep to one decimal mark: 1.234 beside 7,5 is ambiguous."""
+
+    def __init__(self, names: Sequence[str], *, commas_are_decimal: bool) -> None:
+        self._names = names
+        self._mark = ""
+        self._commas_are_decimal = commas_are_decimal
+        self.doubt: tuple[int, str] | None = None  # a 1,234 that no other number has explained
+
+    def read(self, line: int, cells: Sequence[str]) -> tuple[float | None, ...]:
+        joined = "\n".join(cells)
+        if "." in joined:
+            self._note(".", line, cells)
+        if "," in joined:
+            self._note(",", line, cells)
+        try:
+            values = tuple(map(float, joined.replace(",", ".").split("\n") if "," in joined else cells))
+            if math.isfinite(sum(values)) and "_" not in joined and len(values) == len(cells):
+                return values
+        except ValueError:
+            pass
+        return tuple(map(score, cells, self._names))
+
+    def _note(self, mark: str, line: int, cells: Sequence[str]) -> None:
+        if mark == self._mark and not self.doubt:
+            return
+        marked = {name: cell for name, cell in zip(self._names, cells, strict=True) if mark in cell}
+        for name, cell in marked.items():
+            score(cell, name)  # text with a comma in it gets the plainer message
+        example = next(iter(marked.values())).strip()
+        if self._mark not in ("", mark):
+            raise BadCell(f"“{example}” has another decimal mark than the numbers before it; use one only")
+        if self._commas_are_decimal or not all(map(_MAYBE_THOUSANDS.fullmatch, marked.values())):
+            self.doubt = None
+        elif not self._mark:
+            self.doubt = line, f"“{example}” may be a decimal or thousands; write it with a point or no mark"
+        self._mark = mark
+
+
+def _from_csv(sheet: Sheet, story: Story) -> tuple[list[str], Iterator[ScoreRow]]:
+    columns = [i for i, key in enumerate(sheet.keys) if sheet.titles[i] and key not in _NOT_CATEGORIES]
+    names = [sheet.titles[i] for i in columns]
+    paragraph_of = paragraph_reader(story)
+    place, filename = itemgetter(*map(sheet.column, PLACE_COLUMNS)), sheet.column("filename")
+    scores = _ScoreCells(names, commas_are_decimal=sheet.separator == ";")
+
+    def rows() -> Iterator[ScoreRow]:
+        for line, cells in sheet.rows(complete=True):
+            try:
+                values = scores.read(line, [cells[i] for i in columns])
+                yield ScoreRow(line, paragraph_of(*place(cells)), file_name(cells[filename]), values)
+            except BadCell as cause:
+                raise row_error(sheet.path, line, str(cause)) from None
+        if scores.doubt:
+            raise row_error(sheet.path, *scores.doubt)
+
+    return names, rows()
+
+
+def _records(path: Path, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The objects of a JSON Lines file, or of one JSON list, with their keys in standard form."""
+    is_list = text.lstrip().startswith("[")
+    # Not splitlines: it also splits at characters that JSON allows inside a string.
+    pieces = [text] if is_list else text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    for line, piece in enumerate(pieces, 1):
+        if not piece.strip():
+            continue
+        try:
+            parsed = json.loads(piece)
+        except (ValueError, RecursionError) as error:
+            cause = f"it is not valid JSON ({getattr(error, 'msg', 'too large or too deep')})"
+            raise row_error(path, line + getattr(error, "lineno", 1) - 1, cause) from None
+        for number, record in enumerate(parsed, 1) if is_list else [(line, parsed)]:
+            if not isinstance(record, dict):
+                raise row_error(path, number, "it is not a JSON object")
+            yield number, {column_key(key): value for key, value in record.items()}
+
+
+def _as_cell(value: object) -> str:
+    return "" if value is None else str(value)
+
+
+def _from_json(
+    path: Path, text: str, story: Story, categories: Sequence[str] | None
+) -> tuple[list[str], list[ScoreRow]]:
+    paragraph_of = paragraph_reader(story)
+    names: list[str] = []
+    rows = []
+    for line, record in _records(path, text):
+        try:
+            given = record.get("scorearray", record.get("scores"))
+            if isinstance(given, dict):
+                named = {label(key): value for key, value in given.items()}
+                names += [name for name in named if name not in names][: MAX_CATEGORIES + 1 - len(names)]
+                given = [named.get(name) for name in names]
+            elif not isinstance(given, list) or not given:
+                raise BadCell("it needs a score_array, a list of numbers")
+            elif categories is None:
+                raise UnnamedScores(path, len(given))
+            elif len(given) != len(categories):
+                raise BadCell(f"its score_array has {len(given)} scores for {len(categories)} categories")
+            else:
+                names = names or list(categories)
+            paragraph = paragraph_of(*[_as_cell(record.get(key)) for key in PLACE_COLUMNS])
+            filename = file_name(_as_cell(record.get("filename")))
+            rows.append(ScoreRow(line, paragraph, filename, _json_scores(given, names)))
+        except BadCell as cause:
+            raise row_error(path, line, str(cause)) from None
+    width = len(names)
+    return names, [
+        row if len(row.values) == width else row._replace(values=(*row.values, *[None] * width)[:width])
+        for row in rows
+    ]
+
+
+def _json_scores(given: list[Any], names: list[str]) -> tuple[float | None, ...]:
+    if {*map(type, given)} <= {int, float} and all(-1e300 < value < 1e300 for value in given):
+        return tuple(map(float, given))
+    return tuple(map(score, map(_as_cell, given), names))

@@ -1,0 +1,115 @@
+"""The votes table: one row for each image shown on each ballot."""
+
+from collections.abc import Callable
+from functools import cache
+from operator import itemgetter
+from pathlib import Path
+from typing import NamedTuple
+
+from curator.book.ballot import Kind
+from curator.book.story import Story
+from curator.formats.cells import BadCell, file_name, label, whole_number, yes_or_no
+from curator.formats.sheet import PLACE_COLUMNS, Sheet, paragraph_reader, row_error, table_text
+
+VOTE_COLUMNS = ("reviewer", "ballot", "kind", "paragraph", "filename", "value", "category")
+
+
+class VoteRow(NamedTuple):
+    line: int
+    filename: str
+    value: int
+
+
+class BallotRows(NamedTuple):
+    reviewer: str
+    name: str
+    kind: Kind
+    paragraph: int
+    category: str
+    votes: tuple[VoteRow, ...]
+
+
+def read_votes(path: Path, story: Story) -> list[BallotRows]:
+    """Every ballot, in the order of its first row. The first fault raises, naming its row."""
+    sheet = Sheet(path, table_text(path), ("reviewer", "ballot", "kind", "filename", "value"))
+    paragraph_of = paragraph_reader(story)
+    shared = itemgetter(*map(sheet.column, ("reviewer", "ballot", "kind", "category", *PLACE_COLUMNS)))
+    filename, value = sheet.column("filename"), sheet.column("value")
+    ballots: dict[tuple[str, str], tuple[BallotRows, list[VoteRow]]] = {}
+    previous = None
+    for line, cells in sheet.rows():
+        try:
+            if (current := shared(cells)) != previous:
+                previous, heading = current, _heading(current, paragraph_of)
+                first, votes = ballots.setdefault((heading.reviewer, heading.name), (heading, []))
+                if heading != first:
+                    raise BadCell(_disagreement(first, heading, votes[0].line))
+            votes.append(VoteRow(line, file_name(cells[filename]), _value(cells[value], heading.kind)))
+        except BadCell as cause:
+            raise row_error(path, line, str(cause)) from None
+    complete = [heading._replace(votes=tuple(votes)) for heading, votes in ballots.values()]
+    for ballot in complete:
+        if fault := _fault(ballot):
+            raise row_error(path, *fault)
+    return complete
+
+
+def _heading(cells: tuple[str, ...], paragraph_of: Callable[[str, str, str], int]) -> BallotRows:
+    """What all the rows of one ballot have in common."""
+    reviewer, name, kind_name, category = map(label, cells[:4])
+    if not reviewer or not name:
+        raise BadCell(f"the {'ballot' if reviewer else 'reviewer'} is empty")
+    try:
+        kind = Kind(kind_name.lower())
+    except ValueError:
+        raise BadCell(f"the kind must be pick, duel, ranking or reject, not “{kind_name}”") from None
+    if category and kind is not Kind.RANKING:
+        raise BadCell(f"only a ranking can be for a category, but this {kind} names “{category}”")
+    return BallotRows(reviewer, name, kind, paragraph_of(*cells[4:]), category, ())
+
+
+@cache
+def _value(cell: str, kind: Kind) -> int:
+    if kind is Kind.RANKING:
+        return whole_number(cell, "value")
+    return int(yes_or_no(cell, f"the value of a {kind}"))
+
+
+def _title(ballot: BallotRows) -> str:
+    return f"{ballot.reviewer}’s ballot “{ballot.name}”"
+
+
+def _disagreement(first: BallotRows, other: BallotRows, first_line: int) -> str:
+    field, was, now = next(
+        item for item in zip(first._fields, first, other, strict=True) if item[1] != item[2]
+    )
+    return f"{_title(first)} has the {field} “{now}” here but “{was}” in row {first_line}"
+
+
+def _first_repeat(votes: list[VoteRow] | tuple[VoteRow, ...], field: str) -> VoteRow | None:
+    seen = set()
+    for vote in votes:
+        if (key := getattr(vote, field)) in seen:
+            return vote
+        seen.add(key)
+    return None
+
+
+def _fault(ballot: BallotRows) -> tuple[int, str] | None:
+    """The row and the cause, if the ballot's rows contradict one another."""
+    votes = ballot.votes
+    if twice := _first_repeat(votes, "filename"):
+        return twice.line, f"“{twice.filename}” is on {_title(ballot)} twice"
+    if ballot.kind is Kind.DUEL:
+        if len(votes) != 2:
+            return votes[:3][-1].line, f"a duel is between two images, but {_title(ballot)} has {len(votes)}"
+        if votes[0].value == votes[1].value:
+            winners = "two winners" if votes[0].value else "no winner"
+            return votes[1].line, f"{_title(ballot)} is a duel with {winners}"
+    if ballot.kind is Kind.RANKING:
+        if tied := _first_repeat([vote for vote in votes if vote.value], "value"):
+            return tied.line, f"{_title(ballot)} gives place {tied.value} twice"
+        last = max(votes, key=lambda vote: vote.value)
+        if last.value > len(votes):
+            return last.line, f"{_title(ballot)} gives place {last.value} but shows only {len(votes)}"
+    return None
