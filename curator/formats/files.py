@@ -14,10 +14,12 @@ def read_bytes(path: Path, at_most: int = -1) -> bytes:
 
 
 def decode(data: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes
+    from chardet import EncodingEra, detect
 
-    # A declared encoding is not taken on trust: it outlives saving the file in another.
-    match = from_bytes(data, preemptive_behaviour=False).best()
-    if match is None:
+    in_use = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO | EncodingEra.LEGACY_MAC
+    found = detect(
+        data, encoding_era=in_use, max_bytes=len(data) + 1, prefer_superset=True, no_match_encoding=None
+    )
+    if found["encoding"] is None:
         raise CuratorError(f"{name} is not text in an encoding that Curator knows. Save it as UTF-8.")
-    return str(match)
+    return data.decode(found["encoding"], errors="replace")

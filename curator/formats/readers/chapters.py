@@ -47,7 +47,8 @@ def assemble(manuscript: Manuscript, untitled: str) -> Story:
     if [chapter.number for chapter in chapters] == [0]:  # its only headings came after all its text
         chapters = [Chapter(1, "")]
         paragraphs = [Paragraph(p.number, 1, p.text, p.italics) for p in paragraphs]
-    title, author = " ".join(manuscript.title.split()), " ".join(manuscript.author.split())
+    title = " ".join((manuscript.title or manuscript.window_title).split())
+    author = " ".join(manuscript.author.split())
     return Story(title or untitled, tuple(chapters), tuple(paragraphs), author, manuscript.language.strip())
 
 
@@ -73,8 +74,12 @@ def _is_title(manuscript: Manuscript) -> bool:
     if not rest or _is_numbered(first.text):
         return False
     peers = [block for block in rest if 0 < block.level <= first.level]
-    is_named = first.text.casefold().rstrip(".") == manuscript.title.strip().casefold()
+    is_named = (
+        first.text.casefold().rstrip(".") == (manuscript.title or manuscript.window_title).strip().casefold()
+    )
     if _byline(rest) and len(first.text) <= 120:
+        return True
+    if is_named and any(block.level for block in rest[:4]):
         return True
     if first.level:
         is_above_first_chapter = bool(peers) and re.match(r"\w+ (?:1|I|One|ONE)\b", peers[0].text) is not None

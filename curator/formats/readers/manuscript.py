@@ -34,6 +34,7 @@ class Manuscript:
     title: str = ""
     author: str = ""
     language: str = ""
+    window_title: str = ""  # from the file's properties, which a title in the text outranks
 
     def add(self, marked: str, level: int = 0, *, set_apart: bool = False) -> None:
         """Append text that may hold italic marks, with its spacing tidied, unless it is blank."""

@@ -1,0 +1,120 @@
+"""Finding an image's paragraph from the prompt that it was generated from."""
+
+import re
+from collections import Counter
+
+from curator.book.story import Story
+from curator.formats.names import Placement
+from curator.formats.shingles import shingles, words_of
+
+NO_PROMPT = "no prompt in the file"
+NOT_QUOTED = "the prompt does not quote the story"
+AMBIGUOUS = "the prompt fits several paragraphs"
+
+_RUN = 3  # words in a shingle
+_COMMON = 30  # a shingle in more paragraphs than this tells nothing
+_LONG_QUOTE = 8  # words that are a quotation whatever surrounds them
+_SHORT_QUOTE = 5  # words that are one if they make up most of the prompt or of the paragraph
+_SYNTAX = re.compile(r"<\w+:[^<>]*>|:\s*\d*\.?\d+\s*(?=[)\]])|\bBREAK\b")  # <lora:x:1>, (word:1.2)
+
+
+class PromptMatcher:
+    def __init__(self, story: Story) -> None:
+        self._texts = [paragraph.text for paragraph in story.paragraphs]
+        self._holders: dict[int, list[int]] = {}
+        self._short: dict[tuple[str, ...], list[int]] = {}
+        self._placed: dict[str, Placement] = {}
+        self._parsed: dict[int, tuple[list[str], set[int]]] = {}
+        for index, text in enumerate(self._texts):
+            words = words_of(text)
+            if 0 < len(words) < _RUN:
+                self._short.setdefault(tuple(words), []).append(index)
+            for shingle in set(shingles(words, _RUN)):
+                self._holders.setdefault(shingle, []).append(index)
+
+    def place(self, prompt: str) -> Placement:
+        """A prompt that quotes several paragraphs in a row belongs to the last of them."""
+        if prompt not in self._placed:
+            self._placed[prompt] = self._place(words_of(_SYNTAX.sub(" ", prompt)))
+        return self._placed[prompt]
+
+    def _paragraph(self, index: int) -> tuple[list[str], set[int]]:
+        if index not in self._parsed:
+            words = words_of(self._texts[index])
+            self._parsed[index] = words, set(shingles(words, _RUN))
+        return self._parsed[index]
+
+    def _place(self, words: list[str]) -> Placement:
+        if not words:
+            return Placement(None, reason=NO_PROMPT)
+        quotes = self._quotes(words)
+        found = sorted(quotes) or self._short.get(tuple(words), [])
+        if not found:
+            return Placement(None, reason=NOT_QUOTED)
+        if not quotes:
+            return Placement(found[0] + 1, "prompt") if len(found) == 1 else Placement(None, reason=AMBIGUOUS)
+        passages = self._passages(quotes)
+        passages.sort(key=lambda passage: len(passage[1]), reverse=True)
+        (last, covered), *rivals = passages
+        for _, other in rivals:
+            # A rival counts if it explains the same words as well, or a good part of the prompt besides.
+            if len(other) == len(covered) or 3 * len(other - covered) > len(covered):
+                return Placement(None, reason=AMBIGUOUS)
+        return Placement(self._with_short_sequels(last, words, max(covered) + 1) + 1, "prompt")
+
+    def _quotes(self, words: list[str]) -> dict[int, set[int]]:
+        """For each paragraph that is quoted, the positions of the prompt's words that quote it."""
+        asked = shingles(words, _RUN)
+        hits: Counter[int] = Counter()
+        for shingle in set(asked):
+            holders = self._holders.get(shingle, ())
+            if len(holders) <= _COMMON:
+                hits.update(holders)
+        quotes = {}
+        for index, count in hits.items():
+            # One shared phrase is chance, unless it is nearly all that there is; this spares parsing.
+            if count == 1 and len(self._texts[index]) > 60 and len(words) > 2 * _SHORT_QUOTE:
+                continue
+            own_words, own = self._paragraph(index)
+            starts = [position for position, shingle in enumerate(asked) if shingle in own]
+            covered = _covered(starts, at_least=min(_SHORT_QUOTE, len(own_words)))
+            is_whole = len({asked[position] for position in starts}) == len(own)
+            is_most = len(covered) >= 0.6 * min(len(words), len(own_words))
+            if is_whole or is_most or _covered(starts, at_least=_LONG_QUOTE):
+                quotes[index] = covered
+        return {index: covered for index, covered in quotes.items() if covered}
+
+    def _passages(self, quotes: dict[int, set[int]]) -> list[tuple[int, set[int]]]:
+        """Quoted paragraphs that follow one another, joined: the last of each group, and all that it covers."""
+        passages: list[tuple[int, set[int]]] = []
+        for index, covered in sorted(quotes.items()):
+            if passages:
+                last, so_far = passages[-1]
+                between = range(last + 1, index)
+                follows = len(between) <= 3 and all(len(self._paragraph(i)[0]) < _LONG_QUOTE for i in between)
+                if follows and 2 * len(covered - so_far) > len(covered) and not so_far <= covered:
+                    passages[-1] = index, so_far | covered
+                    continue
+            passages.append((index, covered))
+        return passages
+
+    def _with_short_sequels(self, index: int, words: list[str], position: int) -> int:
+        """Go on through paragraphs too short to be recognised alone, such as “No!”, if they come next."""
+        while index + 1 < len(self._texts):
+            sequel = self._paragraph(index + 1)[0]
+            if not sequel or words[position : position + len(sequel)] != sequel:
+                break
+            index, position = index + 1, position + len(sequel)
+        return index
+
+
+def _covered(starts: list[int], at_least: int) -> set[int]:
+    """The word positions under unbroken runs of shingles that span `at_least` words."""
+    covered: set[int] = set()
+    first = 0
+    for index, start in enumerate(starts):
+        if index + 1 == len(starts) or starts[index + 1] != start + 1:
+            if start + _RUN - starts[first] >= at_least:
+                covered.update(range(starts[first], start + _RUN))
+            first = index + 1
+    return covered
