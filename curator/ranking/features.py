@@ -45,6 +45,11 @@ class Features:
         return centre(np.asarray(self.scores, np.float64))
 
     @cached_property
+    def score_sizes(self) -> np.ndarray:
+        """The greatest magnitude in each column of scores."""
+        return np.max(np.abs(self.scores), axis=0, initial=0, where=np.isfinite(self.scores))
+
+    @cached_property
     def centred_look(self) -> tuple[np.ndarray, np.ndarray]:
         """The two parts of Look: pixel statistics, then the embedding."""
         return centre(np.asarray(self.pixels, np.float32)), centre(np.asarray(self.embedding, np.float32))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import product
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -11,28 +10,28 @@ from threadpoolctl import ThreadpoolController
 from curator.ranking.classic import fit_classic
 from curator.ranking.features import Choice
 from curator.ranking.logistic import PairLikelihood
-from curator.ranking.look import look_basis, sample_rows
+from curator.ranking.look import look_part, spread_sample
 from curator.ranking.pairs import Pairs
 from curator.ranking.posterior import Gaussian, fit_posterior
+from curator.ranking.prior import taste_prior
 
-TOTAL_WEIGHT = 1.5
-_DEPARTURES = (0.1, 0.25, 0.6, 1.5)
-_LOOKS = (0.2, 0.7, 2.0)
+# A ranking for one category shows only whether that score sees what the person sees.
+_CATEGORY_RANKING_SHARE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class Expectation:
-    """What is believed before any choice: equal weights and no Look, or a saved taste."""
+    """What holds until choices say otherwise."""
 
-    weights: np.ndarray  # for each category, in log-odds for one unit of score
-    units: np.ndarray  # for each category, the unit to use until choices show one
-    look: tuple[np.ndarray, ...]  # coefficients for each part of Look; empty where there are none
+    weights: np.ndarray | None  # a profile's, in log-odds for one unit of each category; None for equal ones
+    units: np.ndarray
+    look: tuple[np.ndarray, np.ndarray]  # a profile's coefficients for each part of Look, or empty arrays
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    belief: Gaussian  # about the category weights, and after them Look's directions
-    units: np.ndarray  # for each category, the points of score that one weight pays for
+    belief: Gaussian  # about the weights of the categories that are on, and after them Look's directions
+    units: np.ndarray  # for each of those categories, the points of score that its weight pays for
     bases: tuple[np.ndarray, ...]  # for each part of Look, (width, directions)
     look_covariance: np.ndarray  # of the images that were shown, along Look's directions
 
@@ -46,50 +45,33 @@ def learn(choices: Sequence[Choice], on: np.ndarray, expected: Expectation, *, c
     """Fit the columns that are `on`: a flag for each category, and a last one for Look."""
     choices = [choice for choice in choices if choice.pairs.size]
     pairs = Pairs.stack([choice.pairs for choice in choices], [len(choice.features) for choice in choices])
-    count = len(expected.weights)
-    scores = np.concatenate([np.empty((0, count)), *map(_scores_judged, choices)])[:, on[:-1]]
-    raw = np.concatenate([np.empty((0, count)), *(choice.features.scores for choice in choices)])[:, on[:-1]]
-    units = _units(raw, scores, expected.units[on[:-1]])
+    columns, no_rows = np.flatnonzero(on[:-1]), np.empty((0, len(on) - 1))
+    scores = np.concatenate([no_rows, *map(_scores_judged, choices)]).take(columns, axis=1)
+    sizes = np.max([no_rows.sum(axis=0), *(choice.features.score_sizes for choice in choices)], axis=0)
+    units, spreads = _units(scores, sizes[columns], expected.units[columns])
     # The matrices are small: a second BLAS thread only waits for a core that the window is using.
     with _thread_pools().limit(limits=1, user_api="blas"):
         if classic and scores.any():
             found = fit_classic(scores, pairs)
             belief = Gaussian(found.mean * units, found.covariance * np.outer(units, units))
             return Fit(belief, units, (np.empty((0, 0)),) * 2, np.empty((0, 0)))
-        bases, columns, means, variances = [], [scores / units], [expected.weights[on[:-1]]], []
-        for part in range(2):
-            basis, rows = _look_part(choices if on[-1] and not classic else [], part, len(scores))
-            bases.append(basis)
-            columns.append(rows)
-            means.append(np.zeros(basis.shape[1]))
-            variances.append([np.full(basis.shape[1], s * s) for s in (_LOOKS if basis.size else (0,))])
-        rows, mean = np.concatenate(columns, axis=1), np.concatenate(means)
-        level = np.concatenate([means[0], np.zeros(len(mean) - len(units))])
-        covariances = np.array(
-            [
-                np.diag(np.concatenate([np.full(len(units), d * d / max(len(units), 1)), p, e]))
-                + 0.25 * np.outer(level, level)
-                for d, p, e in product(_DEPARTURES, *variances)
-            ]
-        )
-        belief = fit_posterior(PairLikelihood(rows, pairs, pairs.shares), mean, covariances)
-        look = rows[:: 1 + len(rows) // 2000, len(units) :]
-        return Fit(belief, units, tuple(bases), look.T @ look / max(len(look), 1))
-
-
-def _look_part(choices: Sequence[Choice], part: int, height: int) -> tuple[np.ndarray, np.ndarray]:
-    blocks = [choice.features.centred_look[part] for choice in choices]
-    width = max((block.shape[1] for block in blocks), default=0)
-    if not width:
-        return np.empty((0, 0)), np.empty((height, 0))
-    blocks = [
-        block
-        if block.shape[1] == width and choice.category is None
-        else np.zeros((len(block), width), np.float32)
-        for block, choice in zip(blocks, choices, strict=True)
-    ]
-    basis = look_basis(sample_rows(blocks), standardise=part == 0)
-    return basis, np.concatenate(blocks) @ basis.astype(np.float32)
+        # The classic learner has no Look. With no scores to learn from, it too gives the plain sum.
+        parts = [
+            look_part(
+                choices if on[-1] and not classic else [],
+                part,
+                saved if on[-1] and not classic else saved[:0],
+            )
+            for part, saved in enumerate(expected.look)
+        ]
+        rows = np.concatenate([scores / units, *(part.rows for part in parts if part.rows.size)], axis=1)
+        rows = rows.reshape(len(scores), len(units) + sum(len(part.means) for part in parts))
+        profile = None if expected.weights is None else expected.weights[columns]
+        prior = taste_prior(spreads, profile, [part.means for part in parts])
+        worth = np.array([1 if choice.category is None else _CATEGORY_RANKING_SHARE for choice in choices])
+        belief = fit_posterior(PairLikelihood(rows, pairs, pairs.shares * worth.repeat(pairs.counts)), prior)
+        look = spread_sample(rows[:, len(units) :])
+        return Fit(belief, units, tuple(part.basis for part in parts), look.T @ look / max(len(look), 1))
 
 
 def _scores_judged(choice: Choice) -> np.ndarray:
@@ -97,14 +79,19 @@ def _scores_judged(choice: Choice) -> np.ndarray:
     return scores if choice.category is None else scores * (np.arange(scores.shape[1]) == choice.category)
 
 
-def _units(raw: np.ndarray, centred: np.ndarray, fallback: np.ndarray) -> np.ndarray:
-    variances = np.einsum("ij,ij->j", centred, centred) / np.maximum((centred != 0).sum(axis=0), 1)
+def _units(centred: np.ndarray, sizes: np.ndarray, fallback: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's unit, and its spread in that unit.
+
+    Columns that run up to the same power of ten share their pooled spread as a unit: standardising each
+    alone would inflate those that are only noise.
+    """
+    variances = np.einsum("ij,ij->j", centred, centred) / max(np.count_nonzero(centred.any(axis=1)), 1)
     varying = variances > 0
     if not varying.any():
-        return fallback
-    decades = np.ceil(np.log10(np.fmax.reduce(np.abs(raw[:, varying]))))
+        return fallback, np.ones(len(fallback))
+    decades = np.ceil(np.log10(sizes[varying]))
     alike = decades[:, None] == decades
     pooled = np.sqrt(alike @ variances[varying] / alike.sum(axis=1))
     units = np.full(len(variances), np.median(pooled))
     units[varying] = pooled
-    return units
+    return units, np.sqrt(variances) / units

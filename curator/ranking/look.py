@@ -1,32 +1,66 @@
 """Look: many pixel statistics or embedding values, reduced to the few directions in which candidates differ."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-_DIRECTIONS = 16
-_SAMPLE_ROWS = 1500
+from curator.ranking.features import Choice
+
+PIXELS, EMBEDDING = 0, 1
+
+_DIRECTIONS = [16, 16]
+_POWER = [0, 0]
+_SAMPLE_ROWS = 2000
 
 
-def sample_rows(blocks: Sequence[np.ndarray]) -> np.ndarray:
-    """Rows from ballots spread through the book, enough to measure how images differ."""
-    stride = 1 + sum(map(len, blocks)) // _SAMPLE_ROWS
-    return np.concatenate([block[index % stride :: stride] for index, block in enumerate(blocks)]).astype(
+@dataclass(frozen=True, eq=False)
+class LookPart:
+    basis: np.ndarray  # (width, directions)
+    means: np.ndarray  # the prior mean along each direction: 1 for a profile's own, else 0
+    rows: np.ndarray  # (images of all the choices, directions)
+
+
+def look_part(choices: Sequence[Choice], part: int, saved: np.ndarray) -> LookPart:
+    """Reduce PIXELS or EMBEDDING. A profile's `saved` coefficients, if they fit, are one more direction."""
+    blocks = [choice.features.centred_look[part] for choice in choices]
+    width = max((block.shape[1] for block in blocks), default=0)
+    if not width:
+        basis = saved.reshape(len(saved), min(len(saved), 1))
+        return LookPart(basis, np.ones(basis.shape[1]), np.zeros((sum(map(len, blocks)), basis.shape[1])))
+    # A ranking for one category says nothing about Look.
+    blocks = [
+        block
+        if block.shape[1] == width and choice.category is None
+        else np.zeros((len(block), width), np.float32)
+        for block, choice in zip(blocks, choices, strict=True)
+    ]
+    values = np.concatenate(blocks)
+    basis = _principal_axes(spread_sample(values), part)
+    means = np.zeros(basis.shape[1])
+    if len(saved) == width:
+        basis, means = np.column_stack([basis, saved]), np.append(means, 1)
+    return LookPart(basis, means, values @ basis.astype(np.float32))
+
+
+def spread_sample(rows: np.ndarray) -> np.ndarray:
+    """Enough rows to measure how images differ, from all through the book, without those that are unknown."""
+    known = np.flatnonzero(np.einsum("ij,ij->i", rows, rows))
+    return rows[known[np.linspace(0, len(known) - 1, min(len(known), _SAMPLE_ROWS)).astype(int)]].astype(
         float
     )
 
 
-def look_basis(sample: np.ndarray, *, standardise: bool) -> np.ndarray:
-    """(width, directions): principal axes of centred rows, scaled so that their variances sum to about 1."""
-    spread = np.sqrt(np.mean(sample**2, axis=0))
-    if not spread.any():
+def _principal_axes(sample: np.ndarray, part: int) -> np.ndarray:
+    """(width, directions), scaled so that the variances along them sum to 1."""
+    if not len(sample):
         return np.empty((sample.shape[1], 0))
-    scale = (
-        np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
-        if standardise
-        else np.ones_like(spread)
-    )
-    rows = sample * scale
-    variances, axes = np.linalg.eigh(rows.T @ rows / len(rows))
-    keep = np.flatnonzero(variances > 1e-9 * variances[-1])[-_DIRECTIONS:]
-    return scale[:, None] * axes[:, keep] / np.sqrt(variances[keep].sum())
+    covariance = sample.T @ sample / len(sample)
+    scale = np.ones(len(covariance))
+    if part == PIXELS:  # each statistic has a unit of its own
+        spread = np.sqrt(covariance.diagonal())
+        scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
+    variances, axes = np.linalg.eigh(covariance * np.outer(scale, scale))
+    keep = np.flatnonzero(variances > 1e-9 * variances[-1])[-_DIRECTIONS[part] :]
+    gain = variances[keep] ** _POWER[part]
+    return scale[:, None] * axes[:, keep] * gain / np.sqrt(variances[keep] @ gain**2)

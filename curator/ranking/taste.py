@@ -9,14 +9,14 @@ import numpy as np
 
 from curator.book.errors import CuratorError
 from curator.ranking.features import Choice, Features
-from curator.ranking.learner import TOTAL_WEIGHT, Expectation, Fit, learn
+from curator.ranking.learner import Expectation, Fit, learn
 from curator.ranking.posterior import Gaussian
 
 Learner = Literal["default", "classic"]
 
 _FORMAT = "curator-taste-1"
 _Z95 = 1.959964
-_USUAL_UNIT = 2.0  # how far a paragraph's scores from 1 to 10 lie from their mean, until picks show it
+_USUAL_UNIT = 1.25  # how far a paragraph's scores from 1 to 10 lie from their mean, until picks show it
 _LEAST_FREE_WEIGHT = 0.1  # what pins leave, on average, for each other category
 
 
@@ -56,7 +56,8 @@ class Taste:
         known = np.isfinite(features.scores).any(axis=1)
         for part, _ in self._look_parts(features):
             known |= np.isfinite((features.pixels, features.embedding)[part]).any(axis=1)
-        return np.where(known, self.contributions(features).sum(axis=1), np.nan)
+        # Rounded so that sums that are equal on paper tie.
+        return np.where(known, self.contributions(features).sum(axis=1).round(12), np.nan)
 
     def _look_parts(self, features: Features) -> list[tuple[int, np.ndarray]]:
         parts = (features.pixels, self.pixel_coefficients), (features.embedding, self.embedding_coefficients)
@@ -132,7 +133,7 @@ def fit_taste(
     """Learn from `choices`. The same arguments always give the same taste, so undo restores every figure."""
     count = len(categories)
     on = np.array([column not in options.off for column in range(count + 1)])
-    expected = _expectation(categories, on, options.profile)
+    expected = _expectation(categories, options.profile)
     fit = learn(choices, on, expected, classic=options.learner == "classic")
     columns = np.flatnonzero(on[:-1])
     pins = np.array([options.pinned.get(column, np.nan) for column in columns.tolist()])
@@ -146,6 +147,9 @@ def fit_taste(
     )
     units[columns] = fit.units
     look, spread, error = _look(fit, belief)
+    if look.any() and not spread and options.profile:  # no choice has shown yet how far its Look reaches here
+        spread = abs(options.profile.weights[-1]) * options.profile.strength
+        error = (options.profile.high[-1] - options.profile.weights[-1]) * options.profile.strength / _Z95
     weights[-1], errors[-1] = spread / strength, error / strength
     if count in options.pinned and on[-1]:
         look = look * (options.pinned[count] / weights[-1] if spread else 0)
@@ -159,11 +163,11 @@ def fit_taste(
     return Taste(tuple(categories), weights, low, high, strength, units, pixels, embedding)
 
 
-def _expectation(categories: Sequence[str], on: np.ndarray, profile: Taste | None) -> Expectation:
+def _expectation(categories: Sequence[str], profile: Taste | None) -> Expectation:
     """Equal weights, or the profile's for the categories that it names."""
     weights, units = np.ones(len(categories)), np.full(len(categories), _USUAL_UNIT)
     if profile is None:
-        return Expectation(weights * TOTAL_WEIGHT / max(on[:-1].sum(), 1), units, (np.empty(0), np.empty(0)))
+        return Expectation(None, units, (np.empty(0), np.empty(0)))
     saved = {name.strip().casefold(): column for column, name in enumerate(profile.categories)}
     if saved:
         units[:] = np.median(profile.units)
