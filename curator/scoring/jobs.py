@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import numpy as np
 
 METHODS = ("logits", "written")
+CLOSED = "Scoring was stopped."
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,146 @@
+"""Scoring with llama.cpp: the image is read once, then all questions at once, and nothing is generated."""
+
+import codecs
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+import psutil
+from PIL import Image
+
+from curator.book.errors import CuratorError
+from curator.images.decode import UnreadableImage
+from curator.images.disk_cache import DiskCache
+from curator.scoring import prompts
+from curator.scoring.chat import frame_of
+from curator.scoring.embedding import compact_embedding
+from curator.scoring.jobs import Ask, ImageSetAside, Job, Result
+from curator.scoring.language import CONTEXT_TOKENS, Branch, LanguageModel
+from curator.scoring.model_files import ModelFiles, check_memory, digest_of
+from curator.scoring.native import start_llama
+from curator.scoring.vision import Layout, Projector
+from curator.scoring.written import written_scores
+
+CACHE_BYTES = 2_000_000_000
+
+
+@dataclass
+class Picture:
+    layout: Layout
+    cache_key: str
+    tokens: np.ndarray | None = None  # (n_tokens, width), once encoded
+
+
+class Engine:
+    def __init__(self, files: ModelFiles, cache_folder: Path, method: str = "logits") -> None:
+        self.device = start_llama()
+        check_memory(files, self.device.gpu_bytes or psutil.virtual_memory().available)
+        self.language = language = LanguageModel(files.model)
+        self.projector = Projector(files.mmproj, language)
+        self._method = method
+        self._cache = DiskCache(cache_folder, CACHE_BYTES)
+        self._cache_prefix = f"{digest_of(files.mmproj)}/{prompts.PROMPT_VERSION}"
+
+        first_token, last_token = language.boundary_texts()
+        frame = frame_of(language.chat_template(), first_token, last_token)
+        if frame.thinks_first:
+            raise CuratorError(prompts.thinking_refusal(files.title))
+        # SmolVLM's template puts a space after "User:" only before text.
+        opening = frame.opening.rstrip(" ") if self.projector.single_tile else frame.opening
+        if language.adds_first_token() and not opening.startswith(first_token):
+            opening = first_token + opening
+        self._opening = language.tokenize(opening, control=True)
+        self._closing = language.tokenize(frame.closing, control=True)
+        self._yes, self._no = self._spellings(prompts.YES), self._spellings(prompts.NO)
+
+    def prepare(self, path: Path, image: str = "") -> Picture:
+        """All that needs no model, so that another thread can do it meanwhile. `image` is the content id."""
+        key = f"{self._cache_prefix}/{image}" if image else ""
+        if key and (cached := _unpack(self._cache.get(key))):
+            size, tokens = cached
+            return Picture(self.projector.lay_out(Image.new("RGB", size)), key, tokens)
+        try:
+            return Picture(self.projector.lay_out(self.projector.load(path)), key)
+        except UnreadableImage as error:
+            raise ImageSetAside(str(error)) from error
+
+    def score(self, job: Job, picture: Picture) -> Result:
+        embedding = compact_embedding(self.encoded(picture).astype(np.float32))
+        if not job.asks:
+            return Result((), embedding)
+        if self._method == "written":
+            return Result(written_scores(job, lambda prompt: "".join(self.write(picture, prompt))), embedding)
+        self.show(picture)
+        scores: dict[int, float | None] = {}
+        # One batch for each passage, so that not even rounding depends on which paragraphs share the image.
+        for indices in prompts.by_passage(job).values():
+            odds = self.log_odds(picture, [job.asks[index] for index in indices])
+            scores.update(zip(indices, map(prompts.score_from_log_odds, odds), strict=True))
+        return Result(tuple(scores[index] for index in range(len(job.asks))), embedding)
+
+    def encoded(self, picture: Picture) -> np.ndarray:
+        if picture.tokens is None:
+            picture.tokens = self.projector.encode(picture.layout)
+            if picture.cache_key:
+                self._cache.put(picture.cache_key, _pack(picture.layout.size, picture.tokens))
+        return picture.tokens
+
+    def show(self, picture: Picture) -> None:
+        self.projector.show(self._opening, picture.layout, self.encoded(picture))
+
+    def turn(self, picture: Picture, prompt: str) -> list[int]:
+        """The tokens from the end of the picture to the start of the answer."""
+        return [*picture.layout.markers[-1], *self.language.tokenize(prompt), *self._closing]
+
+    def log_odds(self, picture: Picture, asks: Sequence[Ask]) -> list[float]:
+        """Of yes against no, for the picture last shown."""
+        branches = [Branch(self.turn(picture, prompts.question_prompt(ask)), [-1]) for ask in asks]
+        return [
+            float(np.logaddexp.reduce(logits[self._yes]) - np.logaddexp.reduce(logits[self._no]))
+            for (logits,) in self.language.explore(branches)
+        ]
+
+    def write(self, picture: Picture, prompt: str) -> Iterator[str]:
+        """The model's likeliest answer, a token at a time."""
+        self.show(picture)
+        tokens = self.turn(picture, prompt)
+        decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+        written: list[int] = []
+        while len(written) < prompts.MAX_WRITTEN_TOKENS and not _going_in_circles(written):
+            tokens = [int(self.language.extend(tokens).argmax())]
+            if self.language.ends_turn(tokens[0]) or self.language.used >= CONTEXT_TOKENS:
+                return
+            written += tokens
+            yield decoder.decode(self.language.piece(tokens[0]))
+
+    def _spellings(self, word: str) -> list[int]:
+        spelt = [self.language.tokenize(space + case) for space in ("", " ") for case in (word, word.title())]
+        tokens = sorted({tokens[0] for tokens in spelt if len(tokens) == 1})
+        if not tokens:
+            raise CuratorError(f"This model has no single token for “{word}”, so its answers cannot be read.")
+        return tokens
+
+
+def _going_in_circles(written: list[int]) -> bool:
+    """A small model that has said the same thing four times running will never stop."""
+    periods = range(8, min(100, len(written) // 4) + 1)
+    return any(written[-period:] * 4 == written[-4 * period :] for period in periods)
+
+
+def _pack(size: tuple[int, int], tokens: np.ndarray) -> bytes:
+    buffer = io.BytesIO()
+    np.savez(buffer, size=size, tokens=tokens)
+    return buffer.getvalue()
+
+
+def _unpack(data: bytes | None) -> tuple[tuple[int, int], np.ndarray] | None:
+    if data is None:
+        return None
+    try:
+        with np.load(io.BytesIO(data)) as arrays:
+            return tuple(arrays["size"].tolist()), arrays["tokens"]
+    except (BadZipFile, ValueError, KeyError, EOFError):
+        return None

@@ -1,0 +1,32 @@
+"""What the two processes say to each other.
+
+The parent opens with a `Load`, or with None to ask only for the device. The child answers with its `Device`,
+or with a CuratorError and ends. From then on each request has a number, and each reply is (number, value):
+a `Result` for a job; text and then `Finished` for a critique; a CuratorError for either.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from curator.scoring.model_files import ModelFiles
+
+
+@dataclass(frozen=True)
+class Load:
+    files: ModelFiles
+    cache_folder: Path
+    method: str
+
+
+@dataclass(frozen=True)
+class Critique:
+    path: Path
+    prompt: str
+
+
+class Stop:
+    """Sent with the number of a critique that nobody is reading any more."""
+
+
+class Finished:
+    """The end of a critique."""

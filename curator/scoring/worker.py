@@ -1,0 +1,108 @@
+"""The child process: it holds the model, and answers requests until its parent's pipe closes."""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from queue import PriorityQueue, SimpleQueue
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import psutil
+
+from curator.book.errors import CuratorError
+from curator.scoring.jobs import Job
+from curator.scoring.messages import Critique, Finished, Load, Stop
+
+if TYPE_CHECKING:
+    from curator.scoring.engine import Engine, Picture
+
+
+def main() -> None:
+    # Ctrl-C reaches the whole process group, and it is the parent that decides.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Before any thread starts: on Linux a thread inherits its priority, and keeps it.
+    with suppress(psutil.Error):
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 19)
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must stay out of the replies
+    inbox: SimpleQueue[Any] = SimpleQueue()
+    threading.Thread(target=_listen, args=(inbox,), daemon=True).start()
+    load: Load | None = inbox.get()
+    try:
+        if load is None:
+            from curator.scoring.native import start_llama
+
+            _send(replies, start_llama())
+        else:
+            from curator.scoring.engine import Engine
+
+            engine = Engine(load.files, load.cache_folder, load.method)
+            _send(replies, engine.device)
+            _Worker(engine, replies).serve(inbox)
+    except CuratorError as error:
+        _send(replies, error)
+    os._exit(0)
+
+
+def _listen(inbox: SimpleQueue[Any]) -> None:
+    """The pipe closes however the parent ends, and llama.cpp releases the GIL, so this is prompt."""
+    try:
+        requests = os.fdopen(os.dup(0), "rb")
+        while True:
+            inbox.put(pickle.load(requests))
+    finally:
+        os._exit(0)
+
+
+def _send(replies: BinaryIO, message: object) -> None:
+    pickle.dump(message, replies)
+    replies.flush()
+
+
+class _Worker:
+    def __init__(self, engine: "Engine", replies: BinaryIO) -> None:
+        self._engine = engine
+        self._replies = replies
+        self._ready: PriorityQueue[tuple[bool, int, Job | Critique, Future[Picture]]] = PriorityQueue()
+        self._wanted: set[int] = set()
+
+    def serve(self, inbox: SimpleQueue[Any]) -> None:
+        threading.Thread(target=self._prepare, args=(inbox,), daemon=True).start()
+        while True:
+            _, number, request, picture = self._ready.get()
+            reply: object
+            try:
+                if isinstance(request, Job):
+                    reply = self._engine.score(request, picture.result())
+                else:
+                    reply = self._critique(number, request, picture.result())
+            except CuratorError as error:
+                reply = error
+            self._wanted.discard(number)
+            _send(self._replies, (number, reply))
+
+    def _prepare(self, inbox: SimpleQueue[Any]) -> None:
+        """Decode the next image while the model works on this one. Critiques go first: someone is waiting."""
+        decoder = ThreadPoolExecutor(1)
+        while True:
+            number, request = inbox.get()
+            if isinstance(request, Stop):
+                self._wanted.discard(number)
+                continue
+            self._wanted.add(number)
+            is_job = isinstance(request, Job)
+            picture = decoder.submit(self._engine.prepare, request.path, request.image if is_job else "")
+            self._ready.put((is_job, number, request, picture))
+
+    def _critique(self, number: int, request: Critique, picture: "Picture") -> Finished:
+        pieces = self._engine.write(picture, request.prompt)
+        while number in self._wanted and (piece := next(pieces, None)) is not None:
+            _send(self._replies, (number, piece))
+        return Finished()
+
+
+if __name__ == "__main__":
+    main()
