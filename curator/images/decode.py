@@ -6,8 +6,9 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
+import pyspng
 from PIL import ExifTags, Image, PngImagePlugin, UnidentifiedImageError
 
 from curator.book.errors import CuratorError
@@ -70,13 +71,11 @@ def decode(file: Image.Image, longest_side: int | None) -> tuple[Image.Image, tu
     scale = min(1.0, longest_side / max(width, height)) if longest_side else 1.0
     size = max(1, round(width * scale)), max(1, round(height * scale))
     drafted = file.draft(None, size)
-    file.load()
-
-    image = to_eight_bits(file)
+    image = to_eight_bits(_pixels(file))
     if image.size != size:
         # A JPEG decoded at reduced size ends in a part of a pixel, which the box leaves out.
         box = drafted[1] if drafted else None
-        image = image.resize(size, Image.Resampling.BICUBIC, box, reducing_gap=1.5)
+        image = image.resize(size, Image.Resampling.HAMMING, box, reducing_gap=1.5)
     image = to_srgb(image, file.info.get("icc_profile"))
 
     orientation = _orientation(file)
@@ -100,6 +99,26 @@ def read_exif(file: Image.Image) -> Image.Exif:
 def read_bytes(path: Path | str) -> bytes:
     with _stream(path) as stream:
         return stream.read()
+
+
+def _pixels(file: Image.Image) -> Image.Image:
+    """Decode with libspng the plain PNGs that generators write, which it is much quicker at."""
+    if file.format == "PNG" and file.mode in ("RGB", "RGBA") and "transparency" not in file.info:
+        stream = cast(PngImagePlugin.PngImageFile, file).fp
+        assert stream
+        stream.seek(0)
+        data = stream.read()
+        if _ends_with_pixels(data):
+            return Image.fromarray(pyspng.load(data, file.mode))
+    file.load()
+    return file
+
+
+def _ends_with_pixels(png: bytes) -> bool:
+    """A rotation or a prompt stored behind the pixels is found only if Pillow decodes them."""
+    chunk = png.rfind(b"IDAT")
+    next_chunk = chunk + int.from_bytes(png[chunk - 4 : chunk]) + 12
+    return png.startswith(b"IEND", next_chunk)
 
 
 def _orientation(file: Image.Image) -> int:

@@ -1,9 +1,13 @@
 """Which images are the same picture, or nearly."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
+
+from curator.images.crop_search import CropSearch, Window
+from curator.images.decode import UnreadableImage, load_image
 
 # A signature is the picture's coarse cosine spectrum, weighted so that edges count as much as broad areas
 # of tone (which pictures in one style share), then its mean colour and its shape.
@@ -16,6 +20,12 @@ _LEAST_CORRELATION = 0.93
 _MOST_COLOUR_CHANGE = 12
 _MOST_SHAPE_CHANGE = 2
 _ROWS_AT_ONCE = 256
+
+_SEARCH_SIDE = 256
+_FINALISTS = 4
+_LEAST_ROUGH_MATCH = 0.3
+_LEAST_MATCH = 0.9
+_CLEAR_LEAD = 1.5  # how many times the best mismatch the next one must be
 
 _STEPS = np.arange(_FREQUENCIES)
 _COSINES = np.cos(np.pi * np.outer(_STEPS, np.arange(_SIDE) + 0.5) / _SIDE)
@@ -59,3 +69,33 @@ def near_duplicate_groups(signatures: Sequence[bytes]) -> list[int]:
                 labels[known[row]] = known[earlier[0]]
                 leads[row] = False
     return labels
+
+
+def find_original(copy: Path, candidates: Sequence[Path]) -> int | None:
+    """The position of the candidate that was re-saved, resized or cropped to make `copy`.
+
+    None if there is none, or if several fit about equally.
+    """
+    wanted = _load_grey(copy)
+    if wanted is None:
+        return None
+    search = CropSearch(wanted)
+    finalists: list[tuple[Window, int, Image.Image]] = []
+    for index, path in enumerate(candidates):
+        image = _load_grey(path)
+        if image is not None and (window := search.locate(image)).match > _LEAST_ROUGH_MATCH:
+            finalists.append((window, index, image))
+            finalists = sorted(finalists, key=lambda finalist: -finalist[0].match)[:_FINALISTS]
+    mismatches = sorted((1 - search.refine(image, window), index) for window, index, image in finalists)
+    if not mismatches or mismatches[0][0] > 1 - _LEAST_MATCH:
+        return None
+    if len(mismatches) > 1 and mismatches[1][0] <= _CLEAR_LEAD * mismatches[0][0]:
+        return None
+    return mismatches[0][1]
+
+
+def _load_grey(path: Path) -> Image.Image | None:
+    try:
+        return load_image(path, _SEARCH_SIDE).convert("F")
+    except UnreadableImage:
+        return None

@@ -1,63 +1,25 @@
-"""Find the image that a re-saved, resized or cropped copy was made from."""
+"""Find where in a picture a crop of unknown size was taken. Pictures here are grey, in mode F."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from curator.images.decode import UnreadableImage, load_image
-
-_FINE_SIDE = 256
 _COARSE_SIDE = 48
 _SMALLEST_SCALE = 0.3  # of the largest window with the copy's shape
 _SCALE_STEP = 1.06
-_FINALISTS = 4
-_LEAST_COARSE_MATCH = 0.3
-_LEAST_MATCH = 0.9
 _COMPARED_SIDE = 64
 _LEAST_DETAIL = 0.25  # in grey levels; a blank picture could have come from anywhere
-_CLEAR_LEAD = 1.5  # how many times the best mismatch the next one must be
 
 
 @dataclass(frozen=True, slots=True)
-class _Window:
+class Window:
     """A part of a candidate, in its pixels, with the shape of the copy."""
 
     match: float
     left: float
     top: float
     width: float
-
-
-def find_original(copy: Path, candidates: Sequence[Path]) -> int | None:
-    """The position of the candidate that holds the copy's picture; None if none does, or several might."""
-    wanted = _load(copy)
-    if wanted is None:
-        return None
-    search = _Search(wanted)
-    finalists: list[tuple[_Window, int, Image.Image]] = []
-    for index, path in enumerate(candidates):
-        if (image := _load(path)) is not None and (
-            window := search.locate(image)
-        ).match > _LEAST_COARSE_MATCH:
-            finalists = sorted([*finalists, (window, index, image)], key=lambda f: -f[0].match)[:_FINALISTS]
-    matches = sorted(
-        ((search.refine(image, window), index) for window, index, image in finalists), reverse=True
-    )
-    if not matches or matches[0][0] < _LEAST_MATCH:
-        return None
-    if len(matches) > 1 and 1 - matches[1][0] < _CLEAR_LEAD * (1 - matches[0][0]):
-        return None
-    return matches[0][1]
-
-
-def _load(path: Path) -> Image.Image | None:
-    try:
-        return load_image(path, _FINE_SIDE).convert("L").convert("F")
-    except UnreadableImage:
-        return None
 
 
 def _detail(
@@ -73,7 +35,7 @@ def _fitted(image: Image.Image, side: int) -> tuple[int, int]:
     return max(4, round(image.width * scale)), max(4, round(image.height * scale))
 
 
-class _Search:
+class CropSearch:
     def __init__(self, wanted: Image.Image) -> None:
         self._wanted = wanted
         self._shape = wanted.height / wanted.width
@@ -81,7 +43,7 @@ class _Search:
         self._detail = _detail(wanted, self._size)
         self._spectra: dict[tuple[int, int], tuple[np.ndarray, np.ndarray]] = {}
 
-    def locate(self, image: Image.Image) -> _Window:
+    def locate(self, image: Image.Image) -> Window:
         """The best window, roughly, by normalised cross-correlation at every position and scale."""
         columns, rows = _fitted(image, _COARSE_SIDE)
         if (columns, rows) not in self._spectra:
@@ -90,7 +52,7 @@ class _Search:
         field = _detail(image, (columns, rows))
         products = np.fft.irfft2(np.fft.rfft2(field) * spectra, field.shape)
         sums = np.pad(np.square(field, dtype=float).cumsum(0).cumsum(1), ((1, 0), (1, 0)))
-        best = _Window(-1, 0, 0, 0)
+        best = Window(-1, 0, 0, 0)
         for (width, height), product in zip(sizes - 2, products, strict=True):
             energy = (
                 sums[height:, width:]
@@ -106,7 +68,7 @@ class _Search:
             score = match[top, left] - 1.5 / np.sqrt(width * height)
             if score > best.match:
                 across, down = image.width / columns, image.height / rows
-                best = _Window(score, left * across, top * down, (width + 2) * across)
+                best = Window(score, left * across, top * down, (width + 2) * across)
         return best
 
     def _templates(self, columns: int, rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -118,7 +80,7 @@ class _Search:
         spectra = [np.fft.rfft2(t / (np.linalg.norm(t) + 1e-6), (rows - 2, columns - 2)) for t in templates]
         return sizes, np.conj(spectra)
 
-    def refine(self, image: Image.Image, window: _Window) -> float:
+    def refine(self, image: Image.Image, window: Window) -> float:
         """The correlation of fine detail, after nudging the window to where that is highest."""
         moves = np.array(
             [[1, 0, 0], [0, 1, 0], [-0.5, -0.5 * self._shape, 1], [0, 0, 1], [-1, -self._shape, 1]]
