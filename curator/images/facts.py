@@ -30,6 +30,11 @@ def content_id(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
 
+def content_id_of(path: Path) -> str:
+    """The id alone, to learn without decoding whether a touched file has changed."""
+    return content_id(read_bytes(path))
+
+
 def read_facts(path: Path) -> ImageFacts:
     """Raises `UnreadableImage`, also for a file that is still being written."""
     with opened(path):  # so that a large file of another kind is never read whole

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms, ImageOps, PngImagePlugin
 
 from curator.images.decode import FORMATS, UnreadableImage, load_image
-from curator.images.facts import read_facts
+from curator.images.facts import content_id_of, read_facts
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::PIL.Image.DecompressionBombWarning")
 
@@ -181,7 +181,7 @@ def test_the_id_follows_the_bytes_and_not_the_name(picture, tmp_path):
     for name, seed in (("a.png", 1), ("b.png", 1), ("c.png", 2)):
         picture(seed).save(tmp_path / name)
     a, b, c = (read_facts(path).content_id for path in sorted(tmp_path.iterdir()))
-    assert a == b != c
+    assert content_id_of(tmp_path / "a.png") == a == b != c
 
 
 @pytest.mark.parametrize("file_format", FORMATS)
