@@ -67,9 +67,9 @@ def learn(choices: Sequence[Choice], on: np.ndarray, expected: Expectation, *, c
         rows = np.concatenate([scores / units, *(part.rows for part in parts if part.rows.size)], axis=1)
         rows = rows.reshape(len(scores), len(units) + sum(len(part.means) for part in parts))
         profile = None if expected.weights is None else expected.weights[columns]
-        prior = taste_prior(spreads, profile, [part.means for part in parts])
+        prior = taste_prior(spreads, profile, *parts)
         worth = np.array([1 if choice.category is None else _CATEGORY_RANKING_SHARE for choice in choices])
-        belief = fit_posterior(PairLikelihood(rows, pairs, pairs.shares * worth.repeat(pairs.counts)), prior)
+        belief = fit_posterior(PairLikelihood(rows, pairs, pairs.shares * worth.repeat(pairs.counts)), *prior)
         look = spread_sample(rows[:, len(units) :])
         return Fit(belief, units, tuple(part.basis for part in parts), look.T @ look / max(len(look), 1))
 

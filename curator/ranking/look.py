@@ -9,8 +9,8 @@ from curator.ranking.features import Choice
 
 PIXELS, EMBEDDING = 0, 1
 
-_DIRECTIONS = [16, 16]
-_POWER = [0, 0]
+_DIRECTIONS = [20, 12]
+_POWER = [0.35, 0.25]
 _SAMPLE_ROWS = 2000
 
 
@@ -19,6 +19,7 @@ class LookPart:
     basis: np.ndarray  # (width, directions)
     means: np.ndarray  # the prior mean along each direction: 1 for a profile's own, else 0
     rows: np.ndarray  # (images of all the choices, directions)
+    traits: np.ndarray  # (statistics, directions): the weights that follow one pixel statistic alone
 
 
 def look_part(choices: Sequence[Choice], part: int, saved: np.ndarray) -> LookPart:
@@ -27,7 +28,12 @@ def look_part(choices: Sequence[Choice], part: int, saved: np.ndarray) -> LookPa
     width = max((block.shape[1] for block in blocks), default=0)
     if not width:
         basis = saved.reshape(len(saved), min(len(saved), 1))
-        return LookPart(basis, np.ones(basis.shape[1]), np.zeros((sum(map(len, blocks)), basis.shape[1])))
+        return LookPart(
+            basis,
+            np.ones(basis.shape[1]),
+            np.zeros((sum(map(len, blocks)), basis.shape[1])),
+            np.empty((0, basis.shape[1])),
+        )
     # A ranking for one category says nothing about Look.
     blocks = [
         block
@@ -36,11 +42,12 @@ def look_part(choices: Sequence[Choice], part: int, saved: np.ndarray) -> LookPa
         for block, choice in zip(blocks, choices, strict=True)
     ]
     values = np.concatenate(blocks)
-    basis = _principal_axes(spread_sample(values), part)
+    basis, traits = _principal_axes(spread_sample(values), part)
     means = np.zeros(basis.shape[1])
     if len(saved) == width:
         basis, means = np.column_stack([basis, saved]), np.append(means, 1)
-    return LookPart(basis, means, values @ basis.astype(np.float32))
+        traits = np.pad(traits, ((0, 0), (0, 1)))
+    return LookPart(basis, means, values @ basis.astype(np.float32), traits)
 
 
 def spread_sample(rows: np.ndarray) -> np.ndarray:
@@ -51,10 +58,10 @@ def spread_sample(rows: np.ndarray) -> np.ndarray:
     )
 
 
-def _principal_axes(sample: np.ndarray, part: int) -> np.ndarray:
+def _principal_axes(sample: np.ndarray, part: int) -> tuple[np.ndarray, np.ndarray]:
     """(width, directions), scaled so that the variances along them sum to 1."""
     if not len(sample):
-        return np.empty((sample.shape[1], 0))
+        return np.empty((sample.shape[1], 0)), np.empty((0, 0))
     covariance = sample.T @ sample / len(sample)
     scale = np.ones(len(covariance))
     if part == PIXELS:  # each statistic has a unit of its own
@@ -63,4 +70,6 @@ def _principal_axes(sample: np.ndarray, part: int) -> np.ndarray:
     variances, axes = np.linalg.eigh(covariance * np.outer(scale, scale))
     keep = np.flatnonzero(variances > 1e-9 * variances[-1])[-_DIRECTIONS[part] :]
     gain = variances[keep] ** _POWER[part]
-    return scale[:, None] * axes[:, keep] * gain / np.sqrt(variances[keep] @ gain**2)
+    gain /= np.sqrt(variances[keep] @ gain**2)
+    traits = axes[scale > 0][:, keep] / gain if part == PIXELS else np.empty((0, len(keep)))
+    return scale[:, None] * axes[:, keep] * gain, traits

@@ -7,6 +7,8 @@ import numpy as np
 
 from curator.book.ballot import Kind
 
+_PAIR_CORRELATION = 0.4
+
 
 def ballot_pairs(kind: Kind, values: np.ndarray) -> np.ndarray:
     """(2, pairs): the positions of every winner and loser that a ballot implies."""
@@ -49,7 +51,7 @@ class Pairs:
     def shares(self) -> np.ndarray:
         """How much each pair counts.
 
-        Pairs that share a winner are half the same evidence, so m of them are worth 2m / (m + 1)
-        independent ones: a duel counts once, and no ballot counts twice.
+        A ballot's pairs share their winner, so they are largely the same evidence. A duel counts once,
+        a pick among five 1.8 times, and no ballot more than 2.5 times.
         """
-        return (2 / (self.counts + 1)).repeat(self.counts)
+        return (1 / (1 + _PAIR_CORRELATION * (self.counts - 1))).repeat(self.counts)

@@ -1,5 +1,6 @@
 """The default learner's arithmetic: a Gaussian posterior, averaged over many priors by their evidence."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,63 +24,81 @@ class Gaussian:
         return Gaussian(mean, self.covariance - gain @ self.covariance[columns])
 
 
-@dataclass(frozen=True, eq=False)
-class MixturePrior:
-    """A Gaussian for each combination of a centre and a covariance, each drawn with its own odds."""
+class PriorFamily:
+    """Gaussian priors: one for each pairing of a centre with a covariance, each with its own chance.
 
-    centres: np.ndarray  # (centres, k): the means of the first k weights
-    centre_log_odds: np.ndarray
-    other_means: np.ndarray  # of the remaining weights, the same in every component
-    covariances: np.ndarray  # (covariances, weights, weights)
-    covariance_log_odds: np.ndarray
+    `centres` is (centres, k) and moves the first k weights from the prior mean that all families share.
+    """
+
+    def __init__(
+        self,
+        centres: np.ndarray,
+        centre_chances: np.ndarray,
+        covariances: np.ndarray,
+        covariance_chances: np.ndarray,
+    ) -> None:
+        self._centres = centres
+        self._precisions = np.linalg.inv(covariances)
+        log_heights = np.log(covariance_chances) - np.linalg.slogdet(covariances)[1] / 2
+        self._log_heights = log_heights[:, None] + np.log(centre_chances)
+
+    def update(self, pull: np.ndarray, curvature: np.ndarray) -> tuple[float, Gaussian]:
+        """Log-evidence and moments, exact for the log-likelihood pull @ w - w @ curvature @ w / 2."""
+        centres, k = self._centres, self._centres.shape[1]
+        # One inverse for each covariance serves every centre: from centre c, the mean is base + carry @ c.
+        spreads = np.linalg.inv(self._precisions + curvature)
+        base, carry = spreads @ pull, spreads @ self._precisions[:, :, :k]
+        log_evidence, belief = _normalise(
+            self._log_heights
+            + (base @ pull + np.linalg.slogdet(spreads)[1])[:, None] / 2
+            + pull @ carry @ centres.T
+            - np.einsum("gck,ck->gc", centres @ (curvature[:k] @ carry), centres) / 2
+        )
+        shares = belief.sum(axis=1)
+        carried = np.einsum("gwk,gk->gw", carry, belief @ centres)
+        mean = shares @ base + carried.sum(axis=0)
+        apart = base - mean
+        centre_moments = (centres.T * belief[:, None]) @ centres
+        covariance = (
+            np.tensordot(shares, spreads, 1)
+            + (carry @ centre_moments @ carry.transpose(0, 2, 1)).sum(axis=0)
+            + (apart.T * shares) @ apart
+            + apart.T @ carried
+            + carried.T @ apart
+        )
+        return log_evidence, Gaussian(mean, covariance)
 
 
-def fit_posterior(likelihood: PairLikelihood, prior: MixturePrior) -> Gaussian:
+def fit_posterior(likelihood: PairLikelihood, mean: np.ndarray, families: Sequence[PriorFamily]) -> Gaussian:
     """Newton's method: treat the log-likelihood as quadratic about the posterior mean, and repeat."""
-    precisions = np.linalg.inv(prior.covariances)
-    log_odds = prior.covariance_log_odds - np.linalg.slogdet(prior.covariances)[1] / 2
-    origin = np.concatenate([np.zeros(prior.centres.shape[1]), prior.other_means])
-    weights = np.zeros_like(origin)
-    pace, last_size = 1.0, np.inf
+    weights = last_step = np.zeros_like(mean)
+    pace = 1.0
     for _ in range(_MAX_STEPS):
         gradient, curvature = likelihood.expand(weights)
-        found = _average(prior, precisions, log_odds, gradient + curvature @ (weights - origin), curvature)
-        step = origin + found.mean - weights
-        size = np.abs(step / np.sqrt(found.covariance.diagonal())).max(initial=0)
-        if size < _TOLERANCE:
+        found = _average(families, gradient + curvature @ (weights - mean), curvature)
+        step = mean + found.mean - weights
+        variances = found.covariance.diagonal()
+        if (step**2 < _TOLERANCE**2 * variances).all():
             return Gaussian(weights + step, found.covariance)
-        # Steps that stop shrinking are swinging between components.
-        pace, last_size = pace / 2 if size >= last_size else min(1.5 * pace, 1), size
-        weights = weights + pace * step
+        # A step that undoes most of the last is swinging between two priors.
+        swings = step @ (last_step / variances) < -last_step @ (last_step / variances) / 2
+        pace = pace / 2 if swings else min(1.25 * pace, 1)
+        weights, last_step = weights + pace * step, step
     return Gaussian(weights, found.covariance)
 
 
-def _average(
-    prior: MixturePrior, precisions: np.ndarray, log_odds: np.ndarray, pull: np.ndarray, curvature: np.ndarray
-) -> Gaussian:
-    """The posterior's moments, which are exact for the log-likelihood pull @ w - w @ curvature @ w / 2."""
-    centres, k = prior.centres, prior.centres.shape[1]
-    # One inverse for each covariance serves every centre: with the centre at c, the mean is base + carry @ c.
-    spreads = np.linalg.inv(precisions + curvature)
-    base, carry = spreads @ pull, spreads @ precisions[:, :, :k]
-    log_evidence = (
-        (log_odds + (base @ pull + np.linalg.slogdet(spreads)[1]) / 2)[:, None]
-        + prior.centre_log_odds
-        + pull @ carry @ centres.T
-        - np.einsum("gck,ck->gc", centres @ (curvature[:k] @ carry), centres) / 2
-    )
-    belief = np.exp(log_evidence - log_evidence.max())
-    belief /= belief.sum()
-    shares = belief.sum(axis=1)
-    carried = np.einsum("gwk,gk->gw", carry, belief @ centres)
-    mean = shares @ base + carried.sum(axis=0)
-    apart = base - mean
-    centre_moments = (centres.T * belief[:, None]) @ centres
-    covariance = (
-        np.tensordot(shares, spreads, 1)
-        + (carry @ centre_moments @ carry.transpose(0, 2, 1)).sum(axis=0)
-        + (apart.T * shares) @ apart
-        + apart.T @ carried
-        + carried.T @ apart
-    )
-    return Gaussian(mean, covariance)
+def _average(families: Sequence[PriorFamily], pull: np.ndarray, curvature: np.ndarray) -> Gaussian:
+    log_evidence, beliefs = zip(*(family.update(pull, curvature) for family in families), strict=True)
+    shares = _normalise(np.array(log_evidence))[1]
+    means = np.array([belief.mean for belief in beliefs])
+    apart = means - shares @ means
+    within = np.tensordot(shares, [belief.covariance for belief in beliefs], 1)
+    return Gaussian(shares @ means, within + (apart.T * shares) @ apart)
+
+
+def _normalise(log_values: np.ndarray) -> tuple[float, np.ndarray]:
+    """The logarithm of the values' sum, and each one's share of it."""
+    peak = log_values.max()
+    # The floor keeps subnormal numbers, which are very slow, out of the products that follow.
+    values = np.exp(np.maximum(log_values - peak, -200))
+    return float(peak + np.log(values.sum())), values / values.sum()
