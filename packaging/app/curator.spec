@@ -1,0 +1,39 @@
+"""PyInstaller's recipe. Its arguments are the llama.cpp libraries to ship."""
+
+import sys
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+
+HERE = Path(SPECPATH)
+ROOT = HERE.parents[1]
+LLAMA_FOLDER = Path("llama_cpp", "lib")
+
+analysis = Analysis(
+    [str(HERE / "launcher.py")],
+    pathex=[str(ROOT)],
+    hookspath=[str(HERE / "hooks")],
+    binaries=[(library, str(LLAMA_FOLDER)) for library in sys.argv[1:]],
+    datas=[
+        (str(ROOT / "resources"), "curator/resources"),
+        *collect_data_files("curator"),
+        # Each dependency's licence, and its version for `curator doctor`.
+        *copy_metadata("curator", recursive=True),
+    ],
+    hiddenimports=collect_submodules("curator"),
+    # Optional imports of our dependencies. GNU readline is under the GPL.
+    excludes=["hypothesis", "mypy", "pandas", "pytest", "readline", "setuptools", "tkinter"],
+)
+# This file records where the checkout was.
+analysis.datas = [entry for entry in analysis.datas if Path(entry[0]).name != "direct_url.json"]
+
+program = EXE(
+    PYZ(analysis.pure),
+    analysis.scripts,
+    exclude_binaries=True,
+    name="curator",
+    icon=str(ROOT / "resources" / "icon.png") if sys.platform == "win32" else None,
+    # The commands need a console; Windows hides it when the program was not started from one.
+    hide_console="hide-early" if sys.platform == "win32" else None,
+)
+COLLECT(program, analysis.binaries, analysis.datas, name="curator")

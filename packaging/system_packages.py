@@ -1,0 +1,106 @@
+"""What pip can't install: a compiler, the venv module, and the libraries that Qt expects on Linux."""
+
+import ctypes
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+INSTALL_COMMANDS = {
+    "apt-get": "apt-get update && apt-get install -y",
+    "dnf": "dnf install -y",
+    "pacman": "pacman -S --needed --noconfirm",
+}
+
+# Each need is its own name, then its package for each of the managers above.
+COMPILER = ("a C++ compiler", "build-essential", "gcc-c++", "base-devel")
+VENV_MODULE = ("Python's venv module", "python{}.{}-venv".format(*sys.version_info), "python3", "python")
+QT_LIBRARIES = [
+    ("libEGL.so.1", "libegl1", "libglvnd-egl", "libglvnd"),
+    ("libGL.so.1", "libgl1", "libglvnd-glx", "libglvnd"),
+    ("libdbus-1.so.3", "libdbus-1-3", "dbus-libs", "dbus"),
+    ("libfontconfig.so.1", "libfontconfig1", "fontconfig", "fontconfig"),
+    ("libglib-2.0.so.0", "libglib2.0-0", "glib2", "glib2"),
+    ("libxkbcommon.so.0", "libxkbcommon0", "libxkbcommon", "libxkbcommon"),
+]
+WINDOW_LIBRARIES = [
+    ("libX11-xcb.so.1", "libx11-xcb1", "libX11-xcb", "libx11"),
+    ("libxcb-cursor.so.0", "libxcb-cursor0", "xcb-util-cursor", "xcb-util-cursor"),
+    ("libxcb-icccm.so.4", "libxcb-icccm4", "xcb-util-wm", "xcb-util-wm"),
+    ("libxcb-image.so.0", "libxcb-image0", "xcb-util-image", "xcb-util-image"),
+    ("libxcb-keysyms.so.1", "libxcb-keysyms1", "xcb-util-keysyms", "xcb-util-keysyms"),
+    ("libxcb-render-util.so.0", "libxcb-render-util0", "xcb-util-renderutil", "xcb-util-renderutil"),
+    ("libxcb-util.so.1", "libxcb-util1", "xcb-util", "xcb-util"),
+    ("libxkbcommon-x11.so.0", "libxkbcommon-x11-0", "libxkbcommon-x11", "libxkbcommon-x11"),
+    ("libxcb-sync.so.1", "libxcb-sync1", "libxcb", "libxcb"),
+    *[
+        (f"libxcb-{part}.so.0", f"libxcb-{part}0", "libxcb", "libxcb")
+        for part in ("randr", "render", "shape", "shm", "xfixes")
+    ],
+]
+
+# macOS and Windows can lack only the compiler. Homebrew's Python uses Apple's too.
+COMPILER_COMMANDS = {
+    "darwin": "xcode-select --install",
+    "win32": "winget install Microsoft.VisualStudio.2022.BuildTools --override "
+    '"--wait --passive --add Microsoft.VisualStudio.Workload.VCTools --includeRecommended"',
+}
+
+
+def missing_for_qt(windowed):
+    if sys.platform != "linux":
+        return []
+    return [need for need in QT_LIBRARIES + WINDOW_LIBRARIES * windowed if not _loads(need[0])]
+
+
+def missing_for_building():
+    present = {COMPILER: _has_compiler(), VENV_MODULE: importlib.util.find_spec("ensurepip")}
+    return [need for need in present if not present[need]]
+
+
+def provide(missing):
+    """Install these as root; anyone else is given the command, and the program ends."""
+    if not missing:
+        return
+    lack = "This machine lacks {}.".format(", ".join(need[0] for need in missing))
+    command = COMPILER_COMMANDS.get(sys.platform) or _linux_command(missing)
+    if not command:
+        sys.exit(f"{lack} Install that with your package manager, then try again.")
+    if sys.platform != "linux" or os.geteuid() != 0:
+        sys.exit(f"{lack} Run this, then try again:\n\n    {command}\n")
+    print(f"{lack} Running: {command}", flush=True)
+    if subprocess.call(command, shell=True, env={**os.environ, "DEBIAN_FRONTEND": "noninteractive"}):
+        sys.exit(f"That failed: {command}")
+
+
+def _linux_command(missing):
+    sudo = "sudo " if os.geteuid() else ""
+    for column, (manager, command) in enumerate(INSTALL_COMMANDS.items(), start=1):
+        if shutil.which(manager):
+            packages = " ".join(dict.fromkeys(need[column] for need in missing))
+            return f"{command.replace(manager, sudo + manager)} {packages}"
+    return None
+
+
+def _loads(library):
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
+
+
+def _has_compiler():
+    if sys.platform == "darwin":  # its /usr/bin/c++ is there even when the tools are not
+        return subprocess.run(["xcode-select", "-p"], capture_output=True).returncode == 0
+    if sys.platform == "win32":
+        finder = Path(os.environ["PROGRAMFILES(X86)"], "Microsoft Visual Studio", "Installer", "vswhere.exe")
+        query = [finder, "-products", "*", "-requires", "Microsoft.VisualStudio.Component.VC.Tools.*"]
+        if (
+            finder.exists()
+            and subprocess.run([*query, "-property", "installationPath"], capture_output=True).stdout
+        ):
+            return True
+    return bool(os.environ.get("CXX") or any(shutil.which(name) for name in ("c++", "g++", "clang++")))
