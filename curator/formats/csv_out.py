@@ -39,12 +39,15 @@ class _LineFeeds:
         self._text.write(row[:-2] + "\n")
 
 
-def write_csv(path: Path, columns: Sequence[str], rows: Rows) -> None:
+def csv_bytes(columns: Sequence[str], rows: Rows) -> bytes:
     text = csv_text(columns, rows)
     # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
-    data = text.encode("ascii" if text.isascii() else "utf-8-sig", errors="backslashreplace")
+    return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="backslashreplace")
+
+
+def write_csv(path: Path, columns: Sequence[str], rows: Rows) -> None:
     try:
         with written_atomically(path) as draft:
-            draft.write_bytes(data)
+            draft.write_bytes(csv_bytes(columns, rows))
     except OSError as error:
         raise CuratorError(f"Cannot write {path}: {error.strerror}.") from error

@@ -22,9 +22,10 @@ def _picked(cell: str) -> bool:
     return not is_missing(cell) and yes_or_no(cell, "picked")
 
 
-def read_manifest(path: Path, story: Story) -> list[ManifestRow]:
+def read_manifest(path: Path, story: Story, offset: int = 0) -> list[ManifestRow]:
+    """`offset` is added to each paragraph's number, for a manifest that counts from 0."""
     sheet = Sheet(path, table_text(path), ("filename",))
-    paragraph_of = paragraph_reader(story)
+    paragraph_of = paragraph_reader(story, offset)
     place = itemgetter(*map(sheet.column, PLACE_COLUMNS))
     filename, picked = sheet.column("filename"), sheet.column("picked")
     rows = []

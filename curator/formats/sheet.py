@@ -50,14 +50,14 @@ def column_key(title: str) -> str:
     return _SPELLINGS.get(key, key)
 
 
-def paragraph_reader(story: Story) -> Callable[[str, str, str], int]:
+def paragraph_reader(story: Story, offset: int = 0) -> Callable[[str, str, str], int]:
     """A function from the cells of PLACE_COLUMNS to the story-wide number."""
     numbering = Numbering(story)
 
     @cache
     def read(paragraph: str, chapter: str, in_chapter: str) -> int:
         if paragraph.strip() or not in_chapter.strip():
-            number = whole_number(paragraph, "paragraph")
+            number = whole_number(paragraph, "paragraph") + offset
             if not 1 <= number <= numbering.count:
                 raise BadCell(f"there is no paragraph {number}; the story has 1 to {numbering.count}")
             # The likeliest slip: counting from each chapter's start under the story-wide heading.
@@ -67,7 +67,7 @@ def paragraph_reader(story: Story) -> Callable[[str, str, str], int]:
                     "If the numbers start again in each chapter, name the column paragraph_in_chapter"
                 )
             return number
-        position = whole_number(chapter, "chapter"), whole_number(in_chapter, "paragraph_in_chapter")
+        position = whole_number(chapter, "chapter"), whole_number(in_chapter, "paragraph_in_chapter") + offset
         found = numbering.in_chapter(*position)
         if found is None:
             raise BadCell("chapter {} has no paragraph {}".format(*position))

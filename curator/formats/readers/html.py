@@ -23,7 +23,9 @@ _ITALIC_TAGS = _words("i em cite dfn var")
 _SKIPPED_TAGS = _words(
     "script style title nav figcaption svg template noscript iframe object select button textarea rt rp del"
 )
-_SKIPPED_CLASSES = _words("toc pagenum pageno caption figcenter figleft figright footnote footnotes fnanchor")
+_SKIPPED_CLASSES = _words(
+    "toc book-author draft-notice pagenum pageno caption figcenter figleft figright footnote footnotes fnanchor"
+)
 _SKIPPED_ROLES = _words(
     "toc loi landmarks cover titlepage halftitlepage imprint colophon copyright-page "
     "pagebreak noteref footnote footnotes endnote endnotes"

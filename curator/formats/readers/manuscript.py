@@ -14,7 +14,7 @@ from curator.formats.files import decode, read_bytes
 ITALIC_ON, ITALIC_OFF = "\ufdd0", "\ufdd1"
 
 _MARKS = re.compile(f"([{ITALIC_ON}{ITALIC_OFF}])")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\ufffe\uffff\ud800-\udfff]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ufeff\ufffe\uffff\ud800-\udfff]")
 _SPACES = re.compile(r"[ \t\r\f\v]{2,}|[\t\r\f\v]")
 _BREAKS = re.compile(r" ?[\n\u2028\u2029][ \n]*")
 _SENTENCE_END = re.compile(r"[.!?…:;,—。！？؟।][\"'”’»«“)\]」』_* ]*$|[\"”»」』]$|--$")

@@ -1,0 +1,64 @@
+"""The finished book: EPUB, HTML, PDF, or a folder of the winners."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from curator.book.atomic import written_atomically
+from curator.book.errors import CuratorError
+from curator.book.progress import Progress, no_progress
+from curator.book.story import Story
+from curator.formats.csv_out import Rows
+from curator.formats.writers.illustration import Illustration
+
+__all__ = ["BOOK_SUFFIXES", "Illustration", "export_book"]
+
+BOOK_SUFFIXES = (".epub", ".html", ".htm", ".pdf")
+# Nobody who types one of these wants a folder of that name.
+_OTHER_FILES = (".azw3", ".csv", ".curator", ".doc", ".docx", ".json", ".md", ".mobi", ".odt", ".txt", ".zip")
+
+
+def export_book(
+    story: Story,
+    illustrations: Sequence[Illustration],
+    out: Path,
+    *,
+    tables: Mapping[str, tuple[Sequence[str], Rows]] | None = None,
+    replace: bool = False,
+    progress: Progress = no_progress,
+) -> None:
+    """Write `out` whole or not at all. Its suffix chooses the format; only a folder gets the `tables`."""
+    illustrations = sorted(illustrations, key=lambda illustration: illustration.paragraph)
+    try:
+        if out.suffix.lower() in BOOK_SUFFIXES:
+            _export_file(story, illustrations, out, replace, progress)
+        elif out.suffix.lower() in _OTHER_FILES and not out.is_dir():
+            raise CuratorError(f"Curator cannot export {out.suffix}. Choose .epub, .html, .pdf or a folder.")
+        else:
+            from curator.formats.writers.folder import write_folder
+
+            write_folder(story, illustrations, out, tables or {}, replace, progress)
+    except OSError as error:
+        raise CuratorError(f"Cannot write {out}: {error.strerror or error}.") from error
+
+
+def _export_file(
+    story: Story, illustrations: list[Illustration], out: Path, replace: bool, progress: Progress
+) -> None:
+    from curator.formats.writers.pages import prepare
+
+    if out.is_dir():
+        raise CuratorError(f"{out} is a folder. Choose another name for the book.")
+    if out.exists() and not replace:
+        raise CuratorError(f"{out} already exists. Choose another name, or ask to replace it.")
+    match out.suffix.lower():
+        case ".pdf":
+            from curator.formats.writers.pdf import write_pdf as write
+        case ".epub":
+            from curator.formats.writers.web import write_epub as write
+        case _:
+            from curator.formats.writers.web import write_html as write
+    out.parent.mkdir(parents=True, exist_ok=True)
+    # The pictures wait beside the book and not in the system's scratch folder, which may be memory.
+    with written_atomically(out) as draft, tempfile.TemporaryDirectory(dir=draft.parent) as scratch:
+        write(prepare(story, illustrations, Path(scratch), progress), draft, progress)

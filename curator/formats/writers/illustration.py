@@ -1,0 +1,43 @@
+"""A picture chosen for a paragraph."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from curator.book.errors import CuratorError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+@dataclass(frozen=True)
+class Illustration:
+    paragraph: int  # its number in the story
+    path: Path
+    alt: str = ""
+    crop: tuple[float, float, float, float] | None = None  # left, top, right, bottom, as fractions
+    stand_in: bool = False  # top-ranked, where nothing has been picked
+
+    def load(self, longest_side: int | None) -> "Image":
+        """The picture upright and cropped, shrunk to fit `longest_side`."""
+        from curator.images.decode import UnreadableImage, load_image
+
+        try:
+            image = load_image(self.path, None if self.crop else longest_side)
+        except UnreadableImage as reason:
+            raise self.unusable(str(reason)) from reason
+        if self.crop:
+            left, top, right, bottom = (
+                round(min(max(edge, 0), 1) * side)
+                for edge, side in zip(self.crop, image.size * 2, strict=True)
+            )
+            left, top = min(left, image.width - 1), min(top, image.height - 1)
+            image = image.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
+            if longest_side:
+                image.thumbnail((longest_side, longest_side))
+        return image
+
+    def unusable(self, reason: str) -> CuratorError:
+        return CuratorError(
+            f"Cannot export {self.path}, the picture for paragraph {self.paragraph}: {reason}."
+        )

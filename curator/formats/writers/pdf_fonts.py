@@ -1,0 +1,103 @@
+"""A font for every character of the PDF: the book face first, then what else can be found."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.cidfonts import UnicodeCIDFont
+from reportlab.pdfbase.ttfonts import TTFont
+
+from curator.book.errors import CuratorError
+from curator.book.locations import RESOURCES
+
+ROMAN, ITALIC = "GentiumBookPlus-Regular", "GentiumBookPlus-Italic"
+
+_FONT_FOLDERS = (
+    "/usr/share/fonts",
+    "/usr/local/share/fonts",
+    "~/.local/share/fonts",
+    "~/.fonts",
+    "/System/Library/Fonts",
+    "/Library/Fonts",
+    "~/Library/Fonts",
+    os.path.expandvars("%WINDIR%/Fonts"),
+)
+_WIDE_COVERAGE = re.compile(
+    r"dejavu|noto|droid|symbol|seguisym|unicode|song|simsun|mincho|msyh|batang|malgun", re.I
+)
+# Fonts that PDF viewers supply themselves, each with an encoding that tells what it covers.
+_VIEWER_FONTS = (("HeiseiMin-W3", "shift_jis"), ("STSong-Light", "gbk"), ("HYSMyeongJo-Medium", "euc_kr"))
+# Scripts that run from right to left, or whose letters join or change places; the typesetter does neither.
+_NEEDS_SHAPING = re.compile("[\u0590-\u109f\u1780-\u17ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_NO_INK = re.compile("[\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
+UNSPACED = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
+
+
+@cache
+def _book_coverage() -> frozenset[str]:
+    fonts = [TTFont(name, RESOURCES / "fonts" / f"{name}.ttf") for name in (ROMAN, ITALIC)]
+    for font in fonts:
+        pdfmetrics.registerFont(font)
+    return frozenset(map(chr, fonts[0].face.charToGlyph.keys() & fonts[1].face.charToGlyph.keys()))
+
+
+def _installed_fonts() -> Iterator[TTFont]:
+    files = [file for folder in _FONT_FOLDERS for file in Path(folder).expanduser().rglob("*.[tT][tT][fFcC]")]
+    # Likely ones first and plain before bold; there can be thousands, so the search ends somewhere.
+    for file in sorted(files, key=lambda file: (not _WIDE_COVERAGE.search(file.name), len(file.name), file))[
+        :150
+    ]:
+        try:
+            yield TTFont(f"installed-{file.stem}", file)
+        except Exception:  # no TrueType outlines, embedding forbidden, or damaged in one of many ways
+            continue
+
+
+def _other_fonts(characters: set[str]) -> dict[str, str]:
+    """The name of a registered font for each of the characters that any font has."""
+    found: dict[str, str] = {}
+    for font in _installed_fonts() if characters else ():
+        if covered := {sign for sign in characters - found.keys() if font.face.charToGlyph.get(ord(sign))}:
+            pdfmetrics.registerFont(font)
+            found |= dict.fromkeys(covered, font.fontName)
+        if len(found) == len(characters):
+            return found
+    left = characters - found.keys()
+    coverage = {
+        name: {sign for sign in left if sign.encode(codec, "ignore")} for name, codec in _VIEWER_FONTS
+    }
+    for name in sorted(coverage, key=lambda name: len(coverage[name])):
+        if coverage[name]:
+            pdfmetrics.registerFont(UnicodeCIDFont(name))
+            found |= dict.fromkeys(coverage[name], name)
+    return found
+
+
+class Typeface:
+    """Turns text into ReportLab's markup. `texts` is all that will be set, each with where it stands."""
+
+    def __init__(self, texts: list[tuple[str, str]]) -> None:
+        used = set().union(*(_NO_INK.sub("", text) for _, text in texts))
+        rare = {sign for sign in used - _book_coverage() if not sign.isspace()}
+        self._fonts = _other_fonts({sign for sign in rare if not _NEEDS_SHAPING.match(sign)})
+        # A symbol can be given by its name, but words that cannot be set make the book useless.
+        if letters := {sign for sign in rare - self._fonts.keys() if sign.isalpha()}:
+            where, text = next(item for item in texts if not letters.isdisjoint(item[1]))
+            sample = "".join(sign for sign in text if sign in letters)[:12]
+            raise CuratorError(f"A PDF cannot show “{sample}” in {where}. Export as EPUB or HTML, which can.")
+        self._rare = re.compile(f"[{re.escape(''.join(rare))}]") if rare else None
+
+    def markup(self, text: str) -> str:
+        text = escape(_NO_INK.sub("", text)).replace("\n", "<br/>")
+        return self._rare.sub(self._in_other_font, text) if self._rare else text
+
+    def _in_other_font(self, match: re.Match[str]) -> str:
+        sign = match[0]
+        if sign in self._fonts:
+            return f'<font name="{self._fonts[sign]}">{sign}</font>'
+        return f"[{unicodedata.name(sign, '').lower() or f'U+{ord(sign):04X}'}]"
