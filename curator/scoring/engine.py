@@ -22,7 +22,7 @@ from curator.scoring.language import CONTEXT_TOKENS, Branch, LanguageModel
 from curator.scoring.model_files import ModelFiles, check_memory, digest_of
 from curator.scoring.native import start_llama
 from curator.scoring.vision import Layout, Projector
-from curator.scoring.written import written_scores
+from curator.scoring.written import written_prompts, written_scores
 
 CACHE_BYTES = 2_000_000_000
 
@@ -72,7 +72,8 @@ class Engine:
         if not job.asks:
             return Result((), embedding)
         if self._method == "written":
-            return Result(written_scores(job, lambda prompt: "".join(self.write(picture, prompt))), embedding)
+            answers = ["".join(self.write(picture, prompt)) for prompt in written_prompts(job)]
+            return Result(written_scores(job, answers), embedding)
         self.show(picture)
         scores: dict[int, float | None] = {}
         # One batch for each passage, so that not even rounding depends on which paragraphs share the image.

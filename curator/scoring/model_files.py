@@ -46,7 +46,7 @@ def digest_of(path: Path) -> str:
     digest = hashlib.blake2b(str(size).encode(), digest_size=6)
     with path.open("rb") as file:
         for sample in range(_SAMPLES):
-            file.seek(size * sample // _SAMPLES)
+            file.seek(max(0, size - _SAMPLE_BYTES) * sample // (_SAMPLES - 1))
             digest.update(file.read(_SAMPLE_BYTES))
     return digest.hexdigest()
 
@@ -55,8 +55,8 @@ def check_memory(files: ModelFiles, available: int) -> None:
     needed = files.model.stat().st_size + files.mmproj.stat().st_size + _WORKING_BYTES
     if needed > available:
         raise CuratorError(
-            f"{files.title} needs about {needed / 1e9:.1f} GB of memory, and {available / 1e9:.1f} GB is free. "
-            "Close other programs or choose a smaller model."
+            f"{files.title} needs about {needed / 1e9:.1f} GB of memory, and {available / 1e9:.1f} GB is "
+            "free. Close other programs or choose a smaller model."
         )
 
 

@@ -23,4 +23,6 @@ def ending(text: str, characters: int) -> str:
     """Cut `text` from its start, between words where it has any."""
     if len(text) <= characters:
         return text
-    return text[-characters - 1 :].split(" ", 1)[-1][-characters:]
+    start = len(text) - characters
+    space = text.find(" ", start - 1, start + min(30, characters // 2))
+    return text[max(start, space + 1) :]

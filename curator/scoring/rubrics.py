@@ -22,7 +22,7 @@ def preset_names() -> list[str]:
 
 def load_rubric(name_or_path: str | Path = DEFAULT_RUBRIC) -> Rubric:
     path = Path(name_or_path).expanduser()
-    if isinstance(name_or_path, str) and path.suffix.lower() != ".toml" and len(path.parts) == 1:
+    if isinstance(name_or_path, str) and not path.is_file():
         path = _presets().get(_slug(name_or_path), path)
     if not path.is_file():
         raise CuratorError(

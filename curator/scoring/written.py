@@ -1,30 +1,39 @@
 """The published way of scoring: the model reasons, then lists "- Category: n"."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from curator.scoring.jobs import Job
 from curator.scoring.prompts import as_text, by_passage, written_prompt
 
-_NUMBER = re.compile(
-    r"(\d+(?:\.\d+)?)\s*(?:/\s*10|out of 10)?\s*(?:[.,;]|[.,;]?\s+[^\W\d].*|\(.*|[-–—] \D.*)?"
-)
-_OTHER_SCALE_OR_RANGE = re.compile(r"[\d.]+\s+(?:or|to|out of (?!10\b))\s*\d")
+# A number alone or before a remark; not a range, another scale or the start of a sentence.
+_NUMBER = re.compile(r"(\d+(?:\.\d+)?) ?(?:/ ?10|out of 10)?(?:[.,;]|[.,;] \D.*| ?\(.*| ?[-–—] ?[^\d ].*)?")
 
 
-def written_scores(job: Job, answer: Callable[[str], str]) -> tuple[float | None, ...]:
-    """Score the job with one written answer for each passage. `answer` puts a prompt to the model."""
+def written_prompts(job: Job) -> list[str]:
+    """One prompt for each passage that the job's asks read."""
+    return [
+        written_prompt(passage, [job.asks[index].category for index in indices])
+        for passage, indices in _groups(job).items()
+    ]
+
+
+def written_scores(job: Job, answers: Sequence[str]) -> tuple[float | None, ...]:
+    """From the model's answers to `written_prompts(job)`."""
+    scores: dict[int, float | None] = {}
+    for indices, answer in zip(_groups(job).values(), answers, strict=True):
+        names = [job.asks[index].category.name for index in indices]
+        scores.update(zip(indices, read_list(answer, names), strict=True))
+    return tuple(scores[index] for index in range(len(job.asks)))
+
+
+def _groups(job: Job) -> dict[str, list[int]]:
+    """Asks that read no passage share the answer of the first that does."""
     groups = by_passage(job)
-    if "" in groups:
-        unread = groups.pop("")
+    if unread := groups.pop("", None):
         first = next(iter(groups), job.passage)
         groups[first] = sorted([*groups.get(first, []), *unread])
-    scores: dict[int, float | None] = {}
-    for passage, indices in groups.items():
-        categories = [job.asks[index].category for index in indices]
-        listed = read_list(answer(written_prompt(passage, categories)), [each.name for each in categories])
-        scores.update(zip(indices, listed, strict=True))
-    return tuple(scores[index] for index in range(len(job.asks)))
+    return groups
 
 
 def read_list(answer: str, names: Sequence[str]) -> list[float | None]:
@@ -42,7 +51,8 @@ def read_list(answer: str, names: Sequence[str]) -> list[float | None]:
         if item[0] in current:
             current = {}
         current[item[0]] = item[1]
-        if item[1] is not None:
+        # A closing remark such as "Action: the strongest part" is not a list.
+        if item[1] is not None or len(current) > 1:
             last = current
     return [last.get(key) for key in keys]
 
@@ -54,6 +64,6 @@ def _plain(text: str) -> str:
 def _item(line: str, keys: Sequence[str]) -> tuple[str, float | None] | None:
     for key in sorted(keys, key=len, reverse=True):
         if found := re.fullmatch(rf"(?:[-+•–]|\d+[.)])? ?{re.escape(key)} ?: ?(.*)", line):
-            number = None if _OTHER_SCALE_OR_RANGE.match(found[1]) else _NUMBER.fullmatch(found[1])
+            number = _NUMBER.fullmatch(found[1])
             return key, float(number[1]) if number and 1 <= float(number[1]) <= 10 else None
     return None

@@ -1,0 +1,198 @@
+"""The scorer and its child process."""
+
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing
+from dataclasses import replace
+from itertools import islice
+
+import psutil
+import pytest
+
+from curator.book.errors import Cancelled, CuratorError
+from curator.book.rubric import Category
+from curator.scoring.child import Child
+from curator.scoring.jobs import ImageSetAside, Job, ScorerSpec
+from curator.scoring.model_files import ModelFiles, check_memory
+from curator.scoring.rubrics import load_rubric
+from curator.scoring.scorers import describe_device, open_scorer, scorer_key
+from tests.support.models import installed_test_model
+from tests.support.scoring_jobs import disc, job_for
+
+
+def workers():
+    return [child for child in psutil.Process().children() if "curator.scoring.worker" in child.cmdline()]
+
+
+@pytest.fixture
+def scorer(tiny_spec):
+    with closing(open_scorer(tiny_spec)) as scorer:
+        yield scorer
+
+
+@pytest.fixture
+def deadly(monkeypatch):
+    """Image ids, each of which kills the child on its way in, once for each time that it is listed."""
+    images, send = [], Child.send
+
+    def send_or_kill(child, message):
+        if isinstance(message, tuple) and isinstance(message[1], Job) and message[1].image in images:
+            images.remove(message[1].image)
+            child.kill()
+        send(child, message)
+
+    monkeypatch.setattr(Child, "send", send_or_kill)
+    return images
+
+
+def test_the_real_model_sees_the_picture_and_reads_the_passage(tmp_path):
+    categories = [Category("Red", "Is the circle red?"), load_rubric().categories[3]]
+    paths = [disc(tmp_path, colour) for colour in ("red", "blue")]
+    spec = ScorerSpec(installed_test_model())
+    with closing(open_scorer(spec)) as scorer:
+        red, blue = (
+            scorer.submit(job_for(path, "There was a big blue ball.", categories)).result() for path in paths
+        )
+        critique = "".join(islice(scorer.critique(paths[0], "", load_rubric()), 25))
+    assert red.scores[0] > blue.scores[0] + 1
+    assert blue.scores[1] > red.scores[1]
+    assert red.embedding.dtype == "float32" and (red.embedding != blue.embedding).any()
+    assert "red" in critique
+    assert scorer.key == scorer_key(spec)
+
+
+def test_a_job_may_want_only_the_embedding(scorer, tmp_path):
+    job = job_for(disc(tmp_path, "red"))
+    result = scorer.submit(replace(job, asks=())).result()
+    assert result.scores == ()
+    assert (result.embedding == scorer.submit(job).result().embedding).all()
+
+
+def test_an_unreadable_image_stops_nothing(scorer, tmp_path):
+    (tmp_path / "empty.png").touch()
+    empty, good = (scorer.submit(job_for(path)) for path in (tmp_path / "empty.png", disc(tmp_path, "red")))
+    with pytest.raises(ImageSetAside, match="empty"):
+        empty.result()
+    assert len(good.result().scores) == 10
+
+
+def test_only_an_image_that_kills_the_child_twice_is_set_aside(deadly, scorer, tmp_path):
+    jobs = [job_for(disc(tmp_path, colour)) for colour in ("red", "green", "blue", "black")]
+    deadly += [jobs[1].image, jobs[1].image, jobs[3].image]
+    futures = [scorer.submit(job) for job in jobs]
+    assert [type(future.exception()) for future in futures] == [
+        type(None),
+        ImageSetAside,
+        type(None),
+        type(None),
+    ]
+    assert "twice" in str(futures[1].exception())
+    assert futures[3].result().scores == scorer.submit(jobs[3]).result().scores
+
+
+def test_a_model_that_dies_on_every_image_fails_as_a_whole(deadly, scorer, tmp_path):
+    jobs = [job_for(disc(tmp_path, colour)) for colour in ("red", "green", "blue", "black")]
+    deadly += [job.image for job in jobs] * 9
+    error = [scorer.submit(job) for job in jobs][-1].exception()
+    assert not isinstance(error, ImageSetAside) and "every image" in str(error)
+
+
+def test_closing_ends_the_jobs_and_the_child(scorer, tmp_path):
+    job = job_for(disc(tmp_path, "red"))
+    (child,) = workers()
+    assert child.nice() != 0
+    child.suspend()
+    futures = [scorer.submit(job) for _ in range(5)]
+    assert futures[-1].cancel()
+    scorer.close()
+    assert all(
+        isinstance(future.exception(0), CuratorError) for future in [*futures[:-1], scorer.submit(job)]
+    )
+    assert not workers()
+
+
+def test_a_critique_comes_between_jobs_and_can_be_stopped(scorer, tmp_path):
+    job = job_for(disc(tmp_path, "red"))
+    futures = [scorer.submit(job) for _ in range(4)]
+    with closing(scorer.critique(job.path, "A tale.", load_rubric())) as pieces:
+        assert len(list(islice(pieces, 3))) == 3
+    assert len({future.result().scores for future in futures}) == 1
+
+
+def test_a_written_answer_that_cannot_be_read_is_no_score(tiny_spec, tmp_path):
+    with closing(open_scorer(replace(tiny_spec, method="written"))) as scorer:
+        assert scorer.submit(job_for(disc(tmp_path, "red"))).result().scores == (None,) * 10
+        assert scorer.key != scorer_key(tiny_spec)
+
+
+def test_loading_can_be_cancelled(tiny_spec):
+    cancelled = threading.Event()
+    cancelled.set()
+    with pytest.raises(Cancelled):
+        open_scorer(tiny_spec, cancelled)
+    assert not workers()
+
+
+def test_the_child_ends_with_a_killed_parent_whose_script_has_no_guard(tiny_spec, tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import sys\nfrom curator.scoring.scorers import *\n"
+        f"open_scorer({tiny_spec!r})\nprint('llama_cpp' in sys.modules, flush=True)\ninput()"
+    )
+    with subprocess.Popen([sys.executable, script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
+        assert parent.stdout.readline().strip() == b"False"
+        (child,) = psutil.Process(parent.pid).children()
+        parent.kill()
+    for _ in range(300):
+        if not child.is_running() or child.status() == psutil.STATUS_ZOMBIE:
+            return
+        time.sleep(0.1)
+    pytest.fail("the child outlived its parent")
+
+
+def test_the_working_directory_shadows_nothing_and_paths_may_be_relative(tiny_files, tmp_path, monkeypatch):
+    for module in ("numpy", "llama_cpp", "curator"):
+        (tmp_path / f"{module}.py").write_text("raise SystemExit(1)")
+    for path in tiny_files:
+        shutil.copy(path, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    with closing(open_scorer(ScorerSpec("tiny.gguf"))) as scorer:
+        assert scorer.submit(job_for(disc(tmp_path, "red").relative_to(tmp_path))).result().scores
+
+
+def test_a_key_follows_the_files_content_and_not_their_place(tiny_spec, tmp_path):
+    moved = shutil.copy(tiny_spec.model, tmp_path / "renamed.gguf")
+    assert scorer_key(replace(tiny_spec, model=str(moved))) == scorer_key(tiny_spec)
+    moved.write_bytes(moved.read_bytes()[:-9999] + bytes(9999))
+    assert scorer_key(replace(tiny_spec, model=str(moved))) != scorer_key(tiny_spec)
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        ("qwen3-vl-8b", "not installed"),
+        ("smolvlm", "no model “smolvlm”.*smolvlm-500m"),
+        ("absent.gguf", "Cannot open the model"),
+        ("page.gguf", "not a GGUF file"),
+        ("alone.gguf", "needs its vision projector"),
+    ],
+)
+def test_a_model_that_is_not_there_is_named(model, message, tmp_path, monkeypatch):
+    monkeypatch.setenv("CURATOR_MODELS", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "page.gguf").write_text("<html>")
+    (tmp_path / "alone.gguf").write_text("GGUF")
+    with pytest.raises(CuratorError, match=message):
+        open_scorer(ScorerSpec(model))
+
+
+def test_too_little_memory_is_named(tiny_files):
+    with pytest.raises(CuratorError, match=r"Tiny needs about 0\.4 GB of memory, and 0\.1 GB is free"):
+        check_memory(ModelFiles(*tiny_files, "Tiny"), 100_000_000)
+
+
+def test_the_device_is_described():
+    assert "llama-cpp-python 0." in describe_device()

@@ -1,0 +1,58 @@
+import pytest
+
+from curator.book.errors import CuratorError
+from curator.book.rubric import Category, Rubric
+from curator.scoring.rubrics import load_rubric, preset_names, save_preset
+
+ONE = '[[category]]\nname = "Mood"\nquestion = "Is it sombre?"\n'
+
+
+def test_the_presets_differ_in_two_categories():
+    general, sword = load_rubric(), load_rubric(" Sword & Sorcery")
+    assert preset_names() == ["general", "sword-and-sorcery"]
+    assert [
+        (a.name, b.name) for a, b in zip(general.categories, sword.categories, strict=True) if a != b
+    ] == [
+        ("Emotion", "Sexiness"),
+        ("Appeal to Readers", "Appeal to Conan Fans"),
+    ]
+
+
+@pytest.mark.parametrize("name", ["Märchen", "../up/and away", "v1.2", "notes.toml", "絵本"])
+def test_a_saved_preset_reads_back_the_same(name):
+    rubric = Rubric(name, (Category('The "mood"', "Is it\nsombre \\ grim?", True),))
+    path = save_preset(rubric)
+    assert load_rubric(path) == load_rubric(preset_names()[-1]) == load_rubric(name) == rubric
+
+
+def test_a_built_in_preset_is_not_replaced():
+    with pytest.raises(CuratorError, match="built-in"):
+        save_preset(load_rubric())
+
+
+def test_a_file_from_notepad_reads_the_same(tmp_path):
+    (tmp_path / "mine.toml").write_text(ONE, encoding="utf-8-sig", newline="\r\n")
+    assert load_rubric(str(tmp_path / "mine.toml")) == Rubric("mine", (Category("Mood", "Is it sombre?"),))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "has 0"),
+        ("name = ", "mine.toml: Invalid value"),
+        (ONE + "read_passage = true", "unknown field “read_passage”"),
+        (ONE + 'reads_passage = "no"', "true or false"),
+        (ONE + ONE, "Two categories"),
+        ('category = ["Mood"]', "not a"),
+        ('[[category]]\nname = "Mood"', "no question"),
+    ],
+)
+def test_a_bad_file_is_explained(tmp_path, text, message):
+    (tmp_path / "mine.toml").write_text(text)
+    with pytest.raises(CuratorError, match=message):
+        load_rubric(tmp_path / "mine.toml")
+
+
+def test_an_unknown_name_lists_the_presets():
+    with pytest.raises(CuratorError, match="general, sword-and-sorcery"):
+        load_rubric("gothic")

@@ -1,0 +1,109 @@
+"""A Qwen3-VL with random weights: its answers mean nothing, but its positions are the real ones."""
+
+import gguf
+import numpy as np
+
+CHAT = (
+    "{% for message in messages %}<|im_start|>{{ message.role }}\n{{ message.content }}<|im_end|>\n"
+    "{% endfor %}<|im_start|>assistant\n{{ '' }}"
+)
+THINKING_CHAT = CHAT + "<think>\n"
+_CONTROL = ("<|im_start|>", "<|im_end|>", "<|vision_start|>", "<|vision_end|>")
+_MERGES = ("y e", "ye s", "n o")
+
+
+def write_tiny_qwen(folder, chat=CHAT, width=128):
+    """Returns the paths of the model and its projector."""
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = folder / "tiny.gguf", folder / "mmproj-tiny.gguf"
+    _write(paths[0], "qwen3vl", *_language(chat, width))
+    _write(paths[1], "clip", *_projector(width))
+    return paths
+
+
+def _write(path, architecture, fields, shapes):
+    writer, random = gguf.GGUFWriter(path, architecture), np.random.default_rng(5)
+    for key, value in fields.items():
+        kind = gguf.GGUFValueType.UINT32 if type(value) is int else gguf.GGUFValueType.get_type(value)
+        writer.add_key_value(key, value, kind)
+    for name, shape in shapes.items():
+        values = random.normal(size=shape) / np.sqrt(np.prod(shape[1:]))
+        if len(shape) == 1:
+            values = values / 20 + name.endswith(".weight")
+        writer.add_tensor(name, values.astype(np.float16 if len(shape) == 4 else np.float32))
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+
+
+def _language(chat, width, layers=3, head=64):
+    words = [*gguf.vocab.bytes_to_unicode().values(), *(merge.replace(" ", "") for merge in _MERGES)]
+    tokens = [*words, *_CONTROL]
+    fields = {
+        "qwen3vl.block_count": layers,
+        "qwen3vl.context_length": 8192,
+        "qwen3vl.embedding_length": width,
+        "qwen3vl.feed_forward_length": width,
+        "qwen3vl.attention.head_count": 2,
+        "qwen3vl.attention.head_count_kv": 1,
+        "qwen3vl.attention.key_length": head,
+        "qwen3vl.attention.value_length": head,
+        "qwen3vl.attention.layer_norm_rms_epsilon": 1e-6,
+        "qwen3vl.rope.freq_base": 1e4,
+        "qwen3vl.rope.dimension_sections": [12, 10, 10, 0],
+        "qwen3vl.n_deepstack_layers": 1,
+        "tokenizer.ggml.model": "gpt2",
+        "tokenizer.ggml.pre": "qwen2",
+        "tokenizer.ggml.tokens": tokens,
+        "tokenizer.ggml.token_type": [3 if token in _CONTROL else 1 for token in tokens],
+        "tokenizer.ggml.merges": list(_MERGES),
+        "tokenizer.ggml.eos_token_id": tokens.index("<|im_end|>"),
+        "tokenizer.chat_template": chat,
+    }
+    block = {
+        **dict.fromkeys(("attn_norm", "ffn_norm"), (width,)),
+        **dict.fromkeys(("attn_q_norm", "attn_k_norm"), (head,)),
+        **dict.fromkeys(("attn_k", "attn_v"), (head, width)),
+        **dict.fromkeys(("ffn_gate", "ffn_up", "ffn_down"), (width, width)),
+        "attn_q": (2 * head, width),
+        "attn_output": (width, 2 * head),
+    }
+    shapes = {f"blk.{layer}.{name}.weight": shape for layer in range(layers) for name, shape in block.items()}
+    return fields, shapes | {"token_embd.weight": (len(tokens), width), "output_norm.weight": (width,)}
+
+
+def _projector(language_width, width=32):
+    fields = {
+        "clip.has_vision_encoder": True,
+        "clip.projector_type": "qwen3vl_merger",
+        "clip.use_gelu": True,
+        "clip.vision.projection_dim": language_width,
+        "clip.vision.image_size": 768,
+        "clip.vision.patch_size": 16,
+        "clip.vision.embedding_length": width,
+        "clip.vision.feed_forward_length": width,
+        "clip.vision.block_count": 2,
+        "clip.vision.attention.head_count": 1,
+        "clip.vision.attention.layer_norm_epsilon": 1e-6,
+        "clip.vision.image_mean": [0.5, 0.5, 0.5],
+        "clip.vision.image_std": [0.5, 0.5, 0.5],
+        "clip.vision.spatial_merge_size": 2,
+        "clip.vision.is_deepstack_layers": [True, False],
+    }
+    merged = 4 * width
+    layers = {
+        "v.patch_embd": (width, 3, 16, 16),
+        "v.post_ln": (width,),
+        "v.deepstack.0.norm": (merged,),
+        **dict.fromkeys(("mm.0", "v.deepstack.0.fc1"), (merged, merged)),
+        **dict.fromkeys(("mm.2", "v.deepstack.0.fc2"), (language_width, merged)),
+    }
+    for block in ("v.blk.0", "v.blk.1"):
+        layers |= {f"{block}.{name}": (width,) for name in ("ln1", "ln2")}
+        layers |= {f"{block}.{name}": (width, width) for name in ("attn_out", "ffn_up", "ffn_down")}
+        layers[f"{block}.attn_qkv"] = (3 * width, width)
+    shapes = {"v.patch_embd.weight.1": (width, 3, 16, 16), "v.position_embd.weight": (48 * 48, width)}
+    for name, shape in layers.items():
+        shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[:1]}
+    return fields, shapes
