@@ -1,6 +1,7 @@
 """A story: chapters and paragraphs."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 Span = tuple[int, int]
 
@@ -32,3 +33,20 @@ class Story:
     paragraphs: tuple[Paragraph, ...]
     author: str = ""
     language: str = ""
+
+
+class Status(StrEnum):
+    """What the user has said about a paragraph, short of a pick."""
+
+    OPEN = ""
+    NO_PICTURE = "no picture"
+    NEEDS_CANDIDATES = "needs new candidates"
+
+
+@dataclass(frozen=True, slots=True)
+class BookParagraph(Paragraph):
+    """A paragraph of a book. Its number is 0 once an edit has taken it out of the story."""
+
+    id: int = 0
+    status: Status = Status.OPEN
+    trains: bool = True

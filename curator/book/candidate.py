@@ -1,0 +1,27 @@
+"""An image as one paragraph's candidate."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+Crop = tuple[float, float, float, float]  # left, top, right, bottom, as fractions of the upright image
+
+
+class Candidate(NamedTuple):
+    image: int
+    paragraph: int  # the paragraph's id; 0 in the Unassigned tray
+    content_id: str
+    filename: str  # unique within the paragraph
+    folder: Path
+    name: str  # the file's path under the folder
+    present: bool  # false while the file is missing
+    width: int
+    height: int
+    signature: bytes  # for finding near-duplicates
+    shortlisted: bool = False
+    alt: str = ""
+    crop: Crop | None = None
+    note: str = ""  # why it is unassigned, or why the model set it aside
+
+    @property
+    def path(self) -> Path:
+        return self.folder / self.name

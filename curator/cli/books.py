@@ -1,0 +1,152 @@
+"""Commands that make, open, fill and export a book."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from curator.book.errors import CuratorError
+from curator.cli.output import Book, Format, FormatOption, notify, print_rows, progress_shown
+from curator.formats.names import MatchRule
+from curator.formats.tables import UnnamedScores
+from curator.project import Project
+from curator.project.demo import demo_book
+from curator.project.profiles import read_profile, start_from
+from curator.project.tables import REVIEWER_COLUMNS, reviewer_rows
+
+
+def _file(help_text: str) -> typer.models.OptionInfo:
+    return typer.Option(metavar="FILE", help=help_text)
+
+
+Manifest = Annotated[Path | None, _file("A CSV of paragraph, filename and optionally picked.")]
+Pattern = Annotated[str, typer.Option(help="Where names hold the number, such as 'scene_{paragraph}_*'.")]
+Offset = Annotated[int, typer.Option(help="Add this to the numbers found: 1 if they count from 0.")]
+Numbering = Annotated[
+    Literal["auto", "story", "chapter"], typer.Option(help="Whether numbers start again in each chapter.")
+]
+Taste = Annotated[Path | None, _file("A taste profile to start from.")]
+
+
+def open_window(book: Annotated[Path | None, typer.Argument(metavar="[BOOK]")] = None) -> None:
+    """Open the window. The word `open` may be left out."""
+    if book:
+        Project.open(book).close()  # a bad path is answered here, not in a dialog
+    from curator.ui.app import run_window
+
+    raise typer.Exit(run_window(book))
+
+
+def demo(
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="Where to keep it.")] = None,
+    no_window: Annotated[bool, typer.Option("--no-window", help="Only create it.")] = False,
+) -> None:
+    """Create and open the sample book, and print its path."""
+    path = demo_book(folder)
+    print(path, flush=True)
+    if not no_window:
+        open_window(path)
+
+
+def _scan(project: Project) -> None:
+    with progress_shown() as progress:
+        notices = project.import_images(progress=progress)
+    notify(*notices or ["No new images."])
+
+
+def new(
+    book: Book,
+    story: Annotated[Path, _file("Text, Markdown, HTML, EPUB or DOCX.")],
+    images: Annotated[Path, typer.Option(metavar="DIR", help="The folder of candidates.")],
+    manifest: Manifest = None,
+    rubric: Annotated[str | None, typer.Option(metavar="NAME|FILE", help="A preset or a TOML file.")] = None,
+    pattern: Pattern = "",
+    offset: Offset = 0,
+    numbering: Numbering = "auto",
+    taste: Taste = None,
+) -> None:
+    """Make a book from a story and a folder of images."""
+    rule, profile = MatchRule(pattern, offset, numbering), read_profile(taste) if taste else None
+    with Project.create(
+        book, story, images, manifest=manifest, rubric=rubric, rule=rule, profile=profile
+    ) as made:
+        notify(f"Created {book}: {made.summary()}.")
+        _scan(made)
+
+
+def import_(
+    book: Book,
+    images: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder, new or known.")] = None,
+    scores: Annotated[Path | None, _file("Scores as CSV or JSON Lines.")] = None,
+    votes: Annotated[Path | None, _file("A votes table.")] = None,
+    story: Annotated[Path | None, _file("The edited story. Picks stay with their paragraphs.")] = None,
+    taste: Taste = None,
+    categories: Annotated[
+        str | None, typer.Option(help="What a score_array holds: names between commas, or 'rubric'.")
+    ] = None,
+    manifest: Manifest = None,
+    pattern: Pattern = "",
+    offset: Offset = 0,
+    numbering: Numbering = "auto",
+) -> None:
+    """Bring images, scores, votes, an edited story or a taste profile into a book."""
+    if sum(source is not None for source in (images, scores, votes, story, taste)) != 1:
+        raise typer.BadParameter("give one of --images, --scores, --votes, --story and --taste.")
+    rule = MatchRule(pattern, offset, numbering)
+    if not images and (manifest or rule != MatchRule()):
+        raise typer.BadParameter("--manifest, --pattern, --offset and --numbering go with --images.")
+    with Project.open(book) as project:
+        if images:
+            project.add_folder(images, manifest=manifest, rule=None if rule == MatchRule() else rule)
+            _scan(project)
+        elif scores:
+            notify(*_import_scores(project, scores, categories))
+        elif votes:
+            notify(*project.import_votes(votes))
+        elif story:
+            notify(*project.story_editing.reload(story))
+        elif taste:
+            start_from(project.book, read_profile(taste))
+            notify(f"Learning now starts from {taste.name}.")
+
+
+def _import_scores(project: Project, path: Path, categories: str | None) -> list[str]:
+    rubric = [category.name for category in project.book.rubric.categories]
+    names = [name.strip() for name in categories.split(",")] if categories else None
+    try:
+        return project.import_scores(path, rubric if categories == "rubric" else names)
+    except UnnamedScores as error:
+        advice = "Name them in order with --categories 'First,Second,…'"
+        if error.count == len(rubric):
+            advice += f", or confirm with --categories rubric that they are {', '.join(rubric)}"
+        raise CuratorError(f"{error}\n{advice}.") from error
+
+
+def reviewers(
+    book: Book,
+    owner: Annotated[str | None, typer.Option(help="Whose picks illustrate the book.")] = None,
+    include: Annotated[
+        list[str] | None, typer.Option(help="A guest whose votes should train the taste.")
+    ] = None,
+    exclude: Annotated[list[str] | None, typer.Option(help="A guest whose votes no longer should.")] = None,
+    format_: FormatOption = Format.TABLE,
+) -> None:
+    """List who has voted, or change the owner and the included guests."""
+    with Project.open(book) as project:
+        voting = project.voting
+        if owner or include or exclude:
+            included = {*voting.included_guests, *(include or ())} - set(exclude or ())
+            voting.set_roles(owner or voting.reviewer, included)
+        print_rows(REVIEWER_COLUMNS, reviewer_rows(project.book), format_)
+
+
+def export(
+    book: Book,
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="OUT.epub, OUT.html, OUT.pdf, or a folder.")],
+    draft: Annotated[bool, typer.Option("--draft", help="Let top-ranked images stand in, marked.")] = False,
+    replace: Annotated[bool, typer.Option("--replace", "--force", help="Replace OUT if it exists.")] = False,
+) -> None:
+    """Write the illustrated book, or a folder of the winners and tables."""
+    with Project.open(book) as project, progress_shown() as progress:
+        notices = project.export(out, draft=draft, replace=replace, progress=progress)
+    notify(*notices)

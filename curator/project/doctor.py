@@ -1,0 +1,41 @@
+"""What a bug report needs to say about this installation."""
+
+import platform
+import sqlite3
+from importlib import metadata
+
+from curator import __version__
+from curator.book.errors import CuratorError
+from curator.book.locations import cache_folder, log_file, models_folder
+from curator.scoring.catalog import MODELS, installed_files
+from curator.scoring.scorers import describe_device
+from curator.storage.schema import format_version
+
+_PACKAGES = ("llama-cpp-python", "PySide6-Essentials", "numpy", "pillow", "scikit-learn")
+
+
+def _version(package: str) -> str:
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return "not installed"
+
+
+def findings() -> dict[str, str]:
+    try:
+        device = describe_device()
+    except CuratorError as error:
+        device = f"unavailable: {error}"
+    return {
+        "Curator": f"{__version__} (book format {format_version()})",
+        "Python": platform.python_version(),
+        "System": platform.platform(),
+        "SQLite": sqlite3.sqlite_version,
+        **{package: _version(package) for package in _PACKAGES},
+        "Device": device,
+        "Models": ", ".join(model.name for model in MODELS if installed_files(model.name))
+        or "none installed",
+        "Model folder": str(models_folder()),
+        "Cache": str(cache_folder()),
+        "Log": str(log_file()),
+    }

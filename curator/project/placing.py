@@ -1,0 +1,107 @@
+"""Which paragraphs a file belongs to: by the manifest, then its folder and name, then its prompt."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from curator.book.progress import Progress, no_progress
+from curator.book.story import Story
+from curator.formats.names import MatchRule, NameMatcher
+from curator.formats.prompt_match import PromptMatcher
+from curator.formats.tables import read_manifest
+from curator.images.embedded import read_embedded
+from curator.project.filenames import NameIndex
+from curator.storage.files import Listing
+
+PROMPTS_IN_PREVIEW = 1500
+
+
+class Place(NamedTuple):
+    paragraphs: tuple[int, ...]  # numbers
+    how: str  # what decided it or, with no paragraphs, why nothing did
+    wins: tuple[int, ...] = ()  # the paragraphs for which it was already chosen
+    past_winner: bool = False  # chosen by its name, and so perhaps a copy of a candidate
+
+
+def read_listings(manifest: Path | None, story: Story, rule: MatchRule) -> list[Listing]:
+    rows = read_manifest(manifest, story, offset=rule.offset) if manifest else []
+    return [Listing(row.filename, row.paragraph, row.picked) for row in rows]
+
+
+class Placer:
+    def __init__(
+        self, story: Story, rule: MatchRule, names: Sequence[str], listings: Sequence[Listing]
+    ) -> None:
+        self._story = story
+        self._names = NameMatcher(story, rule, names)
+        self._listed: defaultdict[str, dict[int, bool]] = defaultdict(dict)
+        self.unmatched: list[tuple[str, str]] = []  # manifest rows, each with what is wrong
+        index = NameIndex(names)
+        for filename, paragraph, picked in listings:
+            found = index.find(filename)
+            if len(found) > 1:
+                found = [name for name in found if self._names.place(name).paragraph == paragraph] or found
+            if len(found) == 1:
+                listed = self._listed[found[0]]
+                listed[paragraph] = picked or listed.get(paragraph, False)
+            else:
+                self.unmatched.append((filename, "several files have this name" if found else "no such file"))
+
+    @cached_property
+    def _prompts(self) -> PromptMatcher:
+        return PromptMatcher(self._story)
+
+    def place(self, name: str, prompt: str = "") -> Place:
+        by_name = self._names.place(name)
+        if listed := self._listed.get(name):
+            wins = (
+                p
+                for p, picked in listed.items()
+                if picked or (by_name.past_winner and p == by_name.paragraph)
+            )
+            return Place(tuple(listed), "manifest", tuple(wins), by_name.past_winner)
+        found = self._prompts.place(prompt) if by_name.paragraph is None and prompt else by_name
+        if found.paragraph is None:
+            return Place((), found.reason)
+        return Place(
+            (found.paragraph,), found.source, (found.paragraph,) * found.past_winner, found.past_winner
+        )
+
+
+@dataclass
+class Preview:
+    """How a folder would be matched, before anything is stored."""
+
+    names: defaultdict[int, list[str]] = field(default_factory=lambda: defaultdict(list))  # by paragraph
+    placed: Counter[str] = field(default_factory=Counter)
+    unplaced: Counter[str] = field(default_factory=Counter)
+    unmatched: list[tuple[str, str]] = field(default_factory=list)
+    unread: int = 0  # files whose prompts are left for the import to read
+
+
+def preview(
+    story: Story,
+    folder: Path,
+    names: Sequence[str],
+    rule: MatchRule,
+    manifest: Path | None,
+    progress: Progress = no_progress,
+) -> Preview:
+    placer = Placer(story, rule, names, read_listings(manifest, story, rule))
+    result, prompts_read = Preview(unmatched=placer.unmatched), 0
+    for done, name in enumerate(names):
+        place = placer.place(name)
+        if not place.paragraphs:
+            if prompts_read == PROMPTS_IN_PREVIEW:
+                result.unread += 1
+                continue
+            prompts_read += 1
+            progress("Reading prompts", done, len(names))
+            place = placer.place(name, read_embedded(folder / name).prompt)
+        (result.placed if place.paragraphs else result.unplaced)[place.how] += 1
+        for paragraph in place.paragraphs:
+            result.names[paragraph].append(name)
+    return result

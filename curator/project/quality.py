@@ -1,0 +1,85 @@
+"""How well the taste is learned, in plain words."""
+
+from dataclasses import dataclass
+
+from curator.project.learning import Learning
+from curator.project.reports import counted, duration
+from curator.project.state import OpenBook
+from curator.ranking.advice import droppable_categories
+from curator.ranking.evaluation import Checkpoint, Evaluation, carry_on
+from curator.ranking.history import WeightHistory, recent_record, weight_history
+from curator.storage import scores
+
+VERDICTS = {
+    "too few": "There are too few picks to tell whether the learner beats the plain sum.",
+    "behind": "The learner is not yet beating the plain sum.",
+    "ahead": "The learner is ahead of the plain sum, but by less than the margin of error.",
+    "clearly ahead": "The learner is beating the plain sum.",
+}
+FEWEST_PICKS = 3
+# Encoding an image takes the built-in model about as long as reading this much text.
+IMAGE_COST_IN_CHARACTERS = 1600
+
+
+def verdict_of(evaluation: Evaluation) -> str:
+    return VERDICTS[evaluation.verdict]
+
+
+@dataclass(frozen=True)
+class Advice:
+    category: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Quality:
+    book: OpenBook
+    learning: Learning
+
+    def recent(self, checkpoint: Checkpoint = carry_on) -> tuple[str, str]:
+        """A headline and its comparison, from fits that did not see the paragraph they are judged on."""
+        record = recent_record(
+            self.learning.choices(), self.book.categories, self.learning.options(), checkpoint
+        )
+        if record.picks < FEWEST_PICKS:
+            return "", f"After {FEWEST_PICKS} picks, Curator shows here how well it predicts them."
+        ours, plain = round(record.learner), round(record.plain_sum)
+        comparison = f"Plain sum {plain}, chance {record.chance:.1f}."
+        if ours <= plain:
+            comparison += " Not yet beating the plain sum."
+        return f"Your pick was in the top 3 in {ours} of the last {record.picks}.", comparison
+
+    def history(self, checkpoint: Checkpoint = carry_on) -> WeightHistory:
+        return weight_history(
+            self.learning.choices(), self.book.categories, self.learning.options(), checkpoint
+        )
+
+    def advice(self, checkpoint: Checkpoint = carry_on) -> list[Advice]:
+        choices, options = self.learning.choices(), self.learning.options()
+        return [
+            Advice(
+                each.category,
+                f"Without {each.category}, held-out accuracy changes by {each.accuracy_change:+.3f} "
+                f"(± {each.margin:.3f}). {self._saving(each.column)}".strip(),
+            )
+            for each in droppable_categories(choices, self.book.categories, options, checkpoint)
+        ]
+
+    def _saving(self, column: int) -> str:
+        book = self.book
+        if book.scorer is None or book.scorer.spec is None:
+            return ""
+        share = time_share(book, column)
+        saving = f"Dropping it saves an estimated {share:.0%} of scoring time"
+        if seconds := book.settings.get("seconds_each"):
+            images = scores.count_scorable(book.db)
+            saving += f", {duration(share * seconds * images)} over {counted(images, 'image')}"
+        return f"{saving}."
+
+
+def time_share(book: OpenBook, column: int) -> float:
+    """A category's part of an image's scoring time, which goes by the text that the model reads for it."""
+    sample = book.paragraphs[:: max(1, len(book.paragraphs) // 50)]
+    passage = sum(len(book.passage(each.id)) for each in sample) / len(sample)
+    costs = [len(each.question) + passage * each.reads_passage for each in book.rubric.categories]
+    return costs[column] / (sum(costs) + IMAGE_COST_IN_CHARACTERS)

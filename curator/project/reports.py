@@ -1,0 +1,73 @@
+"""What an import did, in sentences."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+NAMED_AT_MOST = 20
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
+
+
+def listed(problems: Sequence[tuple[str, str]], at_most: int = NAMED_AT_MOST) -> list[str]:
+    lines = [f"  {name}: {reason}" for name, reason in problems[:at_most]]
+    return lines + [f"  and {len(problems) - at_most:,} more"] * (len(problems) > at_most)
+
+
+def tallied(counts: Counter[str], prefix: str = "") -> str:
+    return ", ".join(f"{count:,} {prefix}{reason}" for reason, count in counts.most_common())
+
+
+def new_owner_notice(owner: str) -> str:
+    return f"{owner} cast the first vote and is now the book's owner."
+
+
+@dataclass
+class ScanReport:
+    placed: Counter[str] = field(default_factory=Counter)  # by what decided it
+    unplaced: Counter[str] = field(default_factory=Counter)  # by reason
+    skipped: Counter[str] = field(default_factory=Counter)
+    unreadable: list[tuple[str, str]] = field(default_factory=list)
+    unmatched: list[tuple[str, str]] = field(default_factory=list)  # manifest rows
+    offline: list[Path] = field(default_factory=list)
+    moved: int = 0
+    repeated: int = 0
+    missing: int = 0
+    unsettled: int = 0  # written so recently that they may not be complete
+    notices: list[str] = field(default_factory=list)
+    failure: str = ""  # why a background scan stopped
+
+    def lines(self) -> list[str]:
+        lines = []
+        if self.placed:
+            lines.append(f"Matched {counted(self.placed.total(), 'image')}: {tallied(self.placed, 'by ')}.")
+        if self.unplaced:
+            lines.append(f"Left {counted(self.unplaced.total(), 'image')} unassigned:")
+            lines += [f"  {count:,}: {reason}" for reason, count in self.unplaced.most_common()]
+        if self.moved:
+            lines.append(f"Followed {counted(self.moved, 'renamed or moved file')}.")
+        if self.repeated:
+            lines.append(
+                f"Counted once: {counted(self.repeated, 'exact copy', 'exact copies')} of a candidate."
+            )
+        if self.unreadable:
+            lines.append(f"Could not read {counted(len(self.unreadable), 'file')}:")
+            lines += listed(self.unreadable, len(self.unreadable))
+        if self.unmatched:
+            lines.append(f"Found no image for {counted(len(self.unmatched), 'manifest row')}:")
+            lines += listed(self.unmatched)
+        if self.skipped:
+            lines.append(f"Skipped: {tallied(self.skipped)}.")
+        lines += [f"The image folder {path} is missing." for path in self.offline]
+        if self.missing:
+            lines.append(f"Missing on disk: {counted(self.missing, 'file')}. Picks and scores are kept.")
+        return lines + self.notices

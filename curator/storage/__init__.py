@@ -1,0 +1,1 @@
+"""The book file: schema, migrations and queries."""

@@ -1,0 +1,134 @@
+"""Scorers, their scores and their embeddings."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from curator.images import pixel_statistics
+from curator.storage import files
+from curator.storage.database import Database
+
+_SCORABLE = """FROM candidates c JOIN files f ON f.id = c.file JOIN images i ON i.id = c.image
+               WHERE c.active AND f.state = 'present' AND i.original IS NULL"""
+
+
+class StoredScorer(NamedTuple):
+    id: int
+    key: str
+    label: str
+    spec: dict[str, Any] | None  # None for imported scores
+    categories: tuple[str, ...]  # the columns of imported scores
+
+
+def question_key(question: str, passage: str) -> int:
+    digest = hashlib.blake2b(json.dumps([question, passage]).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
+
+
+def read_scorers(db: Database) -> list[StoredScorer]:
+    return [
+        StoredScorer(id_, key, label, json.loads(spec), tuple(json.loads(categories)))
+        for id_, key, label, spec, categories in db.rows("SELECT * FROM scorers ORDER BY id")
+    ]
+
+
+def write_scorer(
+    db: Database, key: str, label: str, spec: dict[str, Any] | None, categories: Sequence[str] = ()
+) -> int:
+    return db.value(
+        """INSERT INTO scorers VALUES (NULL, ?, ?, ?, ?)
+           ON CONFLICT (key) DO UPDATE SET label = excluded.label, spec = excluded.spec RETURNING id""",
+        *(key, label, json.dumps(spec), json.dumps(list(categories))),
+    )
+
+
+def write_scores(db: Database, scorer: int, rows: Iterable[tuple[int, int, float | None]]) -> None:
+    """Each row is an image, a question's key and the score."""
+    db.run_many("INSERT OR REPLACE INTO scores VALUES (?, ?, ?, ?)", ((scorer, *row) for row in rows))
+
+
+def write_embedding(db: Database, scorer: int, image: int, vector: np.ndarray) -> None:
+    db.run(
+        "INSERT OR REPLACE INTO embeddings VALUES (?, ?, ?)", scorer, image, vector.astype("<f4").tobytes()
+    )
+
+
+def set_aside(db: Database, scorer: int, image: int, reason: str) -> None:
+    db.run("INSERT OR REPLACE INTO set_aside VALUES (?, ?, ?)", scorer, image, reason)
+
+
+def read_set_aside(db: Database, scorer: int) -> list[tuple[str, str]]:
+    """Each set-aside image's name, and why."""
+    query = "SELECT min(name), reason FROM set_aside JOIN files USING (image) WHERE scorer = ? GROUP BY image"
+    return db.rows(query, scorer)
+
+
+def count_unanswered(db: Database, scorer: int) -> int:
+    return int(db.value("SELECT count(*) FROM scores WHERE scorer = ? AND value IS NULL", scorer))
+
+
+def forget_failures(db: Database, scorer: int) -> None:
+    db.run("DELETE FROM set_aside WHERE scorer = ?", scorer)
+    db.run("DELETE FROM scores WHERE scorer = ? AND value IS NULL", scorer)
+
+
+def _stack(blobs: Sequence[bytes | None]) -> np.ndarray:
+    """Vectors as a matrix, with NaN for those that are missing."""
+    width = max(map(len, filter(None, blobs)), default=0) // 4
+    blank = np.full(width, np.nan, "<f4").tobytes()
+    return np.frombuffer(b"".join(blob or blank for blob in blobs), "<f4").reshape(len(blobs), width)
+
+
+def read_features(
+    db: Database, scorer: int, images: Sequence[int], questions: Sequence[int]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Scores, pixel statistics and embeddings, a row for each image. A copy gets its original's."""
+    score = "(SELECT value FROM scores WHERE scorer = ?1 AND image = i.id AND question = {})"
+    rows = db.rows(
+        f"""SELECT CASE i.pixels_version WHEN ?2 THEN i.pixels END,
+                   (SELECT vector FROM embeddings WHERE scorer = ?1 AND image = i.id),
+                   {", ".join(score.format(int(question)) for question in questions)}
+            FROM json_each(?3) wanted CROSS JOIN images shown ON shown.id = wanted.value
+            CROSS JOIN images i ON i.id = coalesce(shown.original, shown.id) ORDER BY wanted.key""",
+        *(scorer, pixel_statistics.VERSION, json.dumps(list(images))),
+    )
+    scores = np.array([row[2:] for row in rows], dtype=float).reshape(len(rows), len(questions))
+    return scores, _stack([row[0] for row in rows]), _stack([row[1] for row in rows])
+
+
+def unscored_images(db: Database, scorer: int, paragraph: int, questions: Sequence[int]) -> list[int]:
+    """The paragraph's images that can be scored and lack an answer to any of the questions."""
+    keys = set(questions)
+    found = db.value(
+        f"""SELECT json_group_array(c.image)
+            {_SCORABLE} AND c.paragraph = ?2
+            AND NOT EXISTS (SELECT 1 FROM set_aside WHERE scorer = ?1 AND image = c.image)
+            AND (SELECT count(*) FROM scores WHERE scorer = ?1 AND image = c.image
+                 AND +question IN ({", ".join(str(int(key)) for key in keys)})) < ?3""",
+        *(scorer, paragraph, len(keys)),
+    )
+    return json.loads(found)
+
+
+def answered(db: Database, scorer: int, image: int) -> set[int]:
+    return {
+        row[0] for row in db.rows("SELECT question FROM scores WHERE scorer = ? AND image = ?", scorer, image)
+    }
+
+
+def count_scorable(db: Database) -> int:
+    return int(db.value(f"SELECT count(DISTINCT c.image) {_SCORABLE}"))
+
+
+def source_of(db: Database, image: int) -> tuple[str, Path] | None:
+    """An image's content id and a file that holds it."""
+    rows = db.rows(
+        """SELECT content_id, path, name FROM files JOIN images ON images.id = image
+           JOIN folders ON folders.id = folder WHERE image = ? AND state = 'present' LIMIT 1""",
+        image,
+    )
+    return next(((id_, files.beside_book(db, folder) / name) for id_, folder, name in rows), None)
