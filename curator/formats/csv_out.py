@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from curator.book.atomic import written_atomically
@@ -12,10 +13,13 @@ from curator.formats.cells import guarded
 Rows = Iterable[Mapping[str, object]]
 
 
+_guarded = lru_cache(maxsize=4096)(guarded)  # names repeat down a column
+
+
 def _cell(value: object) -> object:
     if isinstance(value, str):
-        return guarded(value)
-    if isinstance(value, bool):
+        return _guarded(value)
+    if type(value) is bool:
         return int(value)
     return None if value != value else value  # NaN is a missing number
 

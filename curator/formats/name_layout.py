@@ -4,13 +4,13 @@ A shape is the name with every digit turned to 0. Thousands of names share one, 
 """
 
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 _ZEROED = str.maketrans("123456789", "0" * 9)
 
 
-class Form(Enum):
+class Form(IntEnum):
     LABELLED = auto()  # p14, or matched by the user's pattern
     BARE = auto()  # 014: a paragraph, unless its fellows show it to be a counter
     SPAN = auto()  # 0083-0086
@@ -32,7 +32,8 @@ class Layout(NamedTuple):
 _START, _END = r"(?<![^\W_])", r"(?![^\W_])"
 _CHAPTER = re.compile(rf"{_START}(?:(?:chapter|chap|ch)[ _.-]?|c(?=0+[ _-]?p))(0{{1,4}})(?=p|{_END})")
 _LABELLED = re.compile(
-    rf"{_START}(?:(?:paragraphs?|para|par|scene|pp?)[ _.#-]*|[¶§] ?)(0{{1,5}})(?:[-–]p?(0{{1,5}}))?[a-z]?{_END}"
+    rf"{_START}(?:(?:paragraphs?|para|par|scene|pp?)[ _.#-]*|[¶§] ?)"
+    rf"(0{{1,5}})(?:[-–]p?(0{{1,5}}))?[a-z]?{_END}"
 )
 _WINNER = re.compile(
     r"ch0+[-_](?:0+(?:\.0+)?[-_](?:[a-z_-]*crop[a-z0_-]*?|winner|(stand-in))|0+\.0+(?:[-_][a-z]+)*)"
@@ -40,6 +41,7 @@ _WINNER = re.compile(
 )
 _GENERATED = re.compile(
     r"00000-(?!00000(?!0))0+(?![^\W_])|00000(?:$|[-_ ][a-z])"  # A1111 and Forge: counter, then seed or prompt
+    r"|00? [a-z]"  # 3 cats on a wall
     r"|(?:img|image|images|dsc[fn]?|pxl|photo|pic|picture|screenshot|screen shot|frame|output|out|grid|tmp"
     r"|download|untitled|unnamed|sample|batch|comfyui|generated|result|render|file)[ _-]*\(?0+\)?(?:$|[ _-])"
 )
@@ -69,9 +71,11 @@ def _blanked(match: re.Match[str]) -> str:
     return "~" * len(match[0])
 
 
-def layout_of(shape: str) -> Layout:
+def layout_of(shape: str, is_folder: bool) -> Layout:
     if "0" not in shape:
         return Layout(Form.NONE)
+    if len(shape) >= 8 and not shape.strip("0abcdef-") and "-" not in shape[:8]:
+        return Layout(Form.GENERATED)  # a hash: no two have the same shape, so the rest would run for each
     # Lower-casing İ would add a character and shift every position after it.
     shape = shape.replace("İ", "i").lower()
     if winner := _WINNER.fullmatch(shape):
@@ -84,7 +88,7 @@ def layout_of(shape: str) -> Layout:
         if labelled[2] and len(labelled[2]) >= len(labelled[1]):
             return Layout(Form.SPAN, chapter, _slice(labelled, 2), _slice(labelled, 1), family="p")
         return Layout(Form.LABELLED, chapter, _slice(labelled, 1))
-    if _GENERATED.match(shape):
+    if not is_folder and _GENERATED.match(shape):
         return Layout(Form.GENERATED, chapter)
     return _unlabelled(_NOISE.sub(_blanked, shape), chapter)
 

@@ -1,7 +1,7 @@
 """Finding an image's paragraph from the names of its folders and its file."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -58,8 +58,8 @@ class _Reading(NamedTuple):
 
 
 def compile_pattern(pattern: str) -> re.Pattern[str]:
-    expression = pattern
-    if "(?P<" not in pattern:
+    expression = re.sub(r"\(\?<(?=\w)", "(?P<", pattern)  # as most other languages name a group
+    if "(?P<" not in expression:
         pieces = re.split(r"(\{\w+\}|\*|\?)", re.sub(r"\*+", "*", pattern.strip().replace("\\", "/")))
         for piece in pieces[1::2]:
             if piece.lower() not in _WILDCARDS:
@@ -83,9 +83,11 @@ class NameMatcher:
         self._rule = rule
         self._pattern = compile_pattern(rule.pattern) if rule.pattern.strip() else None
         self._layout = cache(layout_of)
+        self._reading = cache(_Reading)
         self._folder = cache(self._read_folder)
         self._placement = cache(self._resolve)
         self._readings = {name: self._read(name) for name in names}
+        self._tally = Counter(self._readings.values())
         self._doubted = self._doubted_families()
         # "story" or "chapter", as chosen or found; "auto" where the names fit both equally.
         self.numbering = self._likelier_numbering() if rule.numbering == "auto" else rule.numbering
@@ -94,8 +96,8 @@ class NameMatcher:
         return self._placement(*(self._readings.get(name) or self._read(name)))
 
     def _read_part(self, part: str, source: str, chapter: int | None) -> _Reading:
-        form, at_chapter, at_number, at_start, family = self._layout(shape_of(part))
-        return _Reading(
+        form, at_chapter, at_number, at_start, family = self._layout(shape_of(part), source == "folder")
+        return self._reading(
             source,
             form,
             int(part[at_chapter]) if at_chapter else chapter,
@@ -136,12 +138,12 @@ class NameMatcher:
 
     def _doubted_families(self) -> dict[tuple[str, Form, str], str]:
         """Families of names whose numbers, seen together, are not paragraphs, each with the reason."""
-        members = defaultdict(list)
-        for first, own in self._readings.values():
-            if first.number is None and own.form in (Form.BARE, Form.SPAN):
-                members[own.source, own.form, own.family].append(own)
-        for folder in {first for first, _ in self._readings.values() if first.form is Form.SPAN}:
-            members[folder.source, folder.form, folder.family].append(folder)
+        members: dict[tuple[str, Form, str], list[_Reading]] = defaultdict(list)
+        for (first, own), count in self._tally.items():
+            reading = own if first.number is None else first
+            # Folders are one to a paragraph by nature, so they are never taken for a counter.
+            if reading.form is Form.SPAN or (reading is own and own.form is Form.BARE):
+                members[reading.source, reading.form, reading.family] += [reading] * count
         doubted = {}
         for key, readings in members.items():
             if key[1] is Form.SPAN:
@@ -155,7 +157,7 @@ class NameMatcher:
     def _likelier_numbering(self) -> str:
         pairs = {
             (reading.chapter, reading.number + self._rule.offset)
-            for first, own in set(self._readings.values())
+            for first, own in self._tally
             for reading in [own if first.number is None else first]
             if reading.chapter is not None and reading.number is not None
             if reading.form not in (Form.WINNER, Form.STAND_IN)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import chain
 
 from curator.book.story import Story
 from curator.formats.names import Placement
@@ -21,21 +22,23 @@ _SYNTAX = re.compile(r"<\w+:[^<>]*>|:\s*\d*\.?\d+\s*(?=[)\]])|\bBREAK\b")  # <lo
 class PromptMatcher:
     def __init__(self, story: Story) -> None:
         self._texts = [paragraph.text for paragraph in story.paragraphs]
-        self._holders: dict[int, list[int]] = {}
         self._short: dict[tuple[str, ...], list[int]] = {}
         self._placed: dict[str, Placement] = {}
         self._parsed: dict[int, tuple[list[str], set[int]]] = {}
+        holders: dict[int, list[int]] = {}
         for index, text in enumerate(self._texts):
             words = words_of(text)
             if 0 < len(words) < _RUN:
                 self._short.setdefault(tuple(words), []).append(index)
             for shingle in set(shingles(words, _RUN)):
-                self._holders.setdefault(shingle, []).append(index)
+                holders.setdefault(shingle, []).append(index)
+        self._holders = {shingle: found for shingle, found in holders.items() if len(found) <= _COMMON}
+        self._telling = Counter(chain.from_iterable(self._holders.values()))
 
     def place(self, prompt: str) -> Placement:
         """A prompt that quotes several paragraphs in a row belongs to the last of them."""
         if prompt not in self._placed:
-            self._placed[prompt] = self._place(words_of(_SYNTAX.sub(" ", prompt)))
+            self._placed[prompt] = self._place(_SYNTAX.sub(" ", prompt))
         return self._placed[prompt]
 
     def _paragraph(self, index: int) -> tuple[list[str], set[int]]:
@@ -44,15 +47,21 @@ class PromptMatcher:
             self._parsed[index] = words, set(shingles(words, _RUN))
         return self._parsed[index]
 
-    def _place(self, words: list[str]) -> Placement:
+    def _place_by_opening(self, prompt: str) -> Placement:
+        """A paragraph of a word or two is quoted only by a prompt that has it as its first clause."""
+        clause = re.split(r"[,;.\n]", prompt, maxsplit=1)[0]
+        found = self._short.get(tuple(words_of(prompt))) or self._short.get(tuple(words_of(clause)), [])
+        if len(found) == 1:
+            return Placement(found[0] + 1, "prompt")
+        return Placement(None, reason=AMBIGUOUS if found else NOT_QUOTED)
+
+    def _place(self, prompt: str) -> Placement:
+        words = words_of(prompt)
         if not words:
             return Placement(None, reason=NO_PROMPT)
         quotes = self._quotes(words)
-        found = sorted(quotes) or self._short.get(tuple(words), [])
-        if not found:
-            return Placement(None, reason=NOT_QUOTED)
         if not quotes:
-            return Placement(found[0] + 1, "prompt") if len(found) == 1 else Placement(None, reason=AMBIGUOUS)
+            return self._place_by_opening(prompt)
         passages = self._passages(quotes)
         passages.sort(key=lambda passage: len(passage[1]), reverse=True)
         (last, covered), *rivals = passages
@@ -65,15 +74,10 @@ class PromptMatcher:
     def _quotes(self, words: list[str]) -> dict[int, set[int]]:
         """For each paragraph that is quoted, the positions of the prompt's words that quote it."""
         asked = shingles(words, _RUN)
-        hits: Counter[int] = Counter()
-        for shingle in set(asked):
-            holders = self._holders.get(shingle, ())
-            if len(holders) <= _COMMON:
-                hits.update(holders)
+        hits = Counter(chain.from_iterable(filter(None, map(self._holders.get, set(asked)))))
         quotes = {}
         for index, count in hits.items():
-            # One shared phrase is chance, unless it is nearly all that there is; this spares parsing.
-            if count == 1 and len(self._texts[index]) > 60 and len(words) > 2 * _SHORT_QUOTE:
+            if count < min(_SHORT_QUOTE - _RUN + 1, self._telling[index]):
                 continue
             own_words, own = self._paragraph(index)
             starts = [position for position, shingle in enumerate(asked) if shingle in own]
@@ -85,7 +89,7 @@ class PromptMatcher:
         return {index: covered for index, covered in quotes.items() if covered}
 
     def _passages(self, quotes: dict[int, set[int]]) -> list[tuple[int, set[int]]]:
-        """Quoted paragraphs that follow one another, joined: the last of each group, and all that it covers."""
+        """Quoted paragraphs in a row, joined: the last of each group, and all that the group covers."""
         passages: list[tuple[int, set[int]]] = []
         for index, covered in sorted(quotes.items()):
             if passages:

@@ -44,6 +44,7 @@ class UnnamedScores(CuratorError):
 def read_scores(path: Path, story: Story, categories: Sequence[str] | None = None) -> ScoreTable:
     """`categories` names the entries of a score_array; a file that names its own does not need it."""
     text = table_text(path)
+    rows: Iterable[ScoreRow]
     if _JSON_START.match(text) or path.suffix.lower() in {".json", ".jsonl", ".ndjson"}:
         names, rows = _from_json(path, text, story, categories)
     else:

@@ -24,7 +24,7 @@ def assemble(manuscript: Manuscript, untitled: str) -> Story:
     _take_title(manuscript)
     blocks = manuscript.blocks
     if not any(block.level for block in blocks):
-        blocks = mark_headings(blocks, level=1)
+        blocks = mark_headings(blocks)
     deepest = _chapter_level(blocks)
     chapters: list[Chapter] = []
     paragraphs: list[Paragraph] = []

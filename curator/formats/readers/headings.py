@@ -1,6 +1,7 @@
 """Recognising headings that nothing marks as such, as in plain text."""
 
 import re
+from itertools import pairwise
 
 from curator.formats.readers.manuscript import Block, ends_sentence
 
@@ -30,7 +31,7 @@ _LONGEST_HEADING = 120
 
 
 def is_label(text: str) -> bool:
-    """Whether the text is a heading such as “Chapter 3: The Crag”, and not a sentence that starts like one."""
+    """Whether the text is a heading such as “Chapter 3: The Crag”, not a sentence that starts like one."""
     if len(text) > _LONGEST_HEADING:
         return False
     match = CHAPTER.match(text) or PART.match(text) or _NAMED.match(text)
@@ -83,7 +84,7 @@ def _titles(blocks: list[Block]) -> list[Block]:
     """Headings with no number: titles that stand out, each above some prose."""
     above_prose = [
         block
-        for block, following in zip(blocks, blocks[1:], strict=False)
+        for block, following in pairwise(blocks)
         if looks_like_title(block.text) and (ends_sentence(following.text) or len(following.text) > 80)
     ]
     for found in ([b for b in above_prose if b.set_apart], [b for b in above_prose if b.text.isupper()]):
@@ -92,14 +93,14 @@ def _titles(blocks: list[Block]) -> list[Block]:
     return []
 
 
-def mark_headings(blocks: list[Block], level: int) -> list[Block]:
-    """Give chapter headings `level + 1` and those of parts `level`, joining “Chapter 1” to a title below it."""
-    labelled = [block for block in blocks if not block.level and is_label(block.text)]
+def mark_headings(blocks: list[Block]) -> list[Block]:
+    """Give parts’ headings level 1 and chapters’ level 2, joining “Chapter 1” to a title below it."""
+    labelled = [block for block in blocks if is_label(block.text)]
     others = [] if any(CHAPTER.match(block.text) for block in labelled) else _numbered(blocks)
     if not others and not any(CHAPTER.match(block.text) or PART.match(block.text) for block in labelled):
         others = _titles(blocks)
     for block in labelled + others:
-        block.level = block.level or level + (not PART.match(block.text))
+        block.level = 1 if PART.match(block.text) else 2
     bare = [index for index, block in enumerate(blocks[:-2]) if block.level and is_bare_number(block.text)]
     titled = {
         i + 1 for i in bare if not blocks[i + 1].level and looks_like_title(blocks[i + 1].text.rstrip("!?."))

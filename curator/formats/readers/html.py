@@ -1,4 +1,4 @@
-"""HTML, and the XHTML inside an EPUB. Read as a stream of tags: nothing is fetched and no entity is defined."""
+"""HTML, and the XHTML inside an EPUB, as a stream of tags: nothing is fetched and no entity is defined."""
 
 import re
 from pathlib import Path
@@ -24,7 +24,8 @@ _SKIPPED_TAGS = _words(
     "script style title nav figcaption svg template noscript iframe object select button textarea rt rp del"
 )
 _SKIPPED_CLASSES = _words(
-    "toc book-author draft-notice pagenum pageno caption figcenter figleft figright footnote footnotes fnanchor"
+    "toc book-author draft-notice pagenum pageno caption "
+    "figcenter figleft figright footnote footnotes fnanchor"
 )
 _SKIPPED_ROLES = _words(
     "toc loi landmarks cover titlepage halftitlepage imprint colophon copyright-page "

@@ -1,12 +1,13 @@
 """Markdown, as CommonMark reads it, except that an indent does not make code."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from curator.formats.readers.manuscript import ITALIC_OFF, ITALIC_ON, Manuscript, story_text
+from curator.formats.readers.manuscript import ITALIC_OFF, ITALIC_ON, Manuscript, ends_sentence, story_text
 from curator.formats.readers.text import join_lines
 
 _FRONT_MATTER = re.compile(
@@ -38,7 +39,11 @@ def read(path: Path) -> Manuscript:
     structure.core.ruler.disable(["inline", "text_join"])
     references: dict[str, object] = {}
     level, number = 0, ""
-    for token in structure.parse(_COMMENT.sub("", text).replace("\0", ""), references):
+    tokens = structure.parse(_COMMENT.sub("", text).replace("\0", ""), references)
+    parted = any(
+        one.type == "paragraph_close" and two.type == "paragraph_open" for one, two in pairwise(tokens)
+    )
+    for token in tokens:
         if token.type in ("heading_open", "heading_close"):
             level = int(token.tag[1]) if token.nesting > 0 else 0
         elif token.type == "list_item_open" and token.info:
@@ -50,10 +55,22 @@ def read(path: Path) -> Manuscript:
             if not _LAYOUT_ONLY.fullmatch(source) and (level or not _CONTENTS_LINKS.fullmatch(source)):
                 has_markup = _HAS_MARKUP.search(source)
                 marked = _marked(parser.parseInline(source, references)[0]) if has_markup else source
-                joined = join_lines([line.rstrip(" \t") for line in marked.split("\n")])
-                manuscript.add(number + joined, level, set_apart=source[:2] == "**" == source[-2:])
+                for paragraph in _paragraphs(marked, parted):
+                    manuscript.add(number + paragraph, level, set_apart=source[:2] == "**" == source[-2:])
             number = ""
     return manuscript
+
+
+def _paragraphs(marked: str, parted: bool) -> list[str]:
+    """One, as in CommonMark, unless the file never uses blank lines and each line is plainly a paragraph."""
+    lines = [line.rstrip(" \t") for line in marked.split("\n")]
+    if (
+        not parted
+        and max(map(len, lines)) > 100
+        and all(ends_sentence(line.rstrip(ITALIC_OFF)) for line in lines)
+    ):
+        return lines
+    return [join_lines(lines)]
 
 
 def _tag_sign(tag: re.Match[str]) -> str:

@@ -32,7 +32,7 @@ def read(path: Path) -> Manuscript:
 
 def add_text(manuscript: Manuscript, text: str) -> None:
     runs = list(_runs(text))
-    width = _wrap_width(runs)
+    width = _wrap_width(runs) or _narrow_width(runs)
     # Where blank lines part the paragraphs, most of the text is in short runs.
     longest = 25 if width else 1
     sizes = [(len(run.lines) <= longest, sum(map(len, run.lines))) for run in runs]
@@ -77,6 +77,15 @@ def _wrap_width(runs: list[_Run]) -> int:
     # A list of prompts may have neither capitals nor full stops; wrapped prose has sentences.
     is_prose = len(runs) > 1 or any(ends_sentence(line) for line in runs[0].lines)
     return width if is_prose and width <= _WIDEST_WRAP and carried >= 0.25 * len(pairs) else 0
+
+
+def _narrow_width(runs: list[_Run]) -> int:
+    """The width of a text too short to show its wrapping, if blank lines plainly part its paragraphs."""
+    width = max((len(line) for run in runs for line in run.lines), default=0)
+    if width > 100 or any(len(run.lines) > 8 for run in runs):
+        return 0
+    is_prose = [ends_sentence(run.lines[-1]) and not is_label(run.lines[0].strip()) for run in runs]
+    return width if any(map(all, pairwise(is_prose))) else 0
 
 
 def _had_room(line: str, following: str, width: int) -> bool:

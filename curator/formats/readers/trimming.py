@@ -8,7 +8,8 @@ from curator.formats.readers.manuscript import Block, Manuscript, ends_sentence
 _START = re.compile(r"\*{3} ?START OF TH(?:E|IS) PROJECT GUTENBERG|\*END\* ?THE SMALL PRINT", re.I)
 _END = re.compile(r"\W*END OF (?:TH(?:E|IS) )?PROJECT GUTENBERG", re.I)
 _HEADER_FIELD = re.compile(
-    r"\b(Title|Author|Language): (.+?)(?=\n|$| (?:Author|Illustrator|Translator|Release [Dd]ate|Credits|Character set encoding):)"
+    r"\b(Title|Author|Language): (.+?)"
+    r"(?=\n|$| (?:Author|Illustrator|Translator|Release [Dd]ate|Credits|Character set encoding):)"
 )
 _CREDIT = re.compile(
     r"(?:Produced|E-?text prepared|This e-?(?:text|book) was (?:produced|prepared)|Transcribed) (?:by|from)",
@@ -28,6 +29,7 @@ _ORNAMENT = re.compile(r"(?:[^\w\"“”'‘’«»?!…\U0001f300-\U0001faff]|_
 _CONTENTS = re.compile(
     r"(?:table of )?contents[.:]?|(?:list of )?illustrations[.:]?|inhalt|sommaire|содержание", re.I
 )
+_LONGEST_LIST = 1000
 
 
 def trim(manuscript: Manuscript) -> None:
@@ -69,16 +71,15 @@ def _is_same_entry(one: str, other: str) -> bool:
 def _list_end(blocks: list[Block], start: int) -> int:
     """Where a contents list stops: at prose, at a real heading, or where its first entry comes again."""
     first = None
-    for index in range(start, len(blocks)):
+    for index in range(start, min(start + _LONGEST_LIST, len(blocks))):
         text = blocks[index].text
         if blocks[index].level or (first and _is_same_entry(first, text)):
             return index
         is_prose = ends_sentence(text) and not text.isupper() and not text.istitle()
-        if is_prose or max(map(len, text.split("\n"))) > 120:
-            if not _starts_with_number(text):
-                # A heading that the list does not name, or names otherwise, belongs to the prose below it.
-                previous = blocks[index - 1]
-                return index - (index > start and "\n" not in previous.text and _opens_story(previous))
+        if (is_prose or max(map(len, text.split("\n"))) > 120) and not _starts_with_number(text):
+            # A heading that the list does not name, or names otherwise, belongs to the prose below it.
+            previous = blocks[index - 1]
+            return index - (index > start and "\n" not in previous.text and _opens_story(previous))
         if not first and not re.fullmatch(r"(?:chapter|page|\W)+", text, re.I):
             first = text
     return start
@@ -90,7 +91,7 @@ def _opens_story(block: Block) -> bool:
 
 
 def _without_contents(blocks: list[Block]) -> list[Block]:
-    kept = []
+    kept: list[Block] = []
     index = 0
     while index < len(blocks):
         block = blocks[index]

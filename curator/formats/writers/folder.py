@@ -80,7 +80,7 @@ def _exchange(earlier: list[Path], scratch: Path, out: Path) -> None:
     for _, target in arriving:
         if target not in leaving and (target.exists() or target.is_symlink()):
             raise CuratorError(
-                f"{target} is in the way, and it is not a file that an export wrote, or has been changed since. "
+                f"{target} is in the way, and no export wrote it as it is now. "
                 "Move it, or export to another folder."
             )
     moved = []

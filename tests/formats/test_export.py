@@ -1,0 +1,213 @@
+import base64
+import io
+import shutil
+import subprocess
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import lxml.html
+import pytest
+from PIL import Image
+from pypdf import PdfReader
+
+from curator.book.errors import Cancelled, CuratorError
+from curator.book.story import Chapter, Paragraph, Story
+from curator.formats.export import Illustration, export_book
+from curator.formats.names import MatchRule, NameMatcher
+from curator.formats.story import read_story
+from tests.support.stories import story_of
+
+MARKUP = '<script>alert("&amp;")</script> {{ 1 }} <b>'
+STORY = Story(
+    "Salt & <Iron>",
+    (Chapter(0, ""), Chapter(1, "The <Gate>"), Chapter(2, "Дорога")),
+    (
+        Paragraph(1, 0, "For the crew."),
+        Paragraph(2, 1, "She would not wait.", ((4, 13),)),
+        Paragraph(3, 1, MARKUP),
+        Paragraph(4, 2, "The tide goes out,\nThe tide comes in."),
+        Paragraph(5, 2, "Θάλασσα, море, Łódź, Việt."),
+    ),
+    author="Ann Other",
+    language="en-GB",
+)
+RED, BLUE = (200, 0, 0), (0, 0, 200)
+TARGETS = ["book.epub", "book.HTML", "book.pdf", "winners"]
+
+
+@pytest.fixture
+def pictures(tmp_path):
+    """Red on the left and blue on the right: whole, cropped to the blue, and as a stand-in."""
+    path = tmp_path / "=é.PNG"
+    image = Image.new("RGB", (80, 60), RED)
+    image.paste(BLUE, (40, 0, 80, 60))
+    image.save(path)
+    return [
+        Illustration(2, path, 'A "gate" <b>\x01', None, False),
+        Illustration(4, path, "", (0.5, 0, 1, 0.5), False),
+        Illustration(5, path, "A sea", None, True),
+    ]
+
+
+@pytest.fixture
+def shelf(tmp_path):
+    (tmp_path / "shelf").mkdir()
+    return tmp_path / "shelf"
+
+
+def contents(folder):
+    return {file: file.is_file() and file.read_bytes() for file in folder.rglob("*")}
+
+
+def pdf_text(path):
+    return " ".join(" ".join(page.extract_text() for page in PdfReader(path).pages).split())
+
+
+@pytest.mark.parametrize("name", ["book.epub", "book.html"])
+def test_the_story_reads_back_the_same(shelf, pictures, name):
+    export_book(STORY, pictures, shelf / name)
+    assert read_story(shelf / name) == STORY
+
+
+def test_epub_passes_epubcheck(shelf, pictures):
+    if not (checker := shutil.which("epubcheck")):
+        pytest.skip("epubcheck is not installed")
+    export_book(replace(STORY, language="Old English"), pictures, shelf / "book.epub")
+    # Debian installs the bare jar.
+    command = ["java", "-jar", checker] if zipfile.is_zipfile(checker) else [checker]
+    result = subprocess.run(
+        [*command, "--failonwarnings", shelf / "book.epub"], capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+
+
+def test_html_holds_each_picture_after_its_paragraph(shelf, pictures):
+    export_book(STORY, pictures, shelf / "book.html")
+    page = lxml.html.parse(shelf / "book.html").getroot()
+    figures = page.findall(".//figure")
+    assert [figure.getprevious().get("id") for figure in figures] == ["p2", "p4", "p5"]
+    assert ["Stand-in" in figure.text_content() for figure in figures] == [False, False, True]
+    assert page.xpath("//img/@alt") == ['A "gate" <b>\ufffd', "Illustration for paragraph 4", "A sea"]
+    assert not page.xpath("//script | //link")
+    cropped = Image.open(io.BytesIO(base64.b64decode(page.xpath("//img/@src")[1].partition(",")[2])))
+    assert cropped.size == (40, 30)
+    assert cropped.getpixel((2, 2)) == pytest.approx(BLUE, abs=4)
+
+
+def test_pdf_has_all_the_text_and_pictures(shelf, pictures):
+    export_book(STORY, pictures, shelf / "book.pdf")
+    text = pdf_text(shelf / "book.pdf")
+    for expected in [STORY.title, "Stand-in", *(paragraph.text for paragraph in STORY.paragraphs)]:
+        assert " ".join(expected.split()) in text
+    book = PdfReader(shelf / "book.pdf", strict=True)
+    sizes = [[picture.image.size for picture in page.images] for page in book.pages]
+    assert sizes == [[], [], [], [(80, 60)], [(40, 30), (80, 60)]]
+    assert [(entry.title, book.get_destination_page_number(entry)) for entry in book.outline] == [
+        ("The <Gate>", 3),
+        ("Дорога", 4),
+    ]
+
+
+def test_pdf_of_a_long_book_loses_no_word(shelf):
+    story = story_of(60, ["Endless " * 1500 + "end."])
+    export_book(story, [], shelf / "book.pdf")
+    words = iter(pdf_text(shelf / "book.pdf").split())
+    assert all(word in words for paragraph in story.paragraphs for word in paragraph.text.split())
+
+
+def test_pdf_never_drops_a_character(shelf):
+    export_book(story_of(["A 猫 and a \U0010fffd."]), [], shelf / "book.pdf")
+    text = pdf_text(shelf / "book.pdf")
+    assert "猫" in text and "[U+10FFFD]" in text
+    with pytest.raises(CuratorError, match="“שלום” in paragraph 2"):
+        export_book(story_of(["Hello.", "שלום"]), [], shelf / "other.pdf")
+
+
+def test_folder(shelf, pictures):
+    out = shelf / "winners"
+    export_book(STORY, [*pictures, pictures[0]], out, tables={"votes": (["name"], iter([{"name": "=a"}]))})
+    names = sorted(file.name for file in out.glob("ch*"))
+    assert names == [
+        "ch01-001-winner-0002.png",
+        "ch01-001.2-winner-0002.png",
+        "ch02-001-cropped-0004.png",
+        "ch02-001-winner-0004.png",
+        "ch02-002-stand-in-0005.png",
+    ]
+    assert (out / names[3]).read_bytes() == pictures[1].path.read_bytes()
+    assert Image.open(out / names[2]).getcolors() == [(40 * 30, BLUE)]
+    assert (out / "votes.csv").read_text() == "name\n'=a\n"
+    placements = map(NameMatcher(STORY, MatchRule(), names).place, names)
+    assert [(placed.paragraph, placed.past_winner) for placed in placements] == [
+        *[(2, True)] * 2,
+        *[(4, True)] * 2,
+        (5, False),
+    ]
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_an_export_is_replaced_only_on_request(shelf, pictures, name):
+    export_book(STORY, pictures, shelf / name)
+    before = contents(shelf)
+    with pytest.raises(CuratorError, match="already exists"):
+        export_book(STORY, [], shelf / name)
+    assert contents(shelf) == before
+    export_book(STORY, [], shelf / name, replace=True)
+    assert contents(shelf) != before
+
+
+@pytest.mark.parametrize("name", TARGETS)
+@pytest.mark.parametrize("exists", [False, True])
+def test_a_failed_export_changes_nothing(shelf, pictures, name, exists):
+    def cancel_at_the_end(stage, done, total):
+        if stage != "Preparing pictures" and done == total:
+            raise Cancelled
+
+    if exists:
+        export_book(STORY, pictures[:1], shelf / name)
+    before = contents(shelf)
+    with pytest.raises(Cancelled):
+        export_book(STORY, pictures, shelf / name, replace=True, progress=cancel_at_the_end)
+    with pytest.raises(CuratorError, match=r"gone\.png, the picture for paragraph 3"):
+        export_book(STORY, [*pictures, Illustration(3, shelf / "gone.png")], shelf / name, replace=True)
+    assert contents(shelf) == before
+
+
+def test_replacing_a_folder_keeps_what_the_user_made(shelf, pictures):
+    export_book(STORY, pictures, shelf)
+    (shelf / "notes.txt").write_text("mine")
+    (shelf / "ch02-001-cropped-0004.png").write_text("retouched")
+    before = contents(shelf)
+    with pytest.raises(CuratorError, match="in the way"):
+        export_book(STORY, pictures, shelf, replace=True)
+    assert contents(shelf) == before
+    export_book(STORY, pictures[:1], shelf, replace=True)
+    kept = sorted(file.name for file in shelf.glob("[!.]*"))
+    assert kept == ["ch01-001-winner-0002.png", "ch02-001-cropped-0004.png", "notes.txt"]
+
+
+def test_a_file_that_cannot_be_moved_undoes_the_replacement(shelf, pictures, monkeypatch):
+    export_book(STORY, pictures, shelf, tables={"votes": (["a"], [])})
+    before, rename = contents(shelf), Path.rename
+
+    def locked(source, target):
+        if source.name == "votes.csv":
+            raise PermissionError(13, "Open in another program")
+        return rename(source, target)
+
+    monkeypatch.setattr(Path, "rename", locked)
+    with pytest.raises(CuratorError, match="Open in another program"):
+        export_book(STORY, [], shelf, replace=True)
+    assert contents(shelf) == before
+
+
+def test_an_export_whose_files_became_candidates_is_not_replaced(shelf, pictures):
+    export_book(STORY, pictures, shelf)
+    with pytest.raises(CuratorError, match="one of the book’s images"):
+        export_book(STORY, [Illustration(3, shelf / "ch01-001-winner-0002.png")], shelf, replace=True)
+
+
+def test_an_unknown_kind_of_file_is_not_made_a_folder(shelf):
+    with pytest.raises(CuratorError, match=r"cannot export \.docx"):
+        export_book(STORY, [], shelf / "book.docx")
