@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 ANALYSIS_SIDE = 512
-VERSION = 2  # raise it with any change here: stored statistics are then measured again
+VERSION = 3  # raise it with any change here: stored statistics are then measured again
 
 _SHORTEST_SIDE = 64  # enough for the coarsest scale
 _LAYOUT_CELLS = 32
@@ -128,9 +128,9 @@ def _entropy(shares: np.ndarray) -> float:
 
 
 def _layout(grey: np.ndarray, detail: np.ndarray) -> list[float]:
-    """Whether light and detail gather in the middle and mirror from left to right, and whether light is above."""
+    """Whether light and detail are central and mirror from left to right, and whether light is above."""
     light, busy = (
-        np.asarray(Image.fromarray(values).resize((_LAYOUT_CELLS, _LAYOUT_CELLS), Image.Resampling.BOX))
+        np.asarray(Image.fromarray(values).resize((_LAYOUT_CELLS, _LAYOUT_CELLS), Image.Resampling.BILINEAR))
         for values in (grey, detail)
     )
     busy = np.log(busy + _GRAIN)

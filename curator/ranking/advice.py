@@ -1,13 +1,13 @@
 """What the votes so far suggest doing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from curator.ranking.evaluation import Checkpoint, accuracy_gain, carry_on, held_out_utilities
-from curator.ranking.features import Choice
-from curator.ranking.taste import TasteOptions, fit_taste
+from curator.ranking.features import Choice, Features
+from curator.ranking.taste import Taste, TasteOptions, fit_taste
 
 MIN_PARAGRAPHS = 10  # with fewer, every category looks as if it made no difference
 
@@ -34,7 +34,9 @@ def droppable_categories(
     if len({choice.paragraph for choice in tests}) < MIN_PARAGRAPHS:
         return []
     taste = fit_taste(choices, categories, options)
-    influence = sum(np.abs(taste.contributions(choice.features)).mean(axis=0) for choice in tests)[:-1]
+    influence = np.abs(np.concatenate([taste.contributions(test.features) for test in tests])).mean(axis=0)[
+        :-1
+    ]
     scored = np.any([np.isfinite(choice.features.scores).any(axis=0) for choice in tests], axis=0)
     slight = [
         column
@@ -53,3 +55,23 @@ def droppable_categories(
         if change >= -_TOLERATED_LOSS:
             found.append(Droppable(column, categories[column], change, float(margin)))
     return sorted(found, key=lambda droppable: -droppable.accuracy_change)
+
+
+def most_informative_paragraph(taste: Taste, paragraphs: Mapping[int, Features]) -> int | None:
+    """The paragraph whose likely winners differ most in the categories whose weights are least sure.
+
+    None when no paragraph has scores that differ.
+    """
+    doubt = (taste.high - taste.low)[:-1] * taste.strength / taste.units
+    best, most = None, 0.0
+    for paragraph, features in paragraphs.items():
+        scores = features.centred_scores
+        if not scores.any():
+            continue
+        utility = scores @ taste.coefficients
+        chances = np.exp(utility - utility.max())
+        chances /= chances.sum()
+        lesson = chances @ (scores - chances @ scores) ** 2 @ doubt**2
+        if lesson > most:
+            best, most = paragraph, lesson
+    return best

@@ -12,6 +12,7 @@ from typing import Literal
 import numpy as np
 
 from curator.book.ballot import Ballot, Kind
+from curator.ranking.beta import beta_quantile
 from curator.ranking.borda import borda_points
 from curator.ranking.elo import elo_ratings
 from curator.ranking.logistic import sigmoid
@@ -69,20 +70,15 @@ class Standings:
     @cached_property
     def low(self) -> np.ndarray:
         """The lower end of the backbone's 95% equal-tailed interval."""
-        return self._quantile(0.025)
+        return beta_quantile(self.alpha, PRIOR_BALLOTS + self.shown, 0.025)
 
     @cached_property
     def high(self) -> np.ndarray:
-        return self._quantile(0.975)
-
-    def _quantile(self, probability: float) -> np.ndarray:
-        from scipy.special import betaincinv  # slow to import, and sorting the grid does not need it
-
-        return betaincinv(self.alpha, self.beta, probability)
+        return beta_quantile(self.alpha, PRIOR_BALLOTS + self.shown, 0.975)
 
 
 def tally(ballots: Sequence[Ballot]) -> Tally:
-    """Count the whole book's ballots, given oldest first. Rejects teach the learner and are not counted here."""
+    """Count the whole book's ballots, given oldest first. Rejects only teach the learner."""
     picks, duels, rankings = (
         [ballot for ballot in ballots if ballot.kind == kind] for kind in (Kind.PICK, Kind.DUEL, Kind.RANKING)
     )
@@ -185,5 +181,5 @@ def _learned_mean(paragraphs: np.ndarray, utility: np.ndarray) -> np.ndarray:
     utility = np.where(known, utility, 0)
     lead = utility - (np.bincount(group, utility) / np.maximum(np.bincount(group, known), 1))[group]
     # Beyond these log-odds a mean would round to 0 or 1, and neither makes a Beta distribution.
-    log_odds = np.clip(np.log(FLAT_MEAN / (1 - FLAT_MEAN)) + lead, -600, 35)
+    log_odds = np.clip(np.log(FLAT_MEAN / (1 - FLAT_MEAN)) + lead, -600, 25)
     return np.where(known & (lead != 0), sigmoid(log_odds), FLAT_MEAN)

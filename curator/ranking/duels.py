@@ -8,10 +8,11 @@ import numpy as np
 
 from curator.book.ballot import Ballot
 from curator.ranking.composite import Standings
+from curator.ranking.logistic import sigmoid
 
 _DOUBT = 1.0  # how far an image's true log-odds may lie from the backbone's
 _WHIM = 0.5  # how far one duel's verdict may stray from the true difference
-_SETTLED_Z = 1.0  # a challenger this many standard deviations behind is not worth a duel
+_SETTLED = 0.8  # the leader's chance of being better than every unbeaten image
 
 
 @dataclass(frozen=True)
@@ -41,12 +42,21 @@ def next_duel(
             _update(mean, variance, winner, loser)
             unbeaten[loser] = False
     leader = int(np.where(unbeaten, mean, -np.inf).argmax() if unbeaten.any() else mean.argmax())
-    behind = np.where(unbeaten, (mean[leader] - mean) / np.sqrt(variance[leader] + variance), np.inf)
-    behind[leader] = np.inf
-    challenger = int(behind.argmin())
-    if behind[challenger] > _SETTLED_Z:
+    unbeaten[leader] = False
+    rivals = np.flatnonzero(unbeaten)
+    if _chance_best(mean, variance, leader, rivals) >= _SETTLED:
         return DuelAdvice(None, ids[leader])
-    return DuelAdvice((ids[leader], ids[challenger]), ids[leader])
+    behind = (mean[leader] - mean[rivals]) / np.sqrt(variance[leader] + variance[rivals])
+    return DuelAdvice((ids[leader], ids[rivals[behind.argmin()]]), ids[leader])
+
+
+def _chance_best(mean: np.ndarray, variance: np.ndarray, leader: int, rivals: np.ndarray) -> float:
+    """The chance that the leader is above all its rivals, averaged over what it may truly be worth."""
+    points, weights = np.polynomial.hermite_e.hermegauss(9)
+    worth = mean[leader] + np.sqrt(variance[leader]) * points[:, None]
+    # This logistic curve is within 0.01 of the normal distribution function.
+    above = sigmoid(1.702 * (worth - mean[rivals]) / np.sqrt(variance[rivals]))
+    return float(np.average(above.prod(axis=1), weights=weights))
 
 
 def _update(mean: np.ndarray, variance: np.ndarray, winner: int, loser: int) -> None:

@@ -18,7 +18,8 @@ class _Ranker(BaseEstimator):
     _learner: ClassVar[Learner]
     # With metadata routing on, pipelines and searches pass the groups without being asked to.
     __metadata_request__fit: ClassVar = {"groups": True}
-    __metadata_request__score: ClassVar = {"groups": True}
+    # Pipeline.score always routes sample_weight, even as None, and fails unless a step has heard of it.
+    __metadata_request__score: ClassVar = {"groups": True, "sample_weight": None}
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Learn from the winners of each group.
@@ -52,7 +53,7 @@ class _Ranker(BaseEstimator):
         return self.decision_function(X)
 
     def score(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> float:
-        """Pairwise accuracy: the share of each group's (winner, loser) pairs in order. A tie counts a half."""
+        """Pairwise accuracy: the share of (winner, loser) pairs in order. A tie counts a half."""
         choices = _choices(self.decision_function(X)[:, None], y, groups)
         total = sum(choice.pairs.shape[1] for choice in choices)
         right = sum(pairs_right(choice.features.scores[:, 0], choice.pairs) for choice in choices)

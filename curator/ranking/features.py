@@ -17,7 +17,8 @@ def centre(values: np.ndarray) -> np.ndarray:
     # Measuring from a value in the column makes a constant column exactly 0.
     if known.all():
         shifted = values - values[0]
-        return shifted - shifted.mean(axis=0)
+        shifted -= shifted.sum(axis=0) / len(values)
+        return shifted
     first_known = values[known.argmax(axis=0), np.arange(values.shape[1])]
     shifted = np.subtract(values, first_known, out=np.zeros_like(values), where=known)
     mean = shifted.sum(axis=0) / np.maximum(known.sum(axis=0), 1).astype(values.dtype)
@@ -47,7 +48,7 @@ class Features:
     @cached_property
     def score_sizes(self) -> np.ndarray:
         """The greatest magnitude in each column of scores."""
-        return np.max(np.abs(self.scores), axis=0, initial=0, where=np.isfinite(self.scores))
+        return np.fmax.reduce(np.abs(self.scores), axis=0, initial=0)
 
     @cached_property
     def centred_look(self) -> tuple[np.ndarray, np.ndarray]:

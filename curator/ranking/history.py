@@ -21,7 +21,7 @@ _earlier_points: WeakKeyDictionary[Choice, tuple[object, np.ndarray]] = WeakKeyD
 
 @dataclass(frozen=True)
 class RecentRecord:
-    """Of the latest `picks`, how many had a winner in the top 3. A tie across third place gives a fraction."""
+    """Of the latest `picks`, how many had a winner in the top 3. A tie for third gives a fraction."""
 
     picks: int
     learner: float

@@ -10,7 +10,7 @@ from threadpoolctl import ThreadpoolController
 from curator.ranking.classic import fit_classic
 from curator.ranking.features import Choice
 from curator.ranking.logistic import PairLikelihood
-from curator.ranking.look import look_part, spread_sample
+from curator.ranking.look import look_part, spread_sample, unmeasured
 from curator.ranking.pairs import Pairs
 from curator.ranking.posterior import Gaussian, fit_posterior
 from curator.ranking.prior import taste_prior
@@ -57,15 +57,10 @@ def learn(choices: Sequence[Choice], on: np.ndarray, expected: Expectation, *, c
             return Fit(belief, units, (np.empty((0, 0)),) * 2, np.empty((0, 0)))
         # The classic learner has no Look. With no scores to learn from, it too gives the plain sum.
         parts = [
-            look_part(
-                choices if on[-1] and not classic else [],
-                part,
-                saved if on[-1] and not classic else saved[:0],
-            )
+            look_part(choices, part, saved) if on[-1] and not classic else unmeasured(len(scores), saved[:0])
             for part, saved in enumerate(expected.look)
         ]
-        rows = np.concatenate([scores / units, *(part.rows for part in parts if part.rows.size)], axis=1)
-        rows = rows.reshape(len(scores), len(units) + sum(len(part.means) for part in parts))
+        rows = np.concatenate([scores / units, *(part.rows for part in parts)], axis=1)
         profile = None if expected.weights is None else expected.weights[columns]
         prior = taste_prior(spreads, profile, *parts)
         worth = np.array([1 if choice.category is None else _CATEGORY_RANKING_SHARE for choice in choices])
@@ -85,10 +80,14 @@ def _units(centred: np.ndarray, sizes: np.ndarray, fallback: np.ndarray) -> tupl
     Columns that run up to the same power of ten share their pooled spread as a unit: standardising each
     alone would inflate those that are only noise.
     """
-    variances = np.einsum("ij,ij->j", centred, centred) / max(np.count_nonzero(centred.any(axis=1)), 1)
+    differs = centred != 0
+    scored = max(np.count_nonzero(differs.any(axis=1)), 1)
+    variances = np.einsum("ij,ij->j", centred, centred) / scored
     varying = variances > 0
     if not varying.any():
         return fallback, np.ones(len(fallback))
+    # A column that is mostly level may be tiny only by luck, and would swamp the rest when it is not.
+    sizes = np.where(2 * differs.sum(axis=0) < scored, np.maximum(sizes, 1), sizes)
     decades = np.ceil(np.log10(sizes[varying]))
     alike = decades[:, None] == decades
     pooled = np.sqrt(alike @ variances[varying] / alike.sum(axis=1))

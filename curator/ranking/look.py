@@ -1,4 +1,4 @@
-"""Look: many pixel statistics or embedding values, reduced to the few directions in which candidates differ."""
+"""Look: pixel statistics or an embedding, reduced to the few directions in which candidates differ."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,13 +27,7 @@ def look_part(choices: Sequence[Choice], part: int, saved: np.ndarray) -> LookPa
     blocks = [choice.features.centred_look[part] for choice in choices]
     width = max((block.shape[1] for block in blocks), default=0)
     if not width:
-        basis = saved.reshape(len(saved), min(len(saved), 1))
-        return LookPart(
-            basis,
-            np.ones(basis.shape[1]),
-            np.zeros((sum(map(len, blocks)), basis.shape[1])),
-            np.empty((0, basis.shape[1])),
-        )
+        return unmeasured(sum(map(len, blocks)), saved)
     # A ranking for one category says nothing about Look.
     blocks = [
         block
@@ -48,6 +42,14 @@ def look_part(choices: Sequence[Choice], part: int, saved: np.ndarray) -> LookPa
         basis, means = np.column_stack([basis, saved]), np.append(means, 1)
         traits = np.pad(traits, ((0, 0), (0, 1)))
     return LookPart(basis, means, values @ basis.astype(np.float32), traits)
+
+
+def unmeasured(images: int, saved: np.ndarray) -> LookPart:
+    """A part that no choice says anything about: it stays as a profile saved it, if one did."""
+    count = min(len(saved), 1)
+    return LookPart(
+        saved.reshape(len(saved), count), np.ones(count), np.zeros((images, count)), np.empty((0, count))
+    )
 
 
 def spread_sample(rows: np.ndarray) -> np.ndarray:

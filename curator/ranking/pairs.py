@@ -18,8 +18,10 @@ def ballot_pairs(kind: Kind, values: np.ndarray) -> np.ndarray:
         winners, losers = np.nonzero(place[placed, None] < place)
         return np.array([placed[winners], losers])
     won = (values != 0) != (kind == Kind.REJECT)
-    winners, losers = np.flatnonzero(won), np.flatnonzero(~won)
-    return np.array([winners.repeat(len(losers)), np.tile(losers, len(winners))])
+    (winners,), (losers,) = won.nonzero(), (~won).nonzero()
+    pairs = np.empty((2, len(winners), len(losers)), np.intp)
+    pairs[0], pairs[1] = winners[:, None], losers
+    return pairs.reshape(2, -1)
 
 
 @dataclass(frozen=True, eq=False)

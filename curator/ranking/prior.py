@@ -33,7 +33,7 @@ _PROFILE_LOOK_DOUBT = 0.4  # as a share of the profile's Look
 def taste_prior(
     spreads: np.ndarray, profile: np.ndarray | None, pixels: LookPart, embedding: LookPart
 ) -> tuple[np.ndarray, list[PriorFamily]]:
-    """The shared mean and the families. `spreads` are the categories' in their units; `profile`, saved weights."""
+    """The shared mean and the families of priors, for categories with these `spreads` in their units."""
     count = len(spreads)
     centres, chances = _subsets(count) if profile is None else (profile[None], np.ones(1))
     usual = centres[-1]

@@ -4,7 +4,7 @@ import numpy as np
 
 
 def quantiles(values: np.ndarray) -> np.ndarray:
-    """Ties share their mean rank; ranks are stretched to run from 0 to 1; all equal gives 0; NaN stays NaN."""
+    """Mean ranks, stretched to run from 0 to 1. All equal gives 0, and NaN stays NaN."""
     result = np.full(len(values), np.nan)
     known = ~np.isnan(values)
     if known.any():

@@ -43,7 +43,7 @@ class Taste:
         return self.weights[:-1] * self.strength / self.units
 
     def contributions(self, features: Features) -> np.ndarray:
-        """(images, categories + 1): what each category and Look add to an image, against the paragraph's mean."""
+        """(images, categories + 1): what each category and Look add, against the paragraph's mean."""
         parts = np.zeros((len(features), len(self.weights)))
         parts[:, :-1] = features.centred_scores * self.coefficients
         for part, coefficients in self._look_parts(features):
@@ -104,9 +104,7 @@ class Taste:
 def _numbers(
     fields: dict, name: str, shape: tuple[int, ...] | None = None, positive: bool = False
 ) -> np.ndarray:
-    damaged = CuratorError(
-        f"The taste profile is damaged: “{name}” is {str(fields.get(name, 'missing')):.60}."
-    )
+    damaged = CuratorError(f"The taste profile is damaged: “{name}” is {fields.get(name, 'missing')!s:.60}.")
     try:
         values = np.array(fields.get(name), dtype=float)
     except (TypeError, ValueError, OverflowError) as error:
@@ -127,9 +125,7 @@ class TasteOptions:
     profile: Taste | None = None  # a taste to start from, in place of equal weights
 
 
-def fit_taste(
-    choices: Sequence[Choice], categories: Sequence[str], options: TasteOptions, start: Taste | None = None
-) -> Taste:
+def fit_taste(choices: Sequence[Choice], categories: Sequence[str], options: TasteOptions) -> Taste:
     """Learn from `choices`. The same arguments always give the same taste, so undo restores every figure."""
     count = len(categories)
     on = np.array([column not in options.off for column in range(count + 1)])
@@ -179,7 +175,7 @@ def _expectation(categories: Sequence[str], profile: Taste | None) -> Expectatio
 
 
 def _pin(belief: Gaussian, pins: np.ndarray, strength: float) -> Gaussian:
-    """Hold the categories whose pin is a number. The others adjust, then share what is left of a mean of 1."""
+    """Hold the categories whose pin is a number. The others adjust, and share the rest of a mean of 1."""
     pinned, free = np.flatnonzero(~np.isnan(pins)), np.flatnonzero(np.isnan(pins))
     if not pinned.size:
         return belief
@@ -192,7 +188,7 @@ def _pin(belief: Gaussian, pins: np.ndarray, strength: float) -> Gaussian:
 
 
 def _look(fit: Fit, belief: Gaussian) -> tuple[np.ndarray, float, float]:
-    """Look's weights along its directions, the spread of its contribution, and that spread's standard error."""
+    """Look's weights along its directions, the spread of its contribution, and the spread's error."""
     first = len(fit.units)
     weights = belief.mean[first:]
     spread = float(np.sqrt(max(weights @ fit.look_covariance @ weights, 0)))

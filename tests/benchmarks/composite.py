@@ -18,7 +18,7 @@ VOTES = ((Kind.PICK, 500, 50, (1,) * 5), (Kind.DUEL, 2000, 2, (1,)), (Kind.RANKI
 
 
 def simulate(scale, random):
-    """Each image's paragraph and true quality, and the votes of people who see quality through their own bias."""
+    """Each image's paragraph and true quality, and the votes of people who each have a bias in style."""
     paragraphs = np.arange(IMAGES * scale) // CANDIDATES
     quality, style = random.standard_normal((2, len(paragraphs)))
     bias = random.normal(0, 0.5, VOTERS)
@@ -43,7 +43,7 @@ def everything(ballots, paragraphs, utility, prior="learned"):
 
 
 def recovery(order, quality):
-    """The mean rank correlation within a paragraph, and how often its first image is one of its true best 3."""
+    """The mean rank correlation in a paragraph, and how often its first image is among its true best 3."""
     whole = len(quality) // CANDIDATES * CANDIDATES
     order, quality = order[:whole].reshape(-1, CANDIDATES), quality[:whole].reshape(-1, CANDIDATES)
     correlations = [

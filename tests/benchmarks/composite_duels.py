@@ -19,7 +19,7 @@ def duel(pair, quality, random):
 
 
 def settle(count, correlation, random):
-    """The duels used; whether the leader is the best with chosen pairs, and with 1 and 3 times as many random."""
+    """The duels used, and whether the best leads after them, as many random ones, and 3 times as many."""
     images, quality = np.arange(count), random.standard_normal(count)
     utility = correlation * (correlation * quality + random.normal(0, np.sqrt(1 - correlation**2), count))
     before = standings(tally([]), np.ones(count, int), images, utility)

@@ -15,7 +15,7 @@ def pick(features, winner, paragraph=1, chapter=1):
 
 
 def simulated_picks(count, weights, *, candidates=8, pixels=(), embedding=(), noise=1.0, seed=0):
-    """Picks by `weights` on scores from 1 to 10, and by `pixels` and `embedding` on standard normal features."""
+    """Picks by `weights` on scores from 1 to 10, and by `pixels` and `embedding` on normal features."""
     random = np.random.default_rng(seed)
     choices = []
     for paragraph in range(count):

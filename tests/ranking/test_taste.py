@@ -1,0 +1,240 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from curator.book.ballot import Kind
+from curator.book.errors import CuratorError
+from curator.ranking.features import Choice, Features
+from curator.ranking.pairs import ballot_pairs
+from curator.ranking.posterior import PriorFamily
+from curator.ranking.taste import Taste, TasteOptions, fit_taste
+from tests.support.choices import names, pick, simulated_picks
+
+WEIGHTS = np.array([1.2, 0.6, 0.3, 0])
+LOOK = {"pixels": np.array([1.0, 0, 0, 0, 0, 0]), "embedding": np.array([0, 0.8, 0, 0])}
+
+
+def fit(choices, count=4, **options):
+    return fit_taste(choices, names(count), TasteOptions(**options))
+
+
+def mean_place(taste, choices):
+    """The mean share of a paragraph that its pick is above."""
+    utilities = [taste.utility(choice.features) for choice in choices]
+    return np.mean(
+        [(u[c.values == 1] > u[c.values == 0]).mean() for u, c in zip(utilities, choices, strict=True)]
+    )
+
+
+@pytest.fixture(scope="module")
+def choices():
+    return simulated_picks(80, WEIGHTS, **LOOK)
+
+
+@pytest.mark.parametrize(
+    ("kind", "values", "pairs"),
+    [
+        (Kind.PICK, [1, 0, 1, 0], {(0, 1), (0, 3), (2, 1), (2, 3)}),
+        (Kind.PICK, [0, 0], set()),
+        (Kind.DUEL, [0, 1], {(1, 0)}),
+        (Kind.REJECT, [0, 1, 0], {(0, 1), (2, 1)}),
+        (Kind.RANKING, [2, 0, 1, 0], {(2, 0), (2, 1), (2, 3), (0, 1), (0, 3)}),
+    ],
+)
+def test_pairs_of_each_kind_of_ballot(kind, values, pairs):
+    assert set(zip(*ballot_pairs(kind, np.array(values)).tolist(), strict=True)) == pairs
+
+
+def test_a_family_of_priors_matches_numerical_integration():
+    centres, chances = np.array([[1.0], [-0.5]]), np.array([0.7, 0.3])
+    covariances, covariance_chances = (
+        np.array([np.diag([0.1, 0.5]), [[1, 0.3], [0.3, 0.4]]]),
+        np.array([0.4, 0.6]),
+    )
+    pull, curvature = np.array([0.5, -1]), np.array([[2, 0.6], [0.6, 1]])
+    log_evidence, belief = PriorFamily(centres, chances, covariances, covariance_chances).update(
+        pull, curvature
+    )
+
+    from scipy.stats import multivariate_normal
+
+    grid = np.mgrid[-6:6:0.05, -6:6:0.05].reshape(2, -1).T
+    prior = sum(
+        a * b * multivariate_normal([centre[0], 0], covariance).pdf(grid)
+        for centre, a in zip(centres, chances, strict=True)
+        for covariance, b in zip(covariances, covariance_chances, strict=True)
+    )
+    mass = prior * np.exp(grid @ pull - (grid @ curvature * grid).sum(axis=1) / 2) * 0.05**2
+    assert log_evidence == pytest.approx(np.log(mass.sum()))
+    assert belief.mean == pytest.approx(np.average(grid, axis=0, weights=mass))
+    assert belief.covariance == pytest.approx(np.cov(grid.T, aweights=mass, bias=True))
+
+
+@pytest.mark.parametrize("learner", ["default", "classic"])
+def test_with_no_picks_it_is_the_plain_sum(learner):
+    taste = fit([], 2, learner=learner)
+    utility = taste.utility(Features.of_scores(np.array([[1.1, 2.2], [9, 9], [2.2, 1.1], [np.nan, np.nan]])))
+    assert taste.weights == pytest.approx([1, 1, 0])
+    assert utility[0] == utility[2] < utility[1]
+    assert np.isnan(utility[3])
+
+
+def test_weights_are_recovered_and_grow_surer(choices):
+    early, late = fit(choices[:10]), fit(choices)
+    assert late.weights[:4] == pytest.approx(WEIGHTS / WEIGHTS.mean(), abs=0.5)
+    assert np.all((late.high - late.low)[:4] < (early.high - early.low)[:4])
+    assert late.low[-1] > 0
+
+
+def test_intervals_hold_the_truth_nearly_always():
+    truth = WEIGHTS / WEIGHTS.mean()
+    tastes = [fit(simulated_picks(40, WEIGHTS / 2, seed=seed)) for seed in range(25)]
+    assert np.mean([(taste.low[:4] <= truth) & (truth <= taste.high[:4]) for taste in tastes]) >= 0.9
+
+
+def test_dislike_of_everything_keeps_its_sign():
+    assert np.all(fit(simulated_picks(60, -np.ones(4))).weights[:4] < 0)
+
+
+@pytest.mark.parametrize("part", ["pixels", "embedding"])
+def test_either_part_of_look_is_learned_before_any_scoring(part):
+    def unscored(count, seed):
+        picks = simulated_picks(count, np.zeros(4), noise=0.3, seed=seed, **{part: LOOK[part]})
+        return [replace(c, features=replace(c.features, scores=c.features.scores * np.nan)) for c in picks]
+
+    taste = fit(unscored(15, seed=0))
+    assert taste.weights[:4] == pytest.approx(1)
+    assert mean_place(taste, unscored(100, seed=1)) > 0.85
+
+
+def test_a_few_picks_do_not_let_look_drown_the_categories():
+    noise = {"pixels": np.zeros(35), "embedding": np.zeros(64)}
+    test = simulated_picks(100, np.full(10, 0.5), seed=99, **noise)
+    tastes = [fit(simulated_picks(3, np.full(10, 0.5), seed=seed, **noise), 10) for seed in range(8)]
+    assert np.mean([taste.weights[-1] for taste in tastes]) < 1.5
+    assert np.mean([mean_place(taste, test) for taste in tastes]) > mean_place(fit([], 10), test) - 0.04
+
+
+def test_one_large_ballot_does_not_outvote_a_few_duels():
+    def favouring(column, losers):
+        return Features.of_scores(5 + np.eye(2)[[column] + [1 - column] * losers])
+
+    duels = [Choice(n, 1, favouring(1, 1), Kind.DUEL, np.array([1, 0])) for n in range(4)]
+    weights = fit([pick(favouring(0, 500), 0), *duels], 2).weights
+    assert weights[1] > weights[0]
+
+
+def test_a_ranking_for_one_category_teaches_only_about_that_category():
+    scores = np.array([[8.0, 2], [5, 5], [2, 8]])
+    ranking = Choice(
+        1, 1, Features(scores, scores, scores[:, :0]), Kind.RANKING, np.array([1, 2, 3]), category=0
+    )
+    other = replace(ranking, features=Features(scores[:, [0, 0]], scores[::-1], scores[:, :0]))
+    taste = fit([ranking] * 5, 2)
+    assert taste.weights[0] > 1
+    assert taste.weights == pytest.approx(fit([other] * 5, 2).weights)
+    assert taste.weights[-1] == 0
+
+
+@pytest.mark.parametrize("learner", ["default", "classic"])
+def test_pins_and_switches(choices, learner):
+    taste = fit(choices, learner=learner, pinned={3: -0.5}, off=frozenset({0, 4}))
+    assert taste.weights[3] == taste.low[3] == taste.high[3] == -0.5
+    assert np.abs(taste.weights[1:4]).mean() == pytest.approx(1)
+    parts = taste.contributions(choices[0].features)
+    assert not parts[:, [0, 4]].any()
+    assert parts[:, 3] @ choices[0].features.scores[:, 3] < 0
+
+
+def test_pinning_a_weight_where_it_stands_changes_nothing(choices):
+    free = fit(choices)
+    assert fit(choices, pinned={1: free.weights[1]}).weights == pytest.approx(free.weights)
+
+
+def test_pinning_look_scales_its_contribution(choices):
+    free = fit(choices)
+    pinned = fit(choices, pinned={4: 2 * free.weights[4]})
+    features = choices[0].features
+    assert pinned.contributions(features) == pytest.approx(free.contributions(features) * [1, 1, 1, 1, 2])
+
+
+def test_a_profile_carries_taste_to_a_book_with_no_picks(choices):
+    taste = fit(choices)
+    again = fit([], profile=Taste.from_json(taste.to_json()))
+    assert again.weights == pytest.approx(taste.weights)
+    assert again.utility(choices[0].features) == pytest.approx(taste.utility(choices[0].features))
+
+
+def test_a_profile_helps_and_then_gives_way(choices):
+    profile, test = fit(choices), simulated_picks(100, WEIGHTS, seed=2, **LOOK)
+    few = simulated_picks(3, WEIGHTS, seed=1, **LOOK)
+    assert mean_place(fit(few, profile=profile), test) > mean_place(fit(few), test) + 0.03
+    changed = simulated_picks(100, WEIGHTS[::-1], seed=1, **LOOK)
+    assert list(np.argsort(fit(changed, profile=profile).weights[:4])) == [0, 1, 2, 3]
+
+
+def test_a_profile_is_matched_by_name_and_sheds_what_does_not_fit(choices):
+    profile = fit(choices)
+    taste = fit_taste([], ["New", "category 2", "Category 1"], TasteOptions(profile=profile))
+    assert taste.weights[1:3] / taste.weights[0] == pytest.approx(profile.weights[[1, 0]])
+    other = simulated_picks(3, WEIGHTS, pixels=np.zeros(9))
+    taste = fit(other, profile=profile.without_embedding())
+    assert (len(taste.pixel_coefficients), len(taste.embedding_coefficients)) == (9, 0)
+    assert np.isfinite(profile.utility(other[0].features)).all()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format": "other"}, "format"),
+        ({"categories": "abcd"}, "categories"),
+        ({"weights": [1, 2]}, r"weights” is \[1, 2\]"),
+        ({"strength": None}, "strength"),
+        ({"units": [1, 1, 1, 0]}, "units"),
+        ({"pixel_coefficients": [[1]]}, "pixel_coefficients"),
+        ({"low": ["x"] * 5}, "low"),
+    ],
+)
+def test_a_damaged_profile_names_the_field(change, message):
+    with pytest.raises(CuratorError, match=message):
+        Taste.from_json(json.dumps(json.loads(fit([]).to_json()) | change))
+
+
+@pytest.mark.parametrize("text", ["", "[]", b"\xff\xfe\x00"])
+def test_other_files_are_not_profiles(text):
+    with pytest.raises(CuratorError, match="not a taste profile"):
+        Taste.from_json(text)
+
+
+@given(
+    seed=st.integers(0, 10_000),
+    count=st.integers(1, 5),
+    ballots=st.lists(st.tuples(st.sampled_from(Kind), st.integers(1, 6)), max_size=8),
+    missing=st.sampled_from([0, 0.3, 1]),
+    learner=st.sampled_from(["default", "classic"]),
+    off=st.frozensets(st.integers(0, 5), max_size=2),
+)
+def test_any_votes_give_a_finite_repeatable_taste_that_explains_itself(
+    seed, count, ballots, missing, learner, off
+):
+    random = np.random.default_rng(seed)
+
+    def features(size):
+        blocks = [random.integers(1, 11, (size, width)) for width in (count, 3, random.choice([0, 2]))]
+        return Features(*(np.where(random.random(block.shape) < missing, np.nan, block) for block in blocks))
+
+    choices = [Choice(1, 1, features(size), kind, random.integers(0, 2, size)) for kind, size in ballots]
+    taste = fit(choices, count, learner=learner, off=off)
+    assert np.all((taste.low <= taste.weights) & (taste.weights <= taste.high))
+    on = np.abs(taste.weights[[column for column in range(count) if column not in off]])
+    assert on.sum() == pytest.approx(len(on)) or (learner == "classic" and not on.any())
+    assert (
+        fit(choices, count, learner=learner, off=off).to_json() == Taste.from_json(taste.to_json()).to_json()
+    )
+    shown = features(4)
+    utility = np.nan_to_num(taste.utility(shown))
+    assert taste.contributions(shown).sum(axis=1) == pytest.approx(utility - utility.mean(), abs=1e-5)
