@@ -3,13 +3,16 @@
 import math
 import re
 import unicodedata
+from contextlib import suppress
 
 _FORMULA_STARTS = frozenset("=+-@＝＋－＠")
 _MISSING = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
 _TRUTH = dict.fromkeys(("1", "true", "yes", "y", "x"), True) | dict.fromkeys(("0", "false", "no", "n"), False)
 _WHOLE = re.compile(r"\+?(\d{1,9})(?:[.,](?:0{1,2}|0{4,}))?")
+_EXPONENT = re.compile(r"\d(?:[.,]\d+)?e\+?0?\d")
 # "1.000" is left out: it may be one or a thousand.
 _GROUPED = re.compile(r"([1-9]\d{0,2})(?:[ '’]|[.,](?!000))(\d{3})")
+_GROUPED_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}([.,'’ ])\d{3}(?:\1\d{3})*((?!\1)[.,]\d+)?")
 _DECIMAL = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?")
 
 
@@ -53,12 +56,16 @@ def whole_number(cell: str, column: str) -> int:
         raise BadCell(f"the {column} is empty")
     if match := _WHOLE.fullmatch(plain) or _GROUPED.fullmatch(plain):
         return int("".join(match.groups()))
+    if _EXPONENT.fullmatch(plain) and (number := float(plain.replace(",", "."))).is_integer():
+        return int(number)
     raise BadCell(f"the {column} must be a plain whole number, not “{cell.strip()}”")
 
 
 def yes_or_no(cell: str, column: str) -> bool:
     plain = _plain(cell)
-    truth = _TRUTH.get(whole[1] if (whole := _WHOLE.fullmatch(plain)) else plain)
+    with suppress(BadCell):
+        plain = str(whole_number(plain, column))
+    truth = _TRUTH.get(plain)
     if truth is None:
         raise BadCell(f"{column} must be 1 or 0, not “{cell.strip()}”")
     return truth
@@ -66,6 +73,16 @@ def yes_or_no(cell: str, column: str) -> bool:
 
 def is_missing(cell: str) -> bool:
     return _plain(cell) in _MISSING
+
+
+def is_number(cell: str) -> bool:
+    return bool(_DECIMAL.fullmatch(_plain(without_grouping(cell))))
+
+
+def without_grouping(cell: str) -> str:
+    """1,234.5 and 1 234,5 as plain numbers. 1,234 stays as it is, since its comma may be decimal."""
+    match = _GROUPED_DECIMAL.fullmatch(_plain(cell))
+    return match[0].replace(match[1], "") if match and (match[2] or match[1] not in ".,") else cell
 
 
 def score(cell: str, category: str) -> float | None:

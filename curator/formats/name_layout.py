@@ -100,7 +100,9 @@ def _unlabelled(shape: str, chapter: slice | None) -> Layout:
     span = _SPAN.search(shape)
     # Both ends are padded alike, or the span crosses a power of ten as 8-12 does.
     if span and 0 <= len(span[2]) - len(span[1]) <= 1 and (len(numbers) == 2 or len(span[1]) >= 3):
-        return Layout(Form.SPAN, chapter, _slice(span, 2), _slice(span, 1), family=span[0])
+        return Layout(
+            Form.SPAN, chapter, _slice(span, 2), _slice(span, 1), family=shape[: span.end()].lstrip("~")
+        )
     first, *others = numbers
     before = shape[: first.start()]
     leads = not before.strip("~ _-.") and (chapter is not None or "~" not in before)

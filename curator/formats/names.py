@@ -148,7 +148,8 @@ class NameMatcher:
         for key, readings in members.items():
             if key[1] is Form.SPAN:
                 # 3-4 is no span where 3-1 and 3-2 stand beside it.
-                if sum(not _is_span(reading) for reading in readings) > len(readings) / 10:
+                backwards = sum((reading.number or 0) < (reading.span_start or 0) for reading in readings)
+                if backwards > max(1, len(readings) / 10):
                     doubted[key] = SEVERAL
             elif _is_counter(readings):
                 doubted[key] = GENERATED

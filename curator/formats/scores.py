@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 from curator.book.errors import CuratorError
 from curator.book.limits import MAX_CATEGORIES
 from curator.book.story import Story
-from curator.formats.cells import BadCell, file_name, label, score
+from curator.formats.cells import BadCell, file_name, is_missing, is_number, label, score, without_grouping
 from curator.formats.sheet import PLACE_COLUMNS, Sheet, column_key, paragraph_reader, row_error, table_text
 
-_NOT_CATEGORIES = {*PLACE_COLUMNS, "filename", "picked"}
+_NOT_CATEGORIES = {*PLACE_COLUMNS, "filename", "picked", "unnamed0"}  # the last is pandas’ index
 _JSON_START = re.compile(r"\s*(\[\s*)?\{")
-_MAYBE_THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2},\d{3}\s*")
+_MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 
 
 class ScoreRow(NamedTuple):
@@ -29,6 +29,7 @@ class ScoreRow(NamedTuple):
 class ScoreTable(NamedTuple):
     categories: tuple[str, ...]
     rows: list[ScoreRow]
+    ignored: tuple[str, ...] = ()  # columns of words, such as remarks
 
 
 class UnnamedScores(CuratorError):
@@ -45,16 +46,17 @@ def read_scores(path: Path, story: Story, categories: Sequence[str] | None = Non
     """`categories` names the entries of a score_array; a file that names its own does not need it."""
     text = table_text(path)
     rows: Iterable[ScoreRow]
+    ignored: list[str] = []
     if _JSON_START.match(text) or path.suffix.lower() in {".json", ".jsonl", ".ndjson"}:
         names, rows = _from_json(path, text, story, categories)
     else:
-        names, rows = _from_csv(Sheet(path, text, ("filename",)), story)
+        names, rows, ignored = _from_csv(Sheet(path, text, ("filename",)), story)
     if not 1 <= len(names) <= MAX_CATEGORIES:
         raise CuratorError(f"{path.name} must score 1 to {MAX_CATEGORIES} categories; it has {len(names)}.")
     folded = [name.casefold() for name in names]
     if twice := [name for name in names if folded.count(name.casefold()) > 1]:
         raise CuratorError(f"Two categories of {path.name} are named “{twice[0]}”.")
-    return ScoreTable(tuple(names), _once_each(path, rows))
+    return ScoreTable(tuple(names), _once_each(path, rows), tuple(ignored))
 
 
 def _once_each(path: Path, rows: Iterable[ScoreRow]) -> list[ScoreRow]:
@@ -77,36 +79,51 @@ class _ScoreCells:
 
     def read(self, line: int, cells: Sequence[str]) -> tuple[float | None, ...]:
         joined = "\n".join(cells)
-        if "." in joined:
-            self._note(".", line, cells)
-        if "," in joined:
-            self._note(",", line, cells)
-        try:
-            values = tuple(map(float, joined.replace(",", ".").split("\n") if "," in joined else cells))
-            if math.isfinite(sum(values)) and "_" not in joined and len(values) == len(cells):
-                return values
-        except ValueError:
-            pass
-        return tuple(map(score, cells, self._names))
+        values = _plain_numbers(joined, len(cells))
+        if values is None:
+            cells = list(map(without_grouping, cells))
+            joined, values = "\n".join(cells), tuple(map(score, cells, self._names))
+        for mark in ".,":
+            if mark in joined and (mark != self._mark or self.doubt):
+                self._note(mark, line, [cell.strip() for cell in cells if mark in cell])
+        return values
 
-    def _note(self, mark: str, line: int, cells: Sequence[str]) -> None:
-        if mark == self._mark and not self.doubt:
-            return
-        marked = {name: cell for name, cell in zip(self._names, cells, strict=True) if mark in cell}
-        for name, cell in marked.items():
-            score(cell, name)  # text with a comma in it gets the plainer message
-        example = next(iter(marked.values())).strip()
+    def _note(self, mark: str, line: int, marked: list[str]) -> None:
         if self._mark not in ("", mark):
-            raise BadCell(f"“{example}” has another decimal mark than the numbers before it; use one only")
-        if self._commas_are_decimal or not all(map(_MAYBE_THOUSANDS.fullmatch, marked.values())):
+            raise BadCell(f"“{marked[0]}” has another decimal mark than the numbers before it; use one only")
+        if self._commas_are_decimal or not all(map(_MAYBE_THOUSANDS.fullmatch, marked)):
             self.doubt = None
         elif not self._mark:
-            self.doubt = line, f"“{example}” may be a decimal or thousands; write it with a point or no mark"
+            self.doubt = (
+                line,
+                f"“{marked[0]}” may be a decimal or thousands; write it with a point or no mark",
+            )
         self._mark = mark
 
 
-def _from_csv(sheet: Sheet, story: Story) -> tuple[list[str], Iterator[ScoreRow]]:
+def _plain_numbers(joined: str, count: int) -> tuple[float | None, ...] | None:
+    """The quick way, for the usual row in which every cell is just a number."""
+    try:
+        values = tuple(map(float, joined.replace(",", ".").split("\n")))
+    except ValueError:
+        return None
+    return values if len(values) == count and math.isfinite(sum(values)) and "_" not in joined else None
+
+
+def _remark_columns(sheet: Sheet, columns: list[int]) -> list[int]:
+    """Those that hold words and never a number, in a table where others hold numbers."""
+    numberless, worded = set(columns), set()
+    for _, cells in sheet.rows():
+        if not (numberless := {column for column in numberless if not is_number(cells[column])}):
+            break
+        worded |= {column for column in numberless if not is_missing(cells[column])}
+    return sorted(numberless & worded) if len(numberless) < len(columns) else []
+
+
+def _from_csv(sheet: Sheet, story: Story) -> tuple[list[str], Iterator[ScoreRow], list[str]]:
     columns = [i for i, key in enumerate(sheet.keys) if sheet.titles[i] and key not in _NOT_CATEGORIES]
+    remarks = _remark_columns(sheet, columns)
+    columns = [i for i in columns if i not in remarks]
     names = [sheet.titles[i] for i in columns]
     paragraph_of = paragraph_reader(story)
     place, filename = itemgetter(*map(sheet.column, PLACE_COLUMNS)), sheet.column("filename")
@@ -122,7 +139,7 @@ def _from_csv(sheet: Sheet, story: Story) -> tuple[list[str], Iterator[ScoreRow]
         if scores.doubt:
             raise row_error(sheet.path, *scores.doubt)
 
-    return names, rows()
+    return names, rows(), [sheet.titles[i] for i in remarks]
 
 
 def _records(path: Path, text: str) -> Iterator[tuple[int, dict[str, Any]]]:

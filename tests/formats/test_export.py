@@ -1,4 +1,5 @@
 import base64
+import importlib.util
 import io
 import shutil
 import subprocess
@@ -16,6 +17,7 @@ from curator.book.story import Chapter, Paragraph, Story
 from curator.formats.export import Illustration, export_book
 from curator.formats.names import MatchRule, NameMatcher
 from curator.formats.story import read_story
+from curator.formats.writers import pdf_fonts
 from tests.support.stories import story_of
 
 MARKUP = '<script>alert("&amp;")</script> {{ 1 }} <b>'
@@ -110,18 +112,25 @@ def test_pdf_has_all_the_text_and_pictures(shelf, pictures):
 
 
 def test_pdf_of_a_long_book_loses_no_word(shelf):
-    story = story_of(60, ["Endless " * 1500 + "end."])
+    story = story_of(60, ["Endless " * 2500 + "end."])
     export_book(story, [], shelf / "book.pdf")
     words = iter(pdf_text(shelf / "book.pdf").split())
     assert all(word in words for paragraph in story.paragraphs for word in paragraph.text.split())
 
 
 def test_pdf_never_drops_a_character(shelf):
-    export_book(story_of(["A 猫 and a \U0010fffd."]), [], shelf / "book.pdf")
-    text = pdf_text(shelf / "book.pdf")
-    assert "猫" in text and "[U+10FFFD]" in text
+    export_book(story_of(["A \U0010fffd sign."]), [], shelf / "book.pdf")
+    assert "A [U+10FFFD] sign." in pdf_text(shelf / "book.pdf")
     with pytest.raises(CuratorError, match="“שלום” in paragraph 2"):
         export_book(story_of(["Hello.", "שלום"]), [], shelf / "other.pdf")
+
+
+def test_pdf_takes_rare_characters_from_installed_fonts(shelf, monkeypatch):
+    # Icons are in no book face, and ship with a package that the window needs anyway.
+    icons = Path(importlib.util.find_spec("qtawesome").origin).parent / "fonts"
+    monkeypatch.setattr(pdf_fonts, "_FONT_FOLDERS", [icons])
+    export_book(story_of(["A \uf005 sign."]), [], shelf / "book.pdf")
+    assert "\uf005" in pdf_text(shelf / "book.pdf")
 
 
 def test_folder(shelf, pictures):

@@ -116,6 +116,10 @@ def test_counters_are_known_by_their_fellows():
     assert numbers(*(f"{n:04}_{take}.png" for n in range(1, 40) for take in "ab"))[::2] == list(range(1, 40))
 
 
+def test_one_odd_name_does_not_spoil_the_spans_beside_it():
+    assert numbers("a_0001-0004.png", "a_0009-0006.png", "a_0083-9999.png") == [4, None, None]
+
+
 def test_takes_are_not_spans():
     assert set(numbers("3-1.png", "3-2.png", "3-3.png", "3-4.png")) == {None}
     assert numbers("p3-1.png", "p3-2.png", "p3-4.png") == [3, 3, 3]

@@ -119,6 +119,18 @@ def test_bad_scores(saved, rows, message):
         read_scores(saved(f"paragraph,filename,Action\n{rows}"), STORY)
 
 
+def test_remarks_and_grouped_thousands(saved):
+    text = "paragraph;filename;Remarks;Action\n1E+00;a.png;;1.234,5\n2;b.png;seen, twice;1\xa0000"
+    table = read_scores(saved(text), STORY)
+    assert (table.categories, table.ignored) == (("Action",), ("Remarks",))
+    assert [(row.paragraph, row.values) for row in table.rows] == [(1, (1234.5,)), (2, (1000.0,))]
+
+
+def test_one_word_among_numbers_is_no_remark(saved):
+    with pytest.raises(CuratorError, match="row 2: the score for “Mood”"):
+        read_scores(saved("paragraph,filename,Action,Mood\n1,a.png,1,high\n1,b.png,1,2"), STORY)
+
+
 def test_unnamed_scores_need_their_categories(saved):
     record = json.dumps({"filename": "a.png", "paragraph_number": 1, "score_array": [1, 2, 3]})
     with pytest.raises(UnnamedScores) as raised:
@@ -202,4 +214,4 @@ def test_scores_read_back_exactly(tmp_path_factory, values):
     path = tmp_path_factory.mktemp("scores") / "scores.csv"
     row = {"paragraph": 1, "filename": "-a.png", "=Mood": values[0], "Pace, overall": values[1]}
     write_csv(path, list(row), [row])
-    assert read_scores(path, STORY) == (("=Mood", "Pace, overall"), [(2, 1, "-a.png", tuple(values))])
+    assert read_scores(path, STORY)[:2] == (("=Mood", "Pace, overall"), [(2, 1, "-a.png", tuple(values))])

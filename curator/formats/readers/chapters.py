@@ -1,6 +1,7 @@
 """From a run of headings and paragraphs to a story with a title and chapters."""
 
 import re
+from collections import Counter
 from itertools import pairwise
 
 from curator.book.story import Chapter, Paragraph, Story
@@ -26,6 +27,7 @@ def assemble(manuscript: Manuscript, untitled: str) -> Story:
     if not any(block.level for block in blocks):
         blocks = mark_headings(blocks)
     deepest = _chapter_level(blocks)
+    at_level = Counter(block.level for block in blocks)
     chapters: list[Chapter] = []
     paragraphs: list[Paragraph] = []
     above: list[Block] = []  # the headings that the next paragraph stands under, outermost first
@@ -35,7 +37,8 @@ def assemble(manuscript: Manuscript, untitled: str) -> Story:
             if is_new and above and is_bare_number(above[-1].text):
                 above[-1].text += "\n" + block.text
         elif block.level:
-            above = [outer for outer in above if outer.level < block.level]
+            # A heading alone at its level is a subtitle, which does not tell chapters apart.
+            above = [outer for outer in above if outer.level < block.level and at_level[outer.level] > 1]
             above.append(block)
             is_new = True
         else:
@@ -113,7 +116,9 @@ def _take_title(manuscript: Manuscript) -> None:
         title = f"{title} {below}"
     manuscript.title = manuscript.title or title
     if author := _byline(manuscript.blocks):
-        manuscript.author = manuscript.author or author
+        # A file's properties often name whoever typed it; the same name there has better capitals.
+        if author.casefold() != manuscript.author.casefold():
+            manuscript.author = author
         del manuscript.blocks[0]
 
 

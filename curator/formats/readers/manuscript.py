@@ -38,6 +38,8 @@ class Manuscript:
 
     def add(self, marked: str, level: int = 0, *, set_apart: bool = False) -> None:
         """Append text that may hold italic marks, with its spacing tidied, unless it is blank."""
+        if marked.count("\xa0") > marked.count(" "):  # pasted so from a web page, it could never be wrapped
+            marked = marked.replace("\xa0", " ")
         text, italics = _split_italics(marked) if _MARKS.search(marked) else (_tidy(marked).strip(), ())
         if text:
             self.blocks.append(Block(text, italics, level, set_apart))

@@ -138,9 +138,8 @@ def join_lines(lines: list[str]) -> str:
     pieces = [lines[0]]
     for line, following in pairwise(lines):
         following = following.lstrip()
-        last = line[-1:]
-        is_tight = (
-            _JOINS_TIGHT.match(line[-2:]) if last in "-—" else last > "\u0dff" and _UNSPACED.match(last)
+        is_tight = _JOINS_TIGHT.match(line[-2:]) or (
+            _UNSPACED.match(line[-1:]) and _UNSPACED.match(following)
         )
         pieces.append(following if is_tight else " " + following)
     return "".join(pieces)

@@ -1,5 +1,6 @@
 """The book as a PDF, on the six by nine inch page of a trade paperback."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -31,6 +32,10 @@ _LEADING = 15
 _WIDTH, _HEIGHT = 324, 35 * _LEADING
 _LEFT, _BOTTOM = (_PAGE_WIDTH - _WIDTH) / 2, 60
 _GREY = HexColor("#666666")
+
+# ReportLab sets all the rest of a paragraph again at each page, so one of many pages is cut at sentences.
+_LONGEST_FLOWABLE = 12_000
+_STRETCH = re.compile(r".{1,2000}\Z|.{1,2000}(?:[.!?] |[。\n])|.{1,2000}\s|.{1,2000}", re.S)
 
 _OPENING = ParagraphStyle(
     "opening",
@@ -151,20 +156,28 @@ class _Book(BaseDocTemplate):
             style = _OPENING
             for paragraph, plates in section.passages:
                 self._progress("Setting the text", paragraph.number, len(story.paragraphs))
-                yield self._paragraph(paragraph, style)
+                yield from self._paragraph(paragraph, style)
                 yield from (Picture(plate, _HEIGHT) for plate in plates)
                 style = _OPENING if plates else _BODY
 
-    def _paragraph(self, paragraph: StoryParagraph, style: ParagraphStyle) -> Paragraph:
-        markup = "".join(
-            f'<font name="{ITALIC}">{self._face.markup(text)}</font>' if italic else self._face.markup(text)
-            for text, italic in paragraph.runs()
-        )
+    def _paragraph(self, paragraph: StoryParagraph, style: ParagraphStyle) -> Iterator[Paragraph]:
         if "\n" in paragraph.text:
             style = _VERSE
         if len(UNSPACED.findall(paragraph.text)) > paragraph.text.count(" ") + 10:
             style = ParagraphStyle("unspaced", style, wordWrap="CJK", alignment=TA_LEFT)
-        return Paragraph(markup, style)
+        markup, length = "", 0
+        for run, italic in paragraph.runs():
+            for text in _STRETCH.findall(run):
+                if length > _LONGEST_FLOWABLE:
+                    yield Paragraph(markup, style)
+                    markup, length, style = "", 0, ParagraphStyle("continued", style, firstLineIndent=0)
+                markup += (
+                    f'<font name="{ITALIC}">{self._face.markup(text)}</font>'
+                    if italic
+                    else self._face.markup(text)
+                )
+                length += len(text)
+        yield Paragraph(markup, style)
 
     def afterFlowable(self, flowable: Flowable) -> None:
         if isinstance(flowable, _Opening):

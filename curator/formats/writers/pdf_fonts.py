@@ -1,15 +1,15 @@
-"""A font for every character of the PDF: the book face first, then what else can be found."""
+"""A font for every character of the PDF: the book face first, then those that are installed."""
 
 import os
 import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from xml.sax.saxutils import escape
 
 from reportlab.pdfbase import pdfmetrics
-from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.ttfonts import TTFont
 
 from curator.book.errors import CuratorError
@@ -30,8 +30,6 @@ _FONT_FOLDERS = (
 _WIDE_COVERAGE = re.compile(
     r"dejavu|noto|droid|symbol|seguisym|unicode|song|simsun|mincho|msyh|batang|malgun", re.I
 )
-# Fonts that PDF viewers supply themselves, each with an encoding that tells what it covers.
-_VIEWER_FONTS = (("HeiseiMin-W3", "shift_jis"), ("STSong-Light", "gbk"), ("HYSMyeongJo-Medium", "euc_kr"))
 # Scripts that run from right to left, or whose letters join or change places; the typesetter does neither.
 _NEEDS_SHAPING = re.compile("[\u0590-\u109f\u1780-\u17ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _NO_INK = re.compile("[\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
@@ -66,15 +64,7 @@ def _other_fonts(characters: set[str]) -> dict[str, str]:
             pdfmetrics.registerFont(font)
             found |= dict.fromkeys(covered, font.fontName)
         if len(found) == len(characters):
-            return found
-    left = characters - found.keys()
-    coverage = {
-        name: {sign for sign in left if sign.encode(codec, "ignore")} for name, codec in _VIEWER_FONTS
-    }
-    for name in sorted(coverage, key=lambda name: len(coverage[name])):
-        if coverage[name]:
-            pdfmetrics.registerFont(UnicodeCIDFont(name))
-            found |= dict.fromkeys(coverage[name], name)
+            break
     return found
 
 
@@ -90,14 +80,18 @@ class Typeface:
             where, text = next(item for item in texts if not letters.isdisjoint(item[1]))
             sample = "".join(sign for sign in text if sign in letters)[:12]
             raise CuratorError(f"A PDF cannot show “{sample}” in {where}. Export as EPUB or HTML, which can.")
-        self._rare = re.compile(f"[{re.escape(''.join(rare))}]") if rare else None
+        self._rare = re.compile(f"[{re.escape(''.join(rare))}]+") if rare else None
 
     def markup(self, text: str) -> str:
         text = escape(_NO_INK.sub("", text)).replace("\n", "<br/>")
-        return self._rare.sub(self._in_other_font, text) if self._rare else text
+        return self._rare.sub(self._in_other_fonts, text) if self._rare else text
 
-    def _in_other_font(self, match: re.Match[str]) -> str:
-        sign = match[0]
-        if sign in self._fonts:
-            return f'<font name="{self._fonts[sign]}">{sign}</font>'
-        return f"[{unicodedata.name(sign, '').lower() or f'U+{ord(sign):04X}'}]"
+    def _in_other_fonts(self, match: re.Match[str]) -> str:
+        return "".join(
+            f'<font name="{font}">{"".join(signs)}</font>' if font else "".join(map(_named, signs))
+            for font, signs in groupby(match[0], key=self._fonts.get)
+        )
+
+
+def _named(symbol: str) -> str:
+    return f"[{unicodedata.name(symbol, '').lower() or f'U+{ord(symbol):04X}'}]"
