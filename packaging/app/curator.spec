@@ -8,6 +8,7 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy
 HERE = Path(SPECPATH)
 ROOT = HERE.parents[1]
 LLAMA_FOLDER = Path("llama_cpp", "lib")
+SYSTEM_LIBRARIES_TO_SHIP = "bz2 crypto ffi gomp lzma mpdec python sqlite3 ssl xcb- xkbcommon"
 
 analysis = Analysis(
     [str(HERE / "launcher.py")],
@@ -24,6 +25,12 @@ analysis = Analysis(
     # Optional imports of our dependencies. GNU readline is under the GPL.
     excludes=["hypothesis", "mypy", "pandas", "pytest", "readline", "setuptools", "tkinter"],
 )
+# Second copies, found as dependencies, would give llama.cpp a registry of backends that we never fill.
+llama_names = {Path(library).name for library in sys.argv[1:]}
+analysis.binaries = [entry for entry in analysis.binaries if entry[0] not in llama_names]
+if sys.platform == "linux":
+    # Graphics, font and theme libraries must be the desktop's own, to match its drivers and settings.
+    analysis.exclude_system_libraries([f"lib{name}*" for name in SYSTEM_LIBRARIES_TO_SHIP.split()])
 # This file records where the checkout was.
 analysis.datas = [entry for entry in analysis.datas if Path(entry[0]).name != "direct_url.json"]
 
