@@ -4,7 +4,7 @@ import io
 import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -109,7 +109,8 @@ def _pixels(file: Image.Image) -> Image.Image:
         stream.seek(0)
         data = stream.read()
         if _ends_with_pixels(data):
-            return Image.fromarray(pyspng.load(data, file.mode))
+            with suppress(RuntimeError):  # it refuses odd chunks that Pillow passes over
+                return Image.fromarray(pyspng.load(data, file.mode))
     file.load()
     return file
 

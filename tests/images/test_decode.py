@@ -130,6 +130,13 @@ def test_a_rotation_stored_behind_the_pixels_of_a_png(picture):
     assert load_image(moved) == picture(1).transpose(Image.Transpose.ROTATE_270)
 
 
+def test_a_png_may_hold_thousands_of_chunks(picture):
+    text = PngImagePlugin.PngInfo()
+    for number in range(1500):
+        text.add_text(f"note {number}", "x")
+    assert load_image(saved(picture(1), "PNG", pnginfo=text)) == picture(1)
+
+
 def png_claiming(width, height):
     data = saved(Image.new("L", (1, 1)), "PNG")
     header = b"IHDR" + struct.pack(">II", width, height) + data[24:29]
