@@ -15,7 +15,7 @@ class Form(IntEnum):
     BARE = auto()  # 014: a paragraph, unless its fellows show it to be a counter
     SPAN = auto()  # 0083-0086
     WINNER = auto()  # ch2-14.5-nocrop-0086
-    STAND_IN = auto()  # ch02-014-stand-in-0086
+    EXPORTED = auto()  # ch02-014-stand-in-0086, or a winner’s cropped copy: placed, but not a pick
     NONE = auto()
     GENERATED = auto()  # only counters, seeds, dates or hashes
     SEVERAL = auto()
@@ -37,7 +37,7 @@ _LABELLED = re.compile(
 )
 _WINNER = re.compile(
     r"ch0+[-_](?:0+(?:\.0+)?[-_](?:[a-z_-]*crop[a-z0_-]*?|winner|(stand-in))|0+\.0+(?:[-_][a-z]+)*)"
-    r"[-_](0{1,6})(?: \(0+\))?"
+    r"[-_](0{1,6})(-cropped)?(?: \(0+\))?"
 )
 _GENERATED = re.compile(
     r"00000-(?!00000(?!0))0+(?![^\W_])|00000(?:$|[-_ ][a-z])"  # A1111 and Forge: counter, then seed or prompt
@@ -79,7 +79,7 @@ def layout_of(shape: str, is_folder: bool) -> Layout:
     # Lower-casing İ would add a character and shift every position after it.
     shape = shape.replace("İ", "i").lower()
     if winner := _WINNER.fullmatch(shape):
-        return Layout(Form.STAND_IN if winner[1] else Form.WINNER, number=_slice(winner, 2))
+        return Layout(Form.EXPORTED if winner[1] or winner[3] else Form.WINNER, number=_slice(winner, 2))
     chapter = None
     if found := _CHAPTER.search(shape):
         chapter = _slice(found, 1)

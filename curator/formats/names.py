@@ -161,7 +161,7 @@ class NameMatcher:
             for first, own in self._tally
             for reading in [own if first.number is None else first]
             if reading.chapter is not None and reading.number is not None
-            if reading.form not in (Form.WINNER, Form.STAND_IN)
+            if reading.form not in (Form.WINNER, Form.EXPORTED)
         }
         through = sum(self._story.chapter_of(number) == chapter for chapter, number in pairs)
         within = sum(self._story.in_chapter(*pair) is not None for pair in pairs)
@@ -196,7 +196,7 @@ class NameMatcher:
         elif reading.form is Form.SPAN and not is_sound_span:
             return SEVERAL
         through = number if 1 <= number <= self._story.count else None
-        if reading.form in (Form.WINNER, Form.STAND_IN) or self._rule.numbering == "story":
+        if reading.form in (Form.WINNER, Form.EXPORTED) or self._rule.numbering == "story":
             return through or OUT_OF_RANGE
         if reading.chapter is None:
             return NO_CHAPTER if self._rule.numbering == "chapter" else through or OUT_OF_RANGE

@@ -140,7 +140,7 @@ def test_folder(shelf, pictures):
     assert names == [
         "ch01-001-winner-0002.png",
         "ch01-001.2-winner-0002.png",
-        "ch02-001-cropped-0004.png",
+        "ch02-001-winner-0004-cropped.png",
         "ch02-001-winner-0004.png",
         "ch02-002-stand-in-0005.png",
     ]
@@ -150,7 +150,8 @@ def test_folder(shelf, pictures):
     placements = map(NameMatcher(STORY, MatchRule(), names).place, names)
     assert [(placed.paragraph, placed.past_winner) for placed in placements] == [
         *[(2, True)] * 2,
-        *[(4, True)] * 2,
+        (4, False),
+        (4, True),
         (5, False),
     ]
 
@@ -186,14 +187,14 @@ def test_a_failed_export_changes_nothing(shelf, pictures, name, exists):
 def test_replacing_a_folder_keeps_what_the_user_made(shelf, pictures):
     export_book(STORY, pictures, shelf)
     (shelf / "notes.txt").write_text("mine")
-    (shelf / "ch02-001-cropped-0004.png").write_text("retouched")
+    (shelf / "ch02-001-winner-0004-cropped.png").write_text("retouched")
     before = contents(shelf)
     with pytest.raises(CuratorError, match="in the way"):
         export_book(STORY, pictures, shelf, replace=True)
     assert contents(shelf) == before
     export_book(STORY, pictures[:1], shelf, replace=True)
     kept = sorted(file.name for file in shelf.glob("[!.]*"))
-    assert kept == ["ch01-001-winner-0002.png", "ch02-001-cropped-0004.png", "notes.txt"]
+    assert kept == ["ch01-001-winner-0002.png", "ch02-001-winner-0004-cropped.png", "notes.txt"]
 
 
 def test_a_file_that_cannot_be_moved_undoes_the_replacement(shelf, pictures, monkeypatch):

@@ -123,7 +123,10 @@ def test_other_encodings(read, text, encoding):
         ("Глава 1", "Глава 2"),
     ],
 )
-@pytest.mark.parametrize("title", ["", "The Salt Road\n\n", "THE SALT ROAD\n\nby Ann Other\n\n"])
+@pytest.mark.parametrize(
+    "title",
+    ["", "The Salt Road\n\n", "THE SALT ROAD\n\nby Ann Other\n\n", "THE SALT ROAD\n\nBY\n\nA. OTHER\n\n"],
+)
 def test_chapters_in_plain_text(read, headings, title):
     story = read(f"{title}{headings[0]}\n\n{A}\n\n* * *\n\n{B}\n\n{headings[1]}\n\n{C}")
     assert (texts(story), chapters(story), titles(story)) == ([A, B, C], [1, 1, 2], list(headings))
@@ -169,6 +172,13 @@ def test_gutenberg_wrapping_is_left_out(read):
     )
     assert (story.title, story.author, story.language) == ("The Salt Road", "Ann Other", "en")
     assert texts(story) == [A, B]
+
+
+@pytest.mark.parametrize("name", ["story.txt", "story.md"])
+def test_text_that_touches_a_gutenberg_marker_is_kept(read, name):
+    start, end = (f"*** {edge} OF THE PROJECT GUTENBERG EBOOK\nSALT ***" for edge in ("START", "END"))
+    story = read(f"Title: Salt\n{start}\nShe ran.\n\nIt was shut.\n{end}\nThe licence.", name)
+    assert (story.title, texts(story)) == ("Salt", ["She ran.", "It was shut."])
 
 
 def test_underscores_make_italics_only_around_words(read):

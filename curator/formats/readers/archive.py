@@ -57,7 +57,15 @@ def opened(path: Path, kind: str) -> Iterator[Archive]:
     try:
         with zipfile.ZipFile(path) as file:
             yield Archive(path, file)
-    except (Damaged, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, etree.LxmlError) as error:
+    except (
+        Damaged,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        UnicodeError,
+        NotImplementedError,
+        etree.LxmlError,
+    ) as error:
         raise CuratorError(f"{path.name} is not a readable {kind} file: {error}.") from error
     except OSError as error:
         raise CuratorError(f"Cannot read {path}: {error.strerror}.") from error

@@ -22,6 +22,7 @@ _BYLINE = re.compile(r"(?i:by):?\s+(.{3,60})")
 
 def assemble(manuscript: Manuscript, untitled: str) -> Story:
     trim(manuscript)
+    _join_byline(manuscript.blocks)
     _take_title(manuscript)
     blocks = manuscript.blocks
     if not any(block.level for block in blocks):
@@ -64,6 +65,12 @@ def _one_line(heading: str) -> str:
 
 def _is_numbered(text: str) -> bool:
     return is_label(text) or bool(CHAPTER.match(text) or NUMBERED.match(text))
+
+
+def _join_byline(blocks: list[Block]) -> None:
+    """A title page may give “by” a line of its own."""
+    if len(blocks) > 3 and blocks[1].text.casefold() == "by":
+        blocks[1:3] = [Block(f"by {blocks[2].text}")]
 
 
 def _byline(blocks: list[Block]) -> str:

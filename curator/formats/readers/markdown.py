@@ -9,6 +9,7 @@ from markdown_it.token import Token
 
 from curator.formats.readers.manuscript import ITALIC_OFF, ITALIC_ON, Manuscript, ends_sentence, story_text
 from curator.formats.readers.text import join_lines
+from curator.formats.readers.trimming import with_markers_apart
 
 _FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\n(\w[\w -]*:.*\n(?:(?:\w[\w -]*:|[ \t#-]).*\n|\n)*?)(?:---|\.\.\.)[ \t]*$", re.M
@@ -27,7 +28,7 @@ _SIGNS = {"em_open": ITALIC_ON, "em_close": ITALIC_OFF, "hardbreak": "\u2028", "
 
 
 def read(path: Path) -> Manuscript:
-    text = story_text(path)
+    text = with_markers_apart(story_text(path))
     manuscript = Manuscript()
     if front := _FRONT_MATTER.match(text):
         fields = {key.lower(): value for key, value in _FIELD.findall(front[1])}

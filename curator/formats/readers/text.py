@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from curator.formats.readers.headings import is_label
 from curator.formats.readers.manuscript import ITALIC_OFF, ITALIC_ON, Manuscript, ends_sentence, story_text
+from curator.formats.readers.trimming import with_markers_apart
 
 _WIDEST_WRAP = 135
 _ITALICS = re.compile(r"(?<![\w/])_(?![\s_])([^_]+)(?<!\s)_(?!\w)")
@@ -31,7 +32,7 @@ def read(path: Path) -> Manuscript:
 
 
 def add_text(manuscript: Manuscript, text: str) -> None:
-    runs = list(_runs(text))
+    runs = list(_runs(with_markers_apart(text)))
     width = _wrap_width(runs) or _narrow_width(runs)
     # Where blank lines part the paragraphs, most of the text is in short runs.
     longest = 25 if width else 1
@@ -88,10 +89,10 @@ def _narrow_width(runs: list[_Run]) -> int:
     return width if any(map(all, pairwise(is_prose))) else 0
 
 
-def _had_room(line: str, following: str, width: int) -> bool:
+def _had_room(line: str, following: str, width: int, ease: float = 0.88) -> bool:
     """Whether the next word would have fitted with ease, so that the line was ended on purpose."""
     word = following.split(maxsplit=1)[0]
-    return len(line) + 1 + (1 if _UNSPACED.match(word) else len(word)) < 0.88 * width
+    return len(line) + 1 + (1 if _UNSPACED.match(word) else len(word)) <= ease * width
 
 
 def _indent(line: str) -> int:
@@ -121,6 +122,7 @@ def _wrapped(lines: list[str], width: int, parted: bool) -> Iterator[list[str]]:
         elif has_room and index == start + 1 and is_label(line.strip()):
             parts = True
         else:
+            has_room = has_room or (ends_sentence(line) and _had_room(line, following, width, ease=1))
             parts = has_room and opens and not parted
         if parts:
             yield lines[start:index]

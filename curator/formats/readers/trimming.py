@@ -6,6 +6,7 @@ from curator.formats.readers.headings import CHAPTER, NUMBERED, PART, is_label
 from curator.formats.readers.manuscript import Block, Manuscript, ends_sentence
 
 _START = re.compile(r"\*{3} ?START OF TH(?:E|IS) PROJECT GUTENBERG|\*END\* ?THE SMALL PRINT", re.I)
+_MARKER_LINE = re.compile(r"\*{3} ?(?:START|END) OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,300}\*{3}", re.I)
 _END = re.compile(r"\W*END OF (?:TH(?:E|IS) )?PROJECT GUTENBERG", re.I)
 _HEADER_FIELD = re.compile(
     r"\b(Title|Author|Language): (.+?)"
@@ -30,6 +31,11 @@ _CONTENTS = re.compile(
     r"(?:table of )?contents[.:]?|(?:list of )?illustrations[.:]?|inhalt|sommaire|содержание", re.I
 )
 _LONGEST_LIST = 1000
+
+
+def with_markers_apart(text: str) -> str:
+    """Put blank lines around Project Gutenberg's markers, so that no story text shares a block with one."""
+    return _MARKER_LINE.sub(lambda marker: f"\n\n{' '.join(marker[0].split())}\n\n", text)
 
 
 def trim(manuscript: Manuscript) -> None:

@@ -112,9 +112,9 @@ def _copy_winners(
             source = illustration.path.open("rb")
         except OSError as error:
             raise illustration.unusable(str(error.strerror).lower()) from error
-        name = f"{place}-{role}-{number:0{digits}}{illustration.path.suffix.lower()}"
-        with source, (folder / name).open("wb") as copy:
+        stem = f"{place}-{role}-{number:0{digits}}"
+        with source, (folder / (stem + illustration.path.suffix.lower())).open("wb") as copy:
             shutil.copyfileobj(source, copy)
         if illustration.crop and not illustration.stand_in:
-            illustration.load(None).save(folder / f"{place}-cropped-{number:0{digits}}.png", compress_level=3)
+            illustration.load(None).save(folder / f"{stem}-cropped.png", compress_level=3)
         progress("Copying winners", done, len(illustrations))
