@@ -12,6 +12,7 @@ from curator.formats.tables import UnnamedScores
 from curator.project import Project
 from curator.project.demo import demo_book
 from curator.project.profiles import read_profile, start_from
+from curator.project.reports import story_summary
 from curator.project.tables import REVIEWER_COLUMNS, reviewer_rows
 
 
@@ -30,8 +31,6 @@ Taste = Annotated[Path | None, _file("A taste profile to start from.")]
 
 def open_window(book: Annotated[Path | None, typer.Argument(metavar="[BOOK]")] = None) -> None:
     """Open the window. The word `open` may be left out."""
-    if book:
-        Project.open(book).close()  # a bad path is answered here, not in a dialog
     from curator.ui.app import run_window
 
     raise typer.Exit(run_window(book))
@@ -70,7 +69,7 @@ def new(
     with Project.create(
         book, story, images, manifest=manifest, rubric=rubric, rule=rule, profile=profile
     ) as made:
-        notify(f"Created {book}: {made.summary()}.")
+        notify(f"Created {book}: {story_summary(made.book.story)}.")
         _scan(made)
 
 

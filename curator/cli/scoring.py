@@ -75,9 +75,7 @@ def score(
         set_aside, unanswered = project.failures()
     where = f" on {status.device}" if status.device else ""
     scored = status.done - len(set_aside)
-    notify(
-        f"{scored:,} of {counted(status.total, 'image')} scored by {status.label}{where}."
-    )
+    notify(f"{scored:,} of {counted(status.total, 'image')} scored by {status.label}{where}.")
     if set_aside:
         notify(f"Set aside {counted(len(set_aside), 'image')}; --retry tries again:", *listed(set_aside))
     if unanswered:

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 from curator.book.errors import CuratorError
 from curator.book.progress import Progress
-from curator.formats.export import Illustration, export_book
+from curator.formats.export import BOOK_SUFFIXES, Illustration, export_book
 from curator.formats.tables import VOTE_COLUMNS
 from curator.project import tables
 from curator.project.illustrating import Plate
 from curator.project.reports import counted
 from curator.project.scanning import holds
+from curator.storage import files
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -26,6 +27,11 @@ def _lost(plates: list[Plate]) -> list[Plate]:
 def export(project: "Project", out: Path, *, draft: bool, replace: bool, progress: Progress) -> list[str]:
     if any(out.resolve() in (path, *path.parents) for path in (project.path, project.story_editing.source)):
         raise CuratorError(f"Exporting to {out} would overwrite this book's own files. Choose another name.")
+    inside = [
+        each.path for each in files.read_folders(project.book.db) if out.resolve().is_relative_to(each.path)
+    ]
+    if inside and out.suffix.lower() not in BOOK_SUFFIXES:
+        raise CuratorError(f"{out} lies in the image folder, where the winners would be imported again.")
     plates = project.illustrating.plates(draft=draft)
     if _lost(plates):  # perhaps only renamed
         project.scanner.scan(progress)

@@ -35,6 +35,11 @@ def add_folder(
     book.changed(Topic.SETTINGS)
 
 
+def first_folder(book: OpenBook) -> tuple[Path, MatchRule]:
+    folder = files.read_folders(book.db)[0]
+    return folder.path, MatchRule(**folder.rule)
+
+
 def locate_folder(book: OpenBook, old: Path, new: Path) -> None:
     folder = next(each for each in files.read_folders(book.db) if each.path == old)
     names = files.read_files(book.db, folder.id)

@@ -71,6 +71,8 @@ def import_scores(book: OpenBook, path: Path, categories: Sequence[str] | None =
     book.changed(Topic.EVERYTHING)
     imported = counted(len(table.rows) - len(unknown), "image")
     notices = [f"Imported scores for {imported} in {counted(len(names), 'category', 'categories')}."]
+    if table.ignored:
+        notices.append(f"Left out columns that hold no numbers: {', '.join(table.ignored)}.")
     if unknown:
         notices.append(f"Left out {counted(len(unknown), 'row')}:")
         notices += listed([(f"row {line}", cause) for line, cause in unknown])

@@ -14,6 +14,7 @@ from curator.formats.prompt_match import PromptMatcher
 from curator.formats.tables import read_manifest
 from curator.images.embedded import read_embedded
 from curator.project.filenames import NameIndex
+from curator.project.reports import counted, tallied
 from curator.storage.files import Listing
 
 PROMPTS_IN_PREVIEW = 1500
@@ -80,6 +81,25 @@ class Preview:
     unplaced: Counter[str] = field(default_factory=Counter)
     unmatched: list[tuple[str, str]] = field(default_factory=list)
     unread: int = 0  # files whose prompts are left for the import to read
+
+    def sentences(self) -> list[str]:
+        said = []
+        if self.placed:
+            matched = (
+                f"{counted(self.placed.total(), 'image')} matched to {counted(len(self.names), 'paragraph')}"
+            )
+            said.append(f"{matched} ({tallied(self.placed, 'by ')}).")
+        if self.unplaced:
+            reasons = "; ".join(f"{count:,}: {reason}" for reason, count in self.unplaced.most_common())
+            said.append(f"{self.unplaced.total():,} will wait in the Unassigned tray ({reasons}).")
+        if self.unread:
+            said.append(f"The prompts of {self.unread:,} more will be read on import.")
+        if self.unmatched:
+            name, reason = self.unmatched[0]
+            said.append(
+                f"{counted(len(self.unmatched), 'manifest row')} found no image, such as {name}: {reason}."
+            )
+        return said or ["The folder has no images yet; they will appear as they are saved there."]
 
 
 def preview(

@@ -12,7 +12,7 @@ from curator.book.atomic import written_atomically
 from curator.book.errors import CuratorError
 from curator.book.progress import Progress, no_progress
 from curator.book.rubric import Rubric
-from curator.book.story import Status
+from curator.book.story import Status, Story
 from curator.formats.names import MatchRule
 from curator.formats.story import read_story
 from curator.formats.tables import VOTE_COLUMNS, write_csv
@@ -26,7 +26,6 @@ from curator.project.illustrating import Illustrating
 from curator.project.learning import Learning
 from curator.project.profiles import Profile, start_from
 from curator.project.quality import Quality
-from curator.project.reports import counted
 from curator.project.scanning import Scanner
 from curator.project.scoring_service import Phase, ScoringService, ScoringStatus
 from curator.project.sheets import Sheets
@@ -73,7 +72,7 @@ class Project:
         rubric: str | Path | Rubric | None = None,
         rule: MatchRule | None = None,
         profile: Profile | None = None,
-        check_size: bool = True,
+        previewed: Story | None = None,
     ) -> Self:
         """Make the book file. Its images come in with `import_images`, or when a window opens it."""
         path, listing = Path(path).resolve(), Path(manifest) if manifest else None
@@ -81,8 +80,8 @@ class Project:
             raise CuratorError(f"{path} exists already. Open it, or choose another name.")
         if not isinstance(rubric, Rubric):
             rubric = profile.rubric if profile and not rubric else load_rubric(rubric or DEFAULT_RUBRIC)
-        text = read_story(Path(story))
-        if check_size and Path(images).is_dir():
+        text = previewed or read_story(Path(story))
+        if not previewed and Path(images).is_dir():
             scan_folder(Path(images))  # refuses a folder past the limit before any book exists
         path.parent.mkdir(parents=True, exist_ok=True)
         with written_atomically(path) as draft:
@@ -104,10 +103,6 @@ class Project:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def summary(self) -> str:
-        chapters = sum(chapter.number > 0 for chapter in self.book.chapters)
-        return f"{counted(len(self.book.paragraphs), 'paragraph')} in {counted(chapters, 'chapter')}"
 
     def add_folder(
         self, folder: PathName, *, manifest: PathName | None = None, rule: MatchRule | None = None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from curator.project.learning import Learning
 from curator.project.reports import counted, duration
 from curator.project.state import OpenBook
-from curator.ranking.advice import droppable_categories
+from curator.ranking.advice import MIN_PARAGRAPHS, droppable_categories
 from curator.ranking.evaluation import Checkpoint, Evaluation, carry_on
 from curator.ranking.history import WeightHistory, recent_record, weight_history
 from curator.storage import scores
@@ -54,8 +54,11 @@ class Quality:
             self.learning.choices(), self.book.categories, self.learning.options(), checkpoint
         )
 
-    def advice(self, checkpoint: Checkpoint = carry_on) -> list[Advice]:
+    def advice(self, checkpoint: Checkpoint = carry_on) -> list[Advice] | None:
+        """Categories that could be dropped; None while there are too few picks to tell."""
         choices, options = self.learning.choices(), self.learning.options()
+        if len({choice.paragraph for choice in choices}) < MIN_PARAGRAPHS:
+            return None
         return [
             Advice(
                 each.category,

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from curator.book.story import Story
+
 NAMED_AT_MOST = 20
 
 
@@ -25,6 +27,11 @@ def listed(problems: Sequence[tuple[str, str]], at_most: int = NAMED_AT_MOST) ->
 
 def tallied(counts: Counter[str], prefix: str = "") -> str:
     return ", ".join(f"{count:,} {prefix}{reason}" for reason, count in counts.most_common())
+
+
+def story_summary(story: Story) -> str:
+    chapters = sum(chapter.number > 0 for chapter in story.chapters)
+    return f"{counted(len(story.paragraphs), 'paragraph')} in {counted(chapters, 'chapter')}"
 
 
 def new_owner_notice(owner: str) -> str:

@@ -1,6 +1,6 @@
 """Asking the model about images without storing its answer: a critique, or a question on trial."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 
 from curator.book.candidate import Candidate
 from curator.book.rubric import Category
@@ -15,7 +15,7 @@ def critique(book: OpenBook, service: ScoringService, image: Candidate) -> Gener
 
 def try_question(
     book: OpenBook, service: ScoringService, category: Category, images: Sequence[Candidate]
-) -> Iterator[tuple[Candidate, float | None]]:
+) -> Generator[tuple[Candidate, float | None], None, None]:
     """Each image's score as it arrives. Background scoring waits meanwhile."""
     was_paused = service.paused
     service.set_paused(True)

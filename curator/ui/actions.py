@@ -1,0 +1,196 @@
+"""The one table of actions, from which the menus, the shortcuts, the toolbar and the help sheet are made."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any
+
+from curator.book.story import Status
+from curator.ui.session import View
+
+if TYPE_CHECKING:
+    from curator.ui.window import MainWindow
+    from curator.ui.workspace import Workspace
+
+
+class Scope(Enum):
+    ALWAYS = auto()
+    BOOK = auto()
+    PICTURES = auto()  # single keys, which must not fire while the user types elsewhere
+
+
+@dataclass(frozen=True)
+class Action:
+    text: str
+    scope: Scope
+    run: Callable[[Any], object]  # given the window if the scope is ALWAYS, or else the workspace
+    keys: tuple[str, ...] = ()
+    icon: str = ""
+    checked: Callable[[Any], bool] | None = None
+    repeats: bool = False  # while its key is held
+    toolbar: bool = False
+
+
+def _always(text: str, run: Callable[["MainWindow"], object], *keys: str, **more: Any) -> Action:
+    return Action(text, Scope.ALWAYS, run, keys, **more)
+
+
+def _book(text: str, run: Callable[["Workspace"], object], *keys: str, **more: Any) -> Action:
+    return Action(text, Scope.BOOK, run, keys, **more)
+
+
+def _picture(text: str, run: Callable[["Workspace"], object], *keys: str, **more: Any) -> Action:
+    return Action(text, Scope.PICTURES, run, keys, **more)
+
+
+def _theme(text: str, name: str) -> Action:
+    return _always(text, lambda w: w.set_theme(name), checked=lambda w: w.theme == name)
+
+
+def _option(text: str, name: str, *keys: str) -> Action:
+    def is_on(workspace: "Workspace") -> bool:
+        return bool(getattr(workspace.session.options, name))
+
+    return _picture(text, lambda w: w.session.set_options(**{name: not is_on(w)}), *keys, checked=is_on)
+
+
+def _status(text: str, status: Status, key: str) -> Action:
+    return _picture(
+        text,
+        lambda w: w.culling.toggle_status(status),
+        key,
+        checked=lambda w: w.session.paragraph.status is status,
+    )
+
+
+def _view(text: str, view: View, key: str, icon: str) -> Action:
+    return _picture(
+        text,
+        lambda w: w.toggle_view(view),
+        key,
+        icon=icon,
+        toolbar=True,
+        checked=lambda w: w.session.view is view,
+    )
+
+
+SEPARATOR = None
+# fmt: off
+MENUS: dict[str, list[Action | None]] = {
+    "&File": [
+        _always("New book…", lambda w: w.new_book(), "Ctrl+N", icon="book-plus-outline"),
+        _always("Open…", lambda w: w.ask_for_book(), "Ctrl+O", icon="folder-open-outline"),
+        _always("Open the demo", lambda w: w.open_demo()),
+        SEPARATOR,
+        _book("Add or rematch images…", lambda w: w.errands.add_images(), "Ctrl+I", icon="image-plus"),
+        _book("Reload the story…", lambda w: w.errands.reload_story()),
+        _book("Import scores…", lambda w: w.errands.import_scores()),
+        _book("Import votes…", lambda w: w.errands.import_votes()),
+        _book("Problem files…", lambda w: w.errands.show_problems()),
+        SEPARATOR,
+        _book("Export the book…", lambda w: w.errands.export_book(), "Ctrl+E", icon="export-variant"),
+        _book("Export votes…", lambda w: w.errands.export_votes()),
+        _book("Export “needs new candidates”…", lambda w: w.errands.export_needs()),
+        SEPARATOR,
+        _always("Close the book", lambda w: w.close_book(), "Ctrl+W"),
+        _always("Quit", lambda w: w.close(), "Ctrl+Q"),
+    ],
+    "&Edit": [
+        _book("Undo", lambda w: w.session.undo(), "Ctrl+Z", icon="undo"),
+        _book("Redo", lambda w: w.session.redo(), "Ctrl+Shift+Z", "Ctrl+Y", icon="redo"),
+        SEPARATOR,
+        _picture("Select all", lambda w: w.grid.select_all(), "Ctrl+A"),
+        _book("Find in the story", lambda w: w.story.start_search(), "Ctrl+F", icon="magnify"),
+    ],
+    "&Image": [
+        _picture("Pick and go on", lambda w: w.culling.pick_and_advance(), "Return", "Enter", icon="check"),
+        _picture("Pick, or clear the pick", lambda w: w.culling.toggle_pick(), "P"),
+        _picture("Add as another winner", lambda w: w.culling.toggle_pick(add=True), "Shift+P"),
+        _picture("Reject", lambda w: w.culling.reject(), "X", icon="close"),
+        _picture("Shortlist", lambda w: w.culling.shortlist(), "S", icon="star-outline"),
+        SEPARATOR,
+        _picture("Why is this above that?", lambda w: w.culling.explain(), "W", icon="scale-balance"),
+        _picture("Ask for a critique", lambda w: w.culling.critique(), "Q", icon="comment-text-outline"),
+        _picture("Unfold or fold its stack", lambda w: w.culling.unfold(), "K", icon="layers-triple-outline"),
+        SEPARATOR,
+        _picture("Crop the winner…", lambda w: w.culling.crop(), "T", icon="crop"),
+        _picture("Alt text of the winner…", lambda w: w.culling.edit_alt_text(), "A"),
+        SEPARATOR,
+        _picture("Move to paragraph…", lambda w: w.culling.send(copy=False), "M"),
+        _picture("Copy to paragraph…", lambda w: w.culling.send(copy=True), "Shift+M"),
+        _picture("Move to the Unassigned tray", lambda w: w.culling.unassign(), "Del"),
+    ],
+    "&Paragraph": [
+        _book("Next with candidates", lambda w: w.session.step(1), "PgDown", repeats=True),
+        _book("Previous with candidates", lambda w: w.session.step(-1), "PgUp", repeats=True),
+        _picture("Next open paragraph", lambda w: w.session.go_to_next_open(), "N"),
+        _picture("The most instructive one", lambda w: w.session.go_to_most_informative(), "Shift+N"),
+        _book("Go to paragraph…", lambda w: w.errands.go_to_paragraph(), "Ctrl+G"),
+        SEPARATOR,
+        _picture("Duel", lambda w: w.culling.duel(), "D", icon="sword-cross", toolbar=True),
+        _picture("Rank the best three", lambda w: w.culling.rank(), "R", icon="podium", toolbar=True),
+        _picture("Rank as 1st", lambda w: w.culling.rank(1), "1"),
+        _picture("Rank as 2nd", lambda w: w.culling.rank(2), "2"),
+        _picture("Rank as 3rd", lambda w: w.culling.rank(3), "3"),
+        SEPARATOR,
+        _status("No picture here", Status.NO_PICTURE, "0"),
+        _status("Needs new candidates", Status.NEEDS_CANDIDATES, "G"),
+        _book("Leave out of training", lambda w: w.culling.toggle_training(),
+              checked=lambda w: not w.session.paragraph.trains),
+    ],
+    "&View": [
+        _picture("Loupe", lambda w: w.culling.toggle_loupe(), "Space", icon="magnify-plus-outline"),
+        _picture("Compare", lambda w: w.culling.compare(), "C", icon="compare", toolbar=True),
+        _picture("Fit or 100%", lambda w: w.toggle_actual_size(), "Z"),
+        _picture("Larger", lambda w: w.zoom(1), "+", "=", repeats=True),
+        _picture("Smaller", lambda w: w.zoom(-1), "-", repeats=True),
+        _picture("Back", lambda w: w.culling.escape(), "Esc"),
+        SEPARATOR,
+        _view("Storyboard", View.STORYBOARD, "B", "filmstrip"),
+        _view("Unassigned tray", View.TRAY, "U", "tray-full"),
+        _picture("Chapter outline", lambda w: w.story.toggle_outline(), "O", icon="format-list-bulleted"),
+        _picture("Side panel", lambda w: w.toggle_panel(), "I", checked=lambda w: w.panel.isVisible()),
+        SEPARATOR,
+        _picture("Next filter", lambda w: w.stage.next_filter(), "F"),
+        _option("Include the neighbours' candidates", "neighbours", "E"),
+        _option("Stack near-duplicates", "fold", "Shift+K"),
+        SEPARATOR,
+        _theme("Follow the system's theme", "system"),
+        _theme("Light", "light"),
+        _theme("Dark", "dark"),
+    ],
+    "&Scoring": [
+        _book("Models and servers…", lambda w: w.errands.choose_model(), "Ctrl+Shift+M", icon="chip"),
+        _book("Edit the rubric…", lambda w: w.errands.edit_rubric(), "Ctrl+R", icon="playlist-edit"),
+        _book("Pause", lambda w: w.session.scoring.set_paused(not w.session.scoring.paused), "Ctrl+P",
+              checked=lambda w: w.session.scoring.paused),
+        _book("Retry set-aside images", lambda w: w.errands.retry_failures()),
+    ],
+    "&Taste": [
+        _book("How well is it learning?", lambda w: w.errands.evaluate(), "Ctrl+L", icon="chart-line"),
+        _book("Reviewers…", lambda w: w.errands.manage_reviewers(), "Ctrl+U", icon="account-multiple"),
+        SEPARATOR,
+        _book("Save a taste profile…", lambda w: w.errands.save_taste()),
+        _book("Start from a taste profile…", lambda w: w.errands.load_taste()),
+        _book("Start from equal weights", lambda w: w.errands.forget_taste(),
+              checked=lambda w: not w.session.book.settings.get("has_profile")),
+    ],
+    "&Help": [
+        _always("Keys", lambda w: w.show_keys(), "F1", icon="keyboard-outline"),
+        _always("About Curator", lambda w: w.show_about()),
+    ],
+}
+# fmt: on
+
+# What the views handle themselves, for the help sheet.
+GESTURES = {
+    "Pick, or clear the pick": "Click a picture",
+    "Add another winner": "Shift+click",
+    "Select without picking": "Arrows, or click a caption",
+    "Select several": "Shift+arrows, Ctrl+click",
+    "Move to a paragraph": "Drag onto the story",
+    "Copy to a paragraph": "Ctrl+drag",
+    "Vote in a duel": "← or →",
+    "Zoom a large picture": "Wheel",
+    "Pan a large picture": "Drag, Shift+arrows",
+}

@@ -1,0 +1,67 @@
+"""Starting Qt."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from curator.book.errors import CuratorError
+from curator.book.locations import RESOURCES
+from curator.project import Project
+from curator.project.log import explain
+from curator.ui.widgets import tell
+from curator.ui.window import MainWindow
+
+
+def prepare(app: QApplication) -> None:
+    app.setApplicationName("Curator")
+    app.setDesktopFileName("curator")
+    app.setStyle("Fusion")
+    app.setWindowIcon(QIcon(str(RESOURCES / "icon.png")))
+    font = app.font()
+    font.setPixelSize(13)
+    app.setFont(font)
+    # The window's thread waits this long for the interpreter each time that a worker has it.
+    sys.setswitchinterval(0.0005)
+    gc.freeze()  # a full collection would otherwise walk every imported module, stalling the window
+
+
+def show_errors_in(window: MainWindow) -> None:
+    """Log and show whatever nobody caught, and carry on."""
+
+    def show(message: str) -> None:
+        # A fault in painting would otherwise open a box for every frame.
+        if not any(box.isVisible() for box in window.findChildren(QMessageBox)):
+            tell(window, message)
+
+    def caught(kind: type[BaseException], error: BaseException | None, trace: TracebackType | None) -> None:
+        window.opener.post(show, explain(error or kind()))
+
+    sys.excepthook = caught
+    threading.excepthook = lambda raised: caught(raised.exc_type, raised.exc_value, raised.exc_traceback)
+
+
+def run_window(book: Path | None) -> int:
+    project = Project.open(book) if book else None
+    if sys.platform == "linux" and not any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    ):
+        raise CuratorError(
+            "The window needs a display, and there is none. The other commands work without one."
+        )
+    app = QApplication(["curator"])
+    prepare(app)
+    window = MainWindow()
+    show_errors_in(window)
+    if project:
+        window.show_project(project)
+    window.show()
+    # Every change is on disk already, and the model's process follows its parent.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return app.exec()

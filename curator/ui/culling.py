@@ -1,0 +1,241 @@
+"""What can be done to the selected pictures and their paragraph."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from curator.book.candidate import Candidate
+from curator.book.story import Status
+from curator.project.arrangement import Tile
+from curator.project.reports import counted
+from curator.ui.dialogs.critique import CritiqueDialog
+from curator.ui.dialogs.crop import CropDialog
+from curator.ui.dialogs.paragraph import ParagraphDialog
+from curator.ui.dialogs.text import TextDialog
+from curator.ui.dialogs.why import WhyDialog
+from curator.ui.pictures import Pictures
+from curator.ui.ranking_bar import RankingBar
+from curator.ui.session import Session, View
+from curator.ui.stage import Stage
+
+MOST_COMPARED = 4
+
+
+class Culling:
+    def __init__(self, session: Session, stage: Stage, pictures: Pictures) -> None:
+        self._session, self._stage, self._grid, self._pictures = session, stage, stage.grid, pictures
+        self._voting, self._arranging = session.project.voting, session.project.arranging
+        self.ranking = RankingBar(session, stage)
+        self._advancing = False
+        self._grid.picture_clicked.connect(self._clicked)
+        self._grid.stack_clicked.connect(self.unfold)
+        session.failed.connect(self._stop_advancing)
+
+    @property
+    def _parent(self) -> QWidget:
+        return self._stage.window()
+
+    def _selected(self) -> list[Tile]:
+        """Nothing while the tiles belong to a paragraph just left, or a duel hides them."""
+        duelling = self._stage.viewer is self._stage.duel and not self._stage.duel.is_settled
+        return [] if duelling or not self._stage.is_current else self._grid.selected
+
+    def _on_current(self, do: Callable[[Tile], object]) -> None:
+        if selected := self._selected():
+            do(selected[-1])
+
+    def _candidates(self) -> list[Tile]:
+        """The selected tiles that are this paragraph's own."""
+        paragraph = self._session.paragraph.id if self._session.view is View.PARAGRAPH else None
+        return [tile for tile in self._selected() if tile.candidate.paragraph == paragraph]
+
+    def _seen(self) -> list[int]:
+        return [image for paragraph, image in self._grid.seen if paragraph == self._session.paragraph.id]
+
+    def _clicked(self, tile: Tile, add: bool) -> None:
+        session = self._session
+        if not self._stage.is_current:
+            return
+        if session.view is View.STORYBOARD:
+            session.go_to(session.book.by_id[tile.candidate.paragraph].number)
+        elif self.ranking.isVisible():
+            self.ranking.place(tile)
+        elif session.view is View.PARAGRAPH:
+            paragraph, seen = session.paragraph.id, self._seen()
+            session.act(lambda: self._voting.toggle_pick(paragraph, tile.candidate.image, seen, add=add))
+
+    def toggle_pick(self, *, add: bool = False) -> None:
+        self._on_current(lambda tile: self._clicked(tile, add))
+
+    def pick_and_advance(self) -> None:
+        session, selected = self._session, self._selected()
+        if self.ranking.isVisible():
+            self.ranking.save()
+        elif session.view is View.TRAY:
+            self.send(copy=False)
+        elif session.view is View.STORYBOARD:
+            self.toggle_pick()
+        elif not self._grid.tiles or (selected and selected[-1].key in self._grid.marks.winners):
+            session.go_to_next_open()
+        elif selected and not self._advancing:
+            self._advancing = True
+            paragraph, seen, image = session.paragraph.id, self._seen(), selected[-1].candidate.image
+            session.act(lambda: self._voting.pick(paragraph, [image], seen), lambda _: self._advance())
+
+    def _advance(self) -> None:
+        self._stop_advancing()
+        self._session.go_to_next_open()
+
+    def _stop_advancing(self) -> None:
+        self._advancing = False
+
+    def reject(self) -> None:
+        if tiles := self._candidates():
+            images = [each.image for tile in tiles for each in (tile.candidate, *tile.beneath)]
+            paragraph, seen = self._session.paragraph.id, self._seen()
+            self._session.act(lambda: self._voting.toggle_reject(paragraph, images, seen))
+            # It is about to go last; the cursor goes on to the next instead of following it.
+            if tiles[-1].key not in self._grid.marks.rejects and not (
+                self._stage.viewer and self._stage.loupe.compared
+            ):
+                self._grid.step(1)
+
+    def shortlist(self) -> None:
+        if images := [tile.candidate for tile in self._candidates()]:
+            listed = not all(image.shortlisted for image in images)
+            self._session.act(lambda: self._arranging.shortlist(images, listed))
+
+    def rank(self, place: int | None = None) -> None:
+        if tiles := self._candidates():
+            self._stage.show_grid()
+            self.ranking.begin()
+            if place is not None:
+                self.ranking.place(tiles[-1], place)
+
+    def toggle_status(self, status: Status) -> None:
+        paragraph = self._session.paragraph
+        wanted = Status.OPEN if paragraph.status is status else status
+        self._session.act(lambda: self._voting.set_status(paragraph.id, wanted))
+        said = f"is marked “{wanted}”" if wanted else "is open again"
+        self._session.said.emit(f"Paragraph {paragraph.number} {said}.")
+
+    def toggle_training(self) -> None:
+        paragraph = self._session.paragraph
+        self._session.act(lambda: self._arranging.set_trains(paragraph.id, not paragraph.trains))
+
+    def unfold(self, tile: Tile | None = None) -> None:
+        tile, options = tile or self._grid.current, self._session.options
+        opened = options.unfolded | {tile.candidate.image} if tile and tile.beneath else frozenset[int]()
+        self._session.set_options(unfolded=opened)
+
+    def toggle_loupe(self) -> None:
+        if self._stage.viewer:
+            self._stage.show_grid()
+        elif self._selected():
+            self._stage.show_loupe([])
+
+    def compare(self) -> None:
+        """The selection; or else the shortlist; or else the current image and the next."""
+        grid, keys = self._grid, [tile.key for tile in self._selected()]
+        if len(keys) == 1:
+            shortlist = [tile.key for tile in grid.tiles if tile.candidate.shortlisted]
+            start = max(0, min(grid.index_of[keys[0]], len(grid.tiles) - 2))
+            keys = shortlist if len(shortlist) > 1 else [tile.key for tile in grid.tiles[start : start + 2]]
+        if len(keys) > MOST_COMPARED:
+            self._session.said.emit(f"Comparing the first {MOST_COMPARED} of {len(keys)}.")
+        if len(keys) > 1:
+            grid.select(keys[:1])
+            self._stage.show_loupe(keys[:MOST_COMPARED])
+
+    def duel(self) -> None:
+        if len(self._grid.tiles) > 1 and (tiles := self._candidates()):
+            self._stage.show_duel(tuple(tile.candidate.image for tile in tiles))
+
+    def escape(self) -> None:
+        if self._stage.viewer:
+            self._stage.show_grid()
+        elif self.ranking.isVisible():
+            self.ranking.end()
+        elif self._session.view is not View.PARAGRAPH:
+            self._session.show_view(View.PARAGRAPH)
+        else:
+            self._grid.select(self._grid.selection[-1:])
+
+    def explain(self) -> None:
+        """The two selected images; or the current one against the one before it."""
+        tiles, grid = self._candidates()[-2:], self._grid
+        if len(tiles) == 1 and len(grid.tiles) > 1:
+            index = grid.index_of[tiles[0].key]
+            tiles.append(grid.tiles[index - 1 if index else 1])
+        if len(tiles) == 2 and tiles[0].sheet is tiles[1].sheet:
+            WhyDialog(self._parent, self._pictures, *tiles).open()
+
+    def critique(self) -> None:
+        for tile in self._candidates()[-1:]:
+            CritiqueDialog(self._parent, self._session, self._pictures, tile.candidate).open()
+
+    def send(self, *, copy: bool) -> None:
+        if images := self._selected_images():
+            title = f"{'Copy' if copy else 'Move'} {counted(len(images), 'image')} to a paragraph"
+            dialog = ParagraphDialog(self._parent, self._session.book, title, self._session.number)
+            dialog.accepted.connect(lambda: self._send(images, dialog.paragraph.id, copy))
+            dialog.open()
+
+    def dropped_on(self, paragraph: int, copy: bool) -> None:
+        self._send(self._selected_images(), paragraph, copy)
+
+    def unassign(self) -> None:
+        self._send([tile.candidate for tile in self._candidates()], None, copy=False)
+
+    def _selected_images(self) -> list[Candidate]:
+        return [each for tile in self._selected() for each in (tile.candidate, *tile.beneath)]
+
+    def _send(self, images: list[Candidate], paragraph: int | None, copy: bool) -> None:
+        if not images:
+            return
+        place = (
+            f"paragraph {self._session.book.by_id[paragraph].number}" if paragraph else "the Unassigned tray"
+        )
+        self._session.act(
+            lambda: (
+                self._arranging.copy(images, paragraph)
+                if copy and paragraph
+                else self._arranging.move(images, paragraph)
+            ),
+            lambda _: self._session.said.emit(
+                f"{'Copied' if copy else 'Moved'} {counted(len(images), 'image')} to {place}."
+            ),
+        )
+
+    def _winner(self) -> Candidate | None:
+        """The current image if it illustrates the book, or else this paragraph's first that does."""
+        session, current = self._session, [tile.candidate for tile in self._selected()[-1:]]
+        paragraph = (
+            current[0].paragraph if current and session.view is View.STORYBOARD else session.paragraph.id
+        )
+        winners = self._voting.winners(paragraph, self._voting.owner)
+        shown = (*current, *(tile.candidate for tile in self._grid.tiles))
+        found = next((each for each in shown if each.paragraph == paragraph and each.image in winners), None)
+        if found is None:
+            session.said.emit("Pick an image first: crops and alt text belong to the book's pictures.")
+        return found
+
+    def crop(self) -> None:
+        if image := self._winner():
+            dialog = CropDialog(self._parent, self._pictures, image)
+            dialog.chosen.connect(
+                lambda crop: self._session.act(lambda: self._arranging.set_crop(image, crop))
+            )
+            dialog.open()
+
+    def edit_alt_text(self) -> None:
+        if image := self._winner():
+            prompt = (
+                "Describe the picture for readers who cannot see it. Left empty, the "
+                "paragraph's opening is used."
+            )
+            dialog = TextDialog(self._parent, "Alt text", prompt, image.alt, lines=4)
+            dialog.entered.connect(
+                lambda text: self._session.act(lambda: self._arranging.set_alt_text(image, text))
+            )
+            dialog.open()

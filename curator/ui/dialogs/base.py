@@ -1,0 +1,85 @@
+"""What the dialogs share."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLayout, QPushButton, QWidget
+
+from curator.book.candidate import Candidate
+from curator.ui.pictures import Pictures, Request, fitted
+from curator.ui.theme import colours
+from curator.ui.widgets import Item, button, column, label, set_up
+from curator.ui.worker import Worker
+
+CLOSING_PATIENCE_SECONDS = 0.03
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        set_up(self, windowTitle=title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.problem = label(role="problem", wrap=True)
+        self.problem.hide()
+        self.buttons = QDialogButtonBox()
+
+    @cached_property
+    def worker(self) -> Worker:
+        """For slow work. Its errors show in the dialog, and closing the dialog abandons keyed work."""
+        worker = Worker("dialog", self.show_problem)
+        self.finished.connect(lambda: worker.close(CLOSING_PATIENCE_SECONDS))
+        return worker
+
+    def show_problem(self, text: str) -> None:
+        self.problem.setText(text)
+        self.problem.setVisible(bool(text))
+
+    def add_primary(self, text: str, clicked: Callable[[], object]) -> QPushButton:
+        made = button(text, clicked, "primary")
+        self.buttons.addButton(made, QDialogButtonBox.ButtonRole.AcceptRole)
+        made.setDefault(True)
+        return made
+
+    def lay_out(self, *items: Item, dismiss: str = "Cancel", grows: int | None = None) -> None:
+        self.buttons.addButton(button(dismiss, self.reject), QDialogButtonBox.ButtonRole.RejectRole)
+        layout = column(*items, self.problem, 4, self.buttons, spacing=10, margins=(18, 16))
+        if grows is not None:
+            layout.setStretch(grows, 1)
+        self.setLayout(layout)
+
+
+def form(*rows: tuple[str, QWidget | QLayout]) -> QFormLayout:
+    layout = QFormLayout(horizontalSpacing=12, verticalSpacing=8)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for name, field in rows:
+        if isinstance(field, QWidget) and not field.accessibleName():
+            field.setAccessibleName(name)
+        layout.addRow(label(name), field)
+    return layout
+
+
+class Thumbnail(QWidget):
+    def __init__(self, pictures: Pictures, image: Candidate, width: int, height: int) -> None:
+        super().__init__(accessibleName=image.filename)
+        self._pictures, self._image = pictures, image
+        self.setFixedSize(width, height)
+        pictures.arrived.connect(self._arrived)
+
+    def _arrived(self, content_id: str) -> None:
+        if content_id == self._image.content_id:
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        request = Request.thumbnail(self._image, max(self.width(), self.height()) * self.devicePixelRatioF())
+        self._pictures.want(f"dialog {self._image.content_id}", [request])
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colours().surround)
+            paint_fitted(painter, self._pictures, request, QRectF(self.rect()))
+
+
+def paint_fitted(painter: QPainter, pictures: Pictures, request: Request, box: QRectF) -> None:
+    if picture := pictures.get(request):
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(fitted(picture.width(), picture.height(), box), picture)

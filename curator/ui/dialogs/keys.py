@@ -1,0 +1,39 @@
+"""The help sheet, made from the table of actions."""
+
+from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
+
+from curator.ui.actions import GESTURES, MENUS
+from curator.ui.dialogs.base import Dialog
+from curator.ui.menus import key_text
+from curator.ui.widgets import STRETCH, column, framed, label, row, set_up
+
+COLUMNS = (("Mouse and arrows", "Image"), ("Paragraph", "View"), ("File", "Edit", "Scoring", "Taste", "Help"))
+
+
+def key_groups() -> dict[str, dict[str, str]]:
+    groups = {"Mouse and arrows": GESTURES}
+    for title, entries in MENUS.items():
+        keyed = (entry for entry in entries if entry and entry.keys)
+        groups[title.replace("&", "")] = {entry.text.rstrip("…"): key_text(entry.keys[0]) for entry in keyed}
+    return groups
+
+
+def _group(title: str, keys: dict[str, str]) -> QLayout:
+    lines = (row(label(text, "muted"), STRETCH, label(key)) for text, key in keys.items())
+    return column(label(title, "heading"), *lines, spacing=4)
+
+
+class KeysDialog(Dialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "Keys")
+        groups = key_groups()
+        columns = [
+            column(*(_group(title, groups[title]) for title in titles), STRETCH, spacing=16)
+            for titles in COLUMNS
+        ]
+        area = set_up(
+            QScrollArea(), widgetResizable=True, frameShape=QFrame.Shape.NoFrame, accessibleName="Keys"
+        )
+        area.setWidget(framed(row(*columns, spacing=36, margins=(6, 0))))
+        self.lay_out(area, dismiss="Close", grows=0)
+        self.resize(1060, 640)

@@ -1,0 +1,163 @@
+"""Making a book, and adding images to one."""
+
+import os
+from collections.abc import Callable
+from functools import lru_cache, partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from curator.book.story import Story
+from curator.formats.story import STORY_SUFFIXES, read_story
+from curator.project import Project
+from curator.project.folders import first_folder
+from curator.project.profiles import SUFFIX, read_profile
+from curator.scoring.rubrics import DEFAULT_RUBRIC, preset_names
+from curator.ui.dialogs.base import Dialog, form
+from curator.ui.dialogs.files import BOOKS, PathField, ask_for_file, ask_to_save, patterns
+from curator.ui.dialogs.matching import Matching
+from curator.ui.pictures import Pictures
+from curator.ui.session import Session
+from curator.ui.widgets import choice_box, fill_choices, label, row
+
+
+class NewBookDialog(Dialog):
+    created = Signal(object)  # the book's path
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "New book")
+        pictures = Pictures()
+        self.finished.connect(pictures.close)
+        self._read = lru_cache(maxsize=1)(read_story)
+        stories = patterns("Stories", STORY_SUFFIXES)
+        self.story = PathField(
+            "Story",
+            "Text, Markdown, HTML, EPUB or Word",
+            lambda start: ask_for_file(self, "The story", start, stories),
+        )
+        self.matching = matching = Matching(self, pictures, self._story_reader)
+        self.rubric = choice_box("Rubric")
+        fill_choices(
+            self.rubric,
+            [(name, name.replace("-", " ").capitalize()) for name in preset_names()],
+            DEFAULT_RUBRIC,
+        )
+        self.taste = PathField(
+            "Taste profile",
+            "Optional: start from another book's taste",
+            lambda start: ask_for_file(self, "Taste profile", start, f"Taste profiles (*{SUFFIX})"),
+        )
+        self.target = PathField(
+            "Save as",
+            "The book's file",
+            lambda start: ask_to_save(self, "Save the book as", start, BOOKS, confirm=False),
+        )
+        self.create_button = self.add_primary("Create", self._create)
+        fields = form(
+            ("Story", self.story),
+            ("Images", matching.folder),
+            ("Manifest", matching.manifest),
+            ("Names", matching.rule_fields),
+        )
+        rest = form(("Rubric", row(self.rubric, 8, label("Taste"), self.taste)), ("Save as", self.target))
+        self.lay_out(fields, matching, rest, grows=1)
+        self.resize(920, 680)
+        self._suggested: Path | None = None
+        self.story.changed.connect(self._story_changed)
+        self.taste.changed.connect(
+            lambda: self.rubric.setEnabled(self.taste.path is None)
+        )  # a profile brings its own
+        for signal in (matching.changed, self.target.changed):
+            signal.connect(self._check)
+        self.story.setFocus()
+        self._check()
+
+    def _story_reader(self) -> Callable[[], Story] | None:
+        return partial(self._read, self.story.path) if self.story.path else None
+
+    def _story_changed(self) -> None:
+        self.matching.schedule()
+        if (story := self.story.path) and story.name:
+            for field in (self.matching.folder, self.matching.manifest, self.taste):
+                field.start = story.parent
+            if self.target.path in (None, self._suggested):
+                self._suggested = story.with_suffix(".curator")
+                if not os.access(story.parent, os.W_OK):
+                    self._suggested = Path.home() / self._suggested.name
+                self.target.set_path(self._suggested)
+
+    def _check(self) -> None:
+        self.create_button.setEnabled(self.matching.ready and self.target.path is not None)
+
+    def show_problem(self, text: str) -> None:
+        super().show_problem(text)
+        self._check()
+
+    def _create(self) -> None:
+        story, folder, target, taste = (
+            self.story.path,
+            self.matching.folder.path,
+            self.target.path,
+            self.taste.path,
+        )
+        assert story and folder and target
+        path = target if target.suffix.lower() == ".curator" else Path(f"{target}.curator")
+        manifest, rule, rubric = (
+            self.matching.manifest.path,
+            self.matching.rule,
+            None if taste else self.rubric.currentData(),
+        )
+        self.create_button.setEnabled(False)
+
+        def work() -> None:
+            profile = read_profile(taste) if taste else None
+            # The preview has read the story and counted the images already.
+            Project.create(
+                path,
+                story,
+                folder,
+                manifest=manifest,
+                rubric=rubric,
+                rule=rule,
+                profile=profile,
+                previewed=self._read(story),
+            ).close()
+
+        def done(_: None) -> None:
+            self.created.emit(path)
+            self.accept()
+
+        self.worker.run(work, done)
+
+
+class AddImagesDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session, pictures: Pictures) -> None:
+        super().__init__(parent, "Add or rematch images")
+        self._session, story = session, session.book.story
+        self.matching = matching = Matching(self, pictures, lambda: lambda: story)
+        self.add = self.add_primary("Add", self._add)
+        self.add.setEnabled(False)
+        matching.changed.connect(lambda: self.add.setEnabled(matching.ready))
+        fields = form(
+            ("Images", matching.folder), ("Manifest", matching.manifest), ("Names", matching.rule_fields)
+        )
+        note = label(
+            "Choose another folder to add it. For a folder that the book has, new settings apply "
+            "to its unassigned images and to new ones.",
+            "small",
+            wrap=True,
+        )
+        self.lay_out(fields, note, matching, grows=2)
+        self.resize(920, 620)
+        self.worker.run(lambda: first_folder(session.book), lambda found: matching.show_folder(*found))
+
+    def _add(self) -> None:
+        session, matching = self._session, self.matching
+        folder, manifest, rule = matching.folder.path, matching.manifest.path, matching.rule
+        assert folder
+        session.act(
+            lambda: session.project.add_folder(folder, manifest=manifest, rule=rule),
+            lambda _: session.watcher.rescan(),
+        )
+        self.accept()

@@ -1,0 +1,36 @@
+"""Why one image ranks above another."""
+
+from PySide6.QtWidgets import QWidget
+
+from curator.project.arrangement import Tile
+from curator.project.explaining import explain_order
+from curator.ui.dialogs.base import Dialog, Thumbnail
+from curator.ui.panels.bars import Bar, Bars
+from curator.ui.panels.scores import signed
+from curator.ui.pictures import Pictures
+from curator.ui.widgets import ElidedLabel, column, label, row
+
+
+class WhyDialog(Dialog):
+    def __init__(self, parent: QWidget, pictures: Pictures, one: Tile, other: Tile) -> None:
+        super().__init__(parent, "Why is this above that?")
+        sheet = one.sheet
+        assert sheet
+        below, above = sorted((one, other), key=lambda tile: sheet.standings.composite[tile.row])
+        reasons, sentences = explain_order(sheet, above.row, below.row)
+        self.bars = Bars("What separates them", accent=True)
+        reach = max(0.05, *(abs(reason.difference) for reason in reasons))
+        bars = [
+            Bar(f"{reason.name}  {reason.scores}", reason.difference, signed(reason.difference))
+            for reason in reasons
+        ]
+        self.bars.show_bars(bars, -reach, reach)
+        self.bars.longest_name = 230
+        sides = []
+        for word, tile in (("Above", above), ("Below", below)):
+            caption = ElidedLabel("muted")
+            caption.setText(f"{word} · {sheet.standings.composite[tile.row]:.3f} · {tile.candidate.filename}")
+            sides.append(column(Thumbnail(pictures, tile.candidate, 290, 190), caption, spacing=4))
+        self.summary = label(" ".join(sentences), wrap=True)
+        legend = label("Each bar is in log-odds; to the right it favours the image above.", "small")
+        self.lay_out(row(*sides), self.summary, self.bars, legend, dismiss="Close")

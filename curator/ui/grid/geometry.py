@@ -1,0 +1,64 @@
+"""Where each tile goes. Positions are in the scrolled contents, not the viewport."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF
+
+from curator.project.arrangement import Tile
+
+GAP = 10
+CAPTION = 26
+PADDING = 5
+# Beyond these, one panorama or one pillar would waste most of every other tile.
+NARROWEST, WIDEST = 0.62, 1.9
+
+
+def typical_shape(tiles: Sequence[Tile]) -> float:
+    shapes = [tile.candidate.width / tile.candidate.height for tile in tiles[:200]]
+    return min(WIDEST, max(NARROWEST, statistics.median_low(shapes))) if shapes else 1.0
+
+
+@dataclass(frozen=True)
+class Geometry:
+    columns: int
+    width: int
+    height: int
+
+    @classmethod
+    def fitting(cls, available: int, tile_size: int, shape: float) -> "Geometry":
+        wanted = tile_size * shape**0.5  # the same area for any shape
+        columns = max(1, round((available - GAP) / (wanted + GAP)))
+        width = max(40, (available - GAP) // columns - GAP)
+        return cls(columns, width, round((width - 2 * PADDING) / shape) + PADDING + CAPTION)
+
+    @property
+    def picture_side(self) -> int:
+        return max(self.width - 2 * PADDING, self.height - PADDING - CAPTION)
+
+    def rect(self, index: int) -> QRectF:
+        row, column = divmod(index, self.columns)
+        return QRectF(
+            GAP + column * (self.width + GAP), GAP + row * (self.height + GAP), self.width, self.height
+        )
+
+    def index_at(self, point: QPointF) -> int | None:
+        column, row = int(point.x() // (self.width + GAP)), int(point.y() // (self.height + GAP))
+        index = row * self.columns + column
+        return index if index >= 0 and self.rect(index).contains(point) else None
+
+    def between(self, top: float, bottom: float, count: int) -> range:
+        first, last = (int(max(0, edge) // (self.height + GAP)) for edge in (top, bottom))
+        return range(min(count, first * self.columns), min(count, (last + 1) * self.columns))
+
+    def total_height(self, count: int) -> int:
+        return GAP + -(-count // self.columns) * (self.height + GAP)
+
+
+def picture_box(tile: QRectF) -> QRectF:
+    return tile.adjusted(PADDING, PADDING, -PADDING, -CAPTION)
+
+
+def stack_badge(tile: QRectF) -> QRectF:
+    return QRectF(tile.right() - PADDING - 50, tile.top() + PADDING + 5, 45, 21)

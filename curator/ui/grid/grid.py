@@ -1,0 +1,208 @@
+"""What the mouse and the arrow keys do to the tiles, and when the tiles may move."""
+
+import math
+import time
+
+from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QDrag,
+    QGuiApplication,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPixmap,
+)
+from PySide6.QtWidgets import QApplication, QToolTip
+
+from curator.project.arrangement import Tile
+from curator.ui.grid.canvas import TileCanvas
+from curator.ui.grid.geometry import picture_box, stack_badge
+from curator.ui.grid.tile_painter import Key, Marks
+from curator.ui.pictures import Pictures
+from curator.ui.widgets import plain_tip
+
+DRAG_FORMAT = "application/x-curator-images"
+JUST_MOVED_SECONDS = 0.4  # a click this soon was aimed at whatever was there before
+POINTER_AT_WORK_SECONDS = 4.0
+_SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
+
+
+class Grid(TileCanvas):
+    picture_clicked = Signal(object, bool)  # the Tile, and whether Shift was held
+    stack_clicked = Signal(object)
+    selection_changed = Signal()
+    menu_requested = Signal(object)  # a global position
+
+    def __init__(self, pictures: Pictures) -> None:
+        super().__init__(pictures)
+        self.setAccessibleName("Candidates")
+        self.viewport().setMouseTracking(True)
+        self.frozen = False  # while another view steps through the tiles
+        self._pressed: tuple[Key, QPointF] | None = None
+        self._pointer_moved_at = 0.0
+        self._held_back: tuple[list[Tile], bool] | None = None
+        self._retry = QTimer(self, interval=100)
+        self._retry.timeout.connect(self._release)
+
+    @property
+    def current(self) -> Tile | None:
+        return self.tiles[self.index_of[self.selection[-1]]] if self.selection else None
+
+    @property
+    def selected(self) -> list[Tile]:
+        return [self.tiles[self.index_of[key]] for key in self.selection]
+
+    def open_tiles(self, tiles: list[Tile]) -> None:
+        self._held_back = self._pressed = None
+        self.selection = []
+        self.reset(tiles)
+        self.select([tile.key for tile in tiles[:1]])
+
+    def update_tiles(self, tiles: list[Tile], deliberate: bool) -> None:
+        """New figures show at once. A new order waits while it could spoil a click."""
+        deliberate |= bool(self._held_back and self._held_back[1])
+        self._held_back = None
+        if self._must_hold(deliberate):
+            self._held_back = tiles, deliberate
+            self._retry.start()
+            fresh = {tile.key: tile for tile in tiles}
+            tiles = [fresh.pop(tile.key, tile) for tile in self.tiles] + list(fresh.values())
+        place = self.index_of[self.selection[-1]] if self.selection else 0
+        kept, self.selection = self.selection, []
+        self.reorder(tiles)
+        kept = [key for key in kept if key in self.index_of]
+        self.select(kept or [tile.key for tile in tiles[: place + 1][-1:]], reveal=False)
+
+    def _must_hold(self, deliberate: bool) -> bool:
+        if self._pressed or self.frozen or QGuiApplication.queryKeyboardModifiers() & _SHIFT:
+            return True
+        at_work = time.monotonic() - self._pointer_moved_at < POINTER_AT_WORK_SECONDS
+        return not deliberate and (at_work or bool(self.marks.places))
+
+    def _release(self) -> None:
+        if self._held_back is None:
+            self._retry.stop()
+        elif not self._must_hold(self._held_back[1]):
+            self.update_tiles(*self._held_back)
+
+    def set_marks(self, marks: Marks) -> None:
+        old, self.marks = self.marks, marks
+        self.repaint_tiles(
+            {*(old.winners ^ marks.winners), *(old.rejects ^ marks.rejects), *old.places, *marks.places}
+        )
+
+    def select(self, keys: list[Key], *, reveal: bool = True) -> None:
+        self.repaint_tiles([*self.selection, *keys])
+        self.selection = keys
+        if keys and reveal:
+            self.reveal(self.index_of[keys[-1]])
+        self.setAccessibleDescription(self.describe(self.current) if self.current else "")
+        self.selection_changed.emit()
+
+    def select_all(self) -> None:
+        self.select([key for key in self.index_of if key not in self.selection[-1:]] + self.selection[-1:])
+
+    def step(self, places: int, *, extend: bool = False) -> None:
+        if self.selection:
+            index = self.index_of[self.selection[-1]] + places
+            key = self.tiles[max(0, min(index, len(self.tiles) - 1))].key
+            self.select([*(each for each in self.selection if extend and each != key), key])
+
+    def describe(self, tile: Tile) -> str:
+        image = tile.candidate
+        lines = [image.filename, " · ".join([f"{image.width} × {image.height}", *self.marks.words(tile)])]
+        if tile.lift:
+            lines.append(f"Duels and rankings moved it {'up' if tile.lift > 0 else 'down'} {abs(tile.lift)}")
+        if tile.beneath:
+            lines.append(f"On a stack of {len(tile.beneath) + 1} near-duplicates; K unfolds it")
+        return "\n".join(filter(None, [*lines, ": ".join(filter(None, (tile.warning, image.note)))]))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        columns, count, key = self.cells.columns, len(self.tiles), Qt.Key
+        steps = {key.Key_Left: -1, key.Key_Right: 1, key.Key_Up: -columns, key.Key_Down: columns}
+        steps |= {key.Key_Home: -count, key.Key_End: count}
+        if event.key() in steps:
+            self.step(steps[key(event.key())], extend=bool(event.modifiers() & _SHIFT))
+        else:
+            event.ignore()
+
+    def _tile_at(self, point: QPointF) -> Tile | None:
+        index = self.index_at(point)
+        return None if index is None else self.tiles[index]
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pointer_moved_at = time.monotonic()
+        tile = self._tile_at(event.position())
+        just_moved = tile and time.monotonic() - self.moved_at.get(tile.key, -math.inf) < JUST_MOVED_SECONDS
+        if tile and not just_moved and event.button() == Qt.MouseButton.LeftButton:
+            self._pressed = tile.key, event.position()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """Does nothing: the first click has picked, and the second would clear it or pick another."""
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        pressed, self._pressed = self._pressed, None
+        tile = self._tile_at(event.position())
+        if not (pressed and tile and tile.key == pressed[0]):
+            return
+        rect = self.rect_of(self.index_of[tile.key])
+        if event.modifiers() & _CONTROL:
+            others = [key for key in self.selection if key != tile.key]
+            self.select(others if others and others != self.selection else [*others, tile.key], reveal=False)
+            return
+        self.select([tile.key], reveal=False)
+        if tile.beneath and stack_badge(rect).contains(event.position()):
+            self.stack_clicked.emit(tile)
+        elif picture_box(rect).contains(pressed[1]) or picture_box(rect).contains(event.position()):
+            self.picture_clicked.emit(tile, bool(event.modifiers() & _SHIFT))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._pointer_moved_at = time.monotonic()
+        tile = self._tile_at(event.position())
+        self._hover(tile.key if tile else None)
+        # Twice the usual distance: a hurried click should not turn into a drag.
+        if (
+            self._pressed
+            and (event.position() - self._pressed[1]).manhattanLength() > 2 * QApplication.startDragDistance()
+        ):
+            key, self._pressed = self._pressed[0], None
+            self._drag(key)
+
+    def _hover(self, key: Key | None) -> None:
+        if key != self.hovered:
+            self.repaint_tiles([key, self.hovered])
+            self.hovered = key
+
+    def _drag(self, key: Key) -> None:
+        if key not in self.selection:
+            self.select([key], reveal=False)
+        drag, data = QDrag(self), QMimeData()
+        data.setData(DRAG_FORMAT, b"selection")
+        drag.setMimeData(data)
+        if picture := self._pictures.get(self.request_for(self.tiles[self.index_of[key]])):
+            drag.setPixmap(
+                QPixmap.fromImage(picture.scaledToWidth(96, Qt.TransformationMode.SmoothTransformation))
+            )
+        drag.exec(Qt.DropAction.MoveAction | Qt.DropAction.CopyAction, Qt.DropAction.MoveAction)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        tile = (
+            self._tile_at(QPointF(event.pos())) if event.reason() == QContextMenuEvent.Reason.Mouse else None
+        )
+        if tile and tile.key not in self.selection:
+            self.select([tile.key], reveal=False)
+        if self.selection:
+            self.menu_requested.emit(event.globalPos())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Leave:
+            self._pointer_moved_at = 0.0
+            self._hover(None)
+        elif event.type() == QEvent.Type.Wheel:
+            self._pointer_moved_at = time.monotonic()
+        elif isinstance(event, QHelpEvent):
+            tile = self._tile_at(QPointF(event.pos()))
+            QToolTip.showText(event.globalPos(), plain_tip(self.describe(tile)) if tile else "", self)
+            return True
+        return super().viewportEvent(event)

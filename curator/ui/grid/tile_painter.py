@@ -1,0 +1,143 @@
+"""Painting one tile. Every state has a word or a shape, not only a colour."""
+
+from dataclasses import dataclass, field
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPen
+
+from curator.project.arrangement import Tile
+from curator.ui.grid.geometry import CAPTION, PADDING, picture_box, stack_badge
+from curator.ui.pictures import fitted
+from curator.ui.theme import colours, glyph, small_font
+
+Key = tuple[int, int]
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+ORDINALS = ("1st", "2nd", "3rd")
+_SCRIM, _ON_SCRIM = QColor(0, 0, 0, 185), QColor("white")
+
+
+@dataclass
+class Marks:
+    """What the reviewer has said of the tiles. It is known before the tiles are ranked anew."""
+
+    winners: set[Key] = field(default_factory=set)
+    rejects: set[Key] = field(default_factory=set)
+    places: list[Key] = field(default_factory=list)  # in a ranking under way
+
+    def words(self, tile: Tile) -> list[str]:
+        said = {
+            "pick": tile.key in self.winners,
+            "rejected": tile.key in self.rejects,
+            "shortlisted": tile.candidate.shortlisted,
+        }
+        return [word for word, applies in said.items() if applies]
+
+
+class TilePainter:
+    def __init__(self, painter: QPainter, marks: Marks, ratio: float) -> None:
+        self._painter, self._marks, self._ratio = painter, marks, ratio
+        self._colours = colours()
+        self._font, self._bold = small_font(), small_font(bold=True)
+        self._metrics = QFontMetrics(self._bold)
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+
+    def paint(
+        self, tile: Tile, rect: QRectF, picture: QImage | None, failure: str, selected: bool, hovered: bool
+    ) -> None:
+        painter, c = self._painter, self._colours
+        picked, rejected = tile.key in self._marks.winners, tile.key in self._marks.rejects
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(c.accent if picked else c.hover if selected else c.raised if hovered else c.panel)
+        painter.drawRoundedRect(rect, 5, 5)
+        if selected:
+            painter.setPen(QPen(c.text, 2))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(rect.adjusted(-2, -2, 2, 2), 7, 7)
+        box = picture_box(rect)
+        if picked:
+            painter.fillRect(box, c.surround)
+        target = fitted(tile.candidate.width, tile.candidate.height, box)
+        if picture:
+            painter.setOpacity(0.25 if rejected else 1)
+            painter.drawImage(target.toRect(), picture)
+            painter.setOpacity(1)
+            self._crop(tile, target)
+        else:
+            painter.fillRect(target, c.surround)
+            if failure:
+                self._icon("image-off-outline", c.faint, target.center() - QPointF(16, 16), 32)
+        self._badges(tile, rect, tile.warning or ("Cannot be read" if failure else ""))
+        self._caption(tile, rect, picked, rejected)
+
+    def _icon(self, name: str, colour: QColor, at: QPointF, size: int = 16) -> None:
+        self._painter.drawPixmap(at.toPoint(), glyph(name, colour, size, self._ratio))
+
+    def _crop(self, tile: Tile, target: QRectF) -> None:
+        if crop := tile.candidate.crop:
+            width, height = target.width(), target.height()
+            kept = target.adjusted(
+                crop[0] * width, crop[1] * height, (crop[2] - 1) * width, (crop[3] - 1) * height
+            )
+            self._painter.setPen(QPen(_ON_SCRIM, 1.5, Qt.PenStyle.DashLine))
+            self._painter.setBrush(Qt.BrushStyle.NoBrush)
+            self._painter.drawRect(kept)
+
+    def _pill(self, rect: QRectF, text: str, icon: str = "", *, accent: bool = False) -> None:
+        painter, ink = self._painter, self._colours.on_accent if accent else _ON_SCRIM
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(self._colours.accent if accent else _SCRIM)
+        painter.drawRoundedRect(rect, 4, 4)
+        if icon:
+            self._icon(icon, ink, rect.topLeft() + QPointF(4, 3), 15)
+        painter.setPen(ink)
+        painter.setFont(self._bold)
+        painter.drawText(rect.adjusted(17 if icon else 0, 0, 0, 0), CENTRE, text)
+
+    def _badges(self, tile: Tile, rect: QRectF, warning: str) -> None:
+        box = picture_box(rect).adjusted(5, 5, -5, -5)
+        if tile.beneath:
+            self._pill(stack_badge(rect), str(len(tile.beneath) + 1), "layers-triple-outline")
+        if tile.key in self._marks.places:
+            self._pill(
+                QRectF(box.left(), box.top(), 44, 26),
+                ORDINALS[self._marks.places.index(tile.key)],
+                accent=True,
+            )
+        if warning:
+            width = min(box.width(), self._metrics.horizontalAdvance(warning) + 30)
+            self._pill(QRectF(box.left(), box.bottom() - 21, width, 21), warning, "alert-outline")
+
+    def _caption(self, tile: Tile, rect: QRectF, picked: bool, rejected: bool) -> None:
+        painter, c = self._painter, self._colours
+        line = QRectF(
+            rect.left() + PADDING + 3, rect.bottom() - CAPTION, rect.width() - 2 * PADDING - 6, CAPTION
+        )
+        strong, weak = (c.on_accent, c.on_accent) if picked else (c.text, c.muted)
+        painter.setFont(self._bold)
+        painter.setPen(strong)
+        painter.drawText(line, RIGHT, tile.figure)
+        line.setRight(line.right() - self._metrics.horizontalAdvance(tile.figure) - 8)
+        painter.setFont(self._font)
+        painter.setPen(weak)
+        if tile.lift:
+            lift = f"{'▲' if tile.lift > 0 else '▼'}{abs(tile.lift)}"
+            painter.setPen(c.accent if tile.lift > 0 and not picked else weak)
+            painter.drawText(line, RIGHT, lift)
+            line.setRight(line.right() - self._metrics.horizontalAdvance(lift) - 6)
+            painter.setPen(weak)
+        text = self._metrics.elidedText(tile.label, Qt.TextElideMode.ElideMiddle, int(line.width()))
+        painter.drawText(line, LEFT, text)
+        line.setLeft(line.left() + self._metrics.horizontalAdvance(text) + 7)
+        for applies, icon, word in [
+            (tile.candidate.shortlisted, "star", ""),
+            (picked, "check-bold", "PICK"),
+            (rejected, "close-thick", "Rejected"),
+        ]:
+            if applies and line.width() > 16:
+                self._icon(icon, strong, QPointF(line.left(), line.center().y() - 7), 14)
+                line.setLeft(line.left() + 17)
+                if self._metrics.horizontalAdvance(word) <= line.width():
+                    painter.setFont(self._bold if picked else self._font)
+                    painter.drawText(line, LEFT, word)

@@ -1,0 +1,79 @@
+"""Qt's menus and shortcuts, built from the table of actions."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QToolButton
+
+from curator.ui.actions import MENUS, Action, Scope
+from curator.ui.theme import icon
+from curator.ui.widgets import set_up
+
+if TYPE_CHECKING:
+    from curator.ui.window import MainWindow
+    from curator.ui.workspace import Workspace
+
+
+def key_text(keys: str) -> str:
+    return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText).replace("Return", "Enter")
+
+
+class Menus:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+        self.actions: dict[Action, QAction] = {}
+        self._menus: dict[str, QMenu] = {}
+        for title, entries in MENUS.items():
+            menu = self._menus[title] = window.menuBar().addMenu(title)
+            menu.aboutToShow.connect(self.refresh)
+            for entry in entries:
+                if entry is None:
+                    menu.addSeparator()
+                else:
+                    menu.addAction(self._make(entry))
+
+    def _make(self, entry: Action) -> QAction:
+        action = self.actions[entry] = QAction(entry.text, self._window, autoRepeat=entry.repeats)
+        action.setShortcuts([QKeySequence(keys) for keys in entry.keys])
+        action.setCheckable(entry.checked is not None)
+        action.setToolTip(f"{entry.text} ({key_text(entry.keys[0])})" if entry.keys else entry.text)
+        if entry.scope is Scope.PICTURES:
+            action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        action.triggered.connect(partial(self._run, entry))
+        return action
+
+    def _subject(self, entry: Action) -> "MainWindow | Workspace | None":
+        return self._window if entry.scope is Scope.ALWAYS else self._window.workspace
+
+    def _run(self, entry: Action, _checked: bool = False) -> None:
+        entry.run(self._subject(entry))
+        self.refresh()
+
+    def named(self, text: str) -> QAction:
+        return next(action for entry, action in self.actions.items() if entry.text == text)
+
+    def attach(self, workspace: "Workspace") -> None:
+        for entry, action in self.actions.items():
+            if entry.scope is Scope.PICTURES:
+                workspace.stage.addAction(action)
+            if entry.toolbar:
+                tool = set_up(QToolButton(), focusPolicy=Qt.FocusPolicy.TabFocus, accessibleName=entry.text)
+                tool.setIconSize(QSize(20, 20))
+                tool.setDefaultAction(action)
+                workspace.stage.tools.addWidget(tool)
+        workspace.grid.menu_requested.connect(lambda position: self._menus["&Image"].popup(position))
+        workspace.session.moved.connect(self.refresh)
+
+    def paint_icons(self) -> None:
+        for entry, action in self.actions.items():
+            if entry.icon:
+                action.setIcon(icon(entry.icon))
+
+    def refresh(self) -> None:
+        for entry, action in self.actions.items():
+            subject = self._subject(entry)
+            action.setEnabled(subject is not None)
+            if entry.checked:
+                action.setChecked(subject is not None and entry.checked(subject))

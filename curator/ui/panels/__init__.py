@@ -1,0 +1,1 @@
+"""The column beside the grid: weights, the composite, scores and how learning goes."""

@@ -1,0 +1,175 @@
+"""The selected image's way from its learned score to its composite, and the mix behind it."""
+
+import math
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF, QSignalBlocker, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QGridLayout, QSlider, QWidget
+
+from curator.project.arrangement import Tile
+from curator.project.reports import counted
+from curator.project.sheets import Blend
+from curator.ui.grid.tile_painter import LEFT, RIGHT
+from curator.ui.panels.bars import draw_whisker
+from curator.ui.panels.scores import signed
+from curator.ui.panels.section import Section
+from curator.ui.session import Session
+from curator.ui.theme import colours, small_font
+from curator.ui.widgets import IconButton, choice_box, column, fill_choices, label, set_up
+
+STEP, NAMES, FIGURE = 31, 128, 44
+LARGEST_BOOST = 100  # hundredths
+
+
+class Step(NamedTuple):
+    name: str
+    detail: str
+    start: float
+    end: float
+    figure: str
+    interval: tuple[float, float] | None = None
+
+
+def steps_of(tile: Tile) -> list[Step]:
+    assert tile.sheet
+    at, blend, learned = tile.row, tile.sheet.blend, tile.sheet.learned[tile.row]
+    figures = tile.sheet.standings
+    prior, mean, composite = figures.prior_mean[at], figures.posterior_mean[at], figures.composite[at]
+    source = (
+        "flat prior"
+        if blend.prior == "flat"
+        else "nothing known yet"
+        if math.isnan(learned)
+        else f"learned score {signed(learned)}"
+    )
+    votes = f"won {figures.selected[at]:.0f} of {figures.shown[at]:.0f}" if figures.shown[at] else "no picks"
+    low, high = figures.low[at], figures.high[at]
+    steps = [
+        Step("Prior", source, 0, prior, f"{prior:.3f}"),
+        Step(
+            "Posterior mean", f"{votes} · 95%: {low:.2f} to {high:.2f}", 0, mean, f"{mean:.3f}", (low, high)
+        ),
+    ]
+    reached = mean
+    for name, raw, quantile, weight, missing in [
+        ("Elo", figures.elo[at], figures.elo_quantile[at], blend.elo_weight, "no duels"),
+        ("Borda", figures.borda[at], figures.borda_quantile[at], blend.borda_weight, "no rankings"),
+    ]:
+        if math.isnan(raw):
+            steps.append(Step(f"{name} boost", missing, reached, reached, "–"))
+        else:
+            gain = mean * weight * quantile
+            detail = f"{raw:.0f} · quantile {quantile:.2f} · +{weight * quantile:.1%}"
+            steps.append(Step(f"{name} boost", detail, reached, reached + gain, f"+{gain:.3f}"))
+            reached += gain
+    boosts = " + ".join(f"{(step.end - step.start) / mean:.2f}" for step in steps[2:])
+    return [*steps, Step("Composite", f"{mean:.3f} × (1 + {boosts})", 0, composite, f"{composite:.3f}")]
+
+
+class Waterfall(QWidget):
+    def __init__(self) -> None:
+        super().__init__(accessibleName="From learned score to composite")
+        self.steps: list[Step] = []
+        self.setFixedHeight(5 * STEP)
+
+    def show_steps(self, steps: list[Step]) -> None:
+        self.steps = steps
+        self.setAccessibleDescription(
+            "; ".join(f"{step.name} {step.figure}, {step.detail}" for step in steps)
+        )
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        c, left = colours(), min(NAMES, self.width() // 3)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if not self.steps:
+                painter.setPen(c.muted)
+                painter.setFont(small_font())
+                painter.drawText(
+                    self.rect(), Qt.AlignmentFlag.AlignCenter, "Select a candidate to see how it is ranked."
+                )
+                return
+            reach = max(0.5, *(max(step.end, *(step.interval or (0,))) for step in self.steps))
+            scale = (self.width() - left - FIGURE - 6) / reach
+            for index, step in enumerate(self.steps):
+                top, last = index * STEP, index == len(self.steps) - 1
+                line = QRectF(0, top, self.width(), 17)
+                painter.setFont(small_font(bold=last))
+                painter.setPen(c.text)
+                painter.drawText(line, LEFT, step.name)
+                painter.drawText(line, RIGHT, step.figure)
+                font = small_font()
+                font.setPixelSize(11)
+                painter.setFont(font)
+                painter.setPen(c.muted)
+                painter.drawText(QRectF(left, top + 14, self.width() - left, 15), LEFT, step.detail)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(c.line)
+                painter.drawRoundedRect(QRectF(left, top + 4.5, step.start * scale, 8), 2, 2)
+                painter.setBrush(c.accent if last or step.start else c.faint)
+                painter.drawRoundedRect(
+                    QRectF(left + step.start * scale, top + 4.5, (step.end - step.start) * scale, 8), 2, 2
+                )
+                if step.interval:
+                    draw_whisker(
+                        painter, left + step.interval[0] * scale, left + step.interval[1] * scale, top + 8.5
+                    )
+
+
+class _Slider(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # the wheel scrolls the panel, and must not change a weight on the way
+
+
+class CompositeSection(Section):
+    def __init__(self, session: Session) -> None:
+        self.waterfall, self.coverage = Waterfall(), label(role="small", wrap=True)
+        self.prior = choice_box("Prior", lambda _: self._mix())
+        self.sliders, self._figures, grid = [], [], QGridLayout()
+        for line, name in enumerate(("Elo weight", "Borda weight")):
+            slider = set_up(
+                _Slider(Qt.Orientation.Horizontal), maximum=LARGEST_BOOST, pageStep=5, accessibleName=name
+            )
+            slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            slider.valueChanged.connect(self._mix)
+            self.sliders.append(slider)
+            self._figures.append(label(role="small"))
+            for place, widget in enumerate((label(name, "small"), slider, self._figures[-1])):
+                grid.addWidget(widget, line, place)
+        self.reset = IconButton("restore", "Reset the boost weights to 0.15 and 0.10", self._reset)
+        grid.addWidget(self.reset, 0, 3, 2, 1)
+        grid.setSpacing(5)
+        super().__init__("Composite", column(self.waterfall, grid, self.coverage, spacing=5), self.prior)
+        self._session = session
+        self._show_blend(session.project.sheets.blend)
+        session.overview_changed.connect(self._show_coverage)
+
+    def show_tile(self, tile: Tile | None) -> None:
+        self.waterfall.show_steps(steps_of(tile) if tile and tile.sheet else [])
+
+    def _show_blend(self, blend: Blend) -> None:
+        fill_choices(self.prior, [("learned", "Learned prior"), ("flat", "Flat prior")], blend.prior)
+        for slider, figure, weight in zip(self.sliders, self._figures, blend[1:], strict=True):
+            with QSignalBlocker(slider):
+                slider.setValue(round(weight * 100))
+            figure.setText(f"{weight:.2f}")
+        self.reset.setEnabled(blend[1:] != Blend()[1:])
+
+    def _apply(self, blend: Blend) -> None:
+        self._show_blend(blend)
+        self._session.act(lambda: self._session.project.sheets.set_blend(blend))
+
+    def _mix(self) -> None:
+        self._apply(Blend(self.prior.currentData(), *(slider.value() / 100 for slider in self.sliders)))
+
+    def _reset(self) -> None:
+        self._apply(Blend(self.prior.currentData()))
+
+    def _show_coverage(self) -> None:
+        covered = self._session.overview.coverage
+        text = f"Picks cover {counted(covered['picks'], 'image')}, "
+        text += f"duels {covered['duels']:,}, rankings {covered['rankings']:,}."
+        few = any(0 < covered[signal] < 10 for signal in ("duels", "rankings"))
+        self.coverage.setText(text + " Quantiles over so few are coarse." * few)

@@ -1,0 +1,109 @@
+"""The bottom line: what the model and the importer are doing, and the one button that fits."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame
+
+from curator.project.reports import ScanReport, counted
+from curator.project.scoring_service import Phase, title_of
+from curator.ui.scoring_control import needs_download
+from curator.ui.session import Session
+from curator.ui.widgets import ElidedLabel, Meter, button, label, plain_tip, row
+
+MESSAGE_MS = 5000
+
+
+class StatusBar(QFrame):
+    def __init__(self, session: Session, choose_model: Callable[[], object]) -> None:
+        super().__init__()
+        self.setProperty("role", "status")
+        self._session, self._choose_model = session, choose_model
+        self.text, self._importing, self.message = (
+            ElidedLabel("muted"),
+            label(role="muted"),
+            ElidedLabel("strong"),
+        )
+        self._meter = Meter("Scoring progress")
+        self._meter.setFixedWidth(110)
+        self._do: Callable[[], object] = choose_model
+        self.action = button("", lambda: self._do())
+        self.problems = button("", lambda: None)
+        self.problems.hide()
+        self.message.hide()
+        self.setLayout(
+            row(
+                self._meter,
+                self.text,
+                self.message,
+                self._importing,
+                self.problems,
+                self.action,
+                spacing=10,
+                margins=(12, 4),
+            )
+        )
+        self._message_timer = QTimer(self, singleShot=True, interval=MESSAGE_MS)
+        self._message_timer.timeout.connect(lambda: self.say(""))
+        session.scoring.changed.connect(self._show_scoring)
+        session.setup_changed.connect(self._show_scoring)
+        session.importing.connect(
+            lambda stage, done, total: self._importing.setText(f"{stage} {done:,} / {total:,}")
+        )
+        session.scanned.connect(self._scanned)
+        session.said.connect(self.say)
+
+    def say(self, message: str) -> None:
+        self.message.setText(message)
+        self.message.setVisible(bool(message))
+        self.text.setVisible(not message)
+        if message:
+            self._message_timer.start()
+
+    def _scanned(self, report: ScanReport) -> None:
+        self._importing.clear()
+        self.problems.setText(counted(len(report.unreadable), "unreadable file"))
+        self.problems.setVisible(bool(report.unreadable))
+
+    def _show_scoring(self) -> None:
+        control, scorer = self._session.scoring, self._session.book.scorer
+        status, spec = control.status, control.spec
+        start, progress, urgent = (lambda: control.use(spec)), None, False
+        state: tuple[str, str, Callable[[], object]]
+        if control.download:
+            state, progress = (control.download_text, "Cancel", control.cancel_download), control.download[1:]
+        elif status.phase is Phase.FAILED:
+            state, urgent = (status.error, "Try again", start), True
+        elif status.phase is Phase.DONE:
+            state = (status.text, "Models…", self._choose_model)
+        elif status.phase is not Phase.OFF:
+            state = (
+                status.text,
+                "Resume" if control.paused else "Pause",
+                lambda: control.set_paused(not control.paused),
+            )
+            progress = (status.done, status.total * (status.phase is not Phase.LOADING))
+        elif scorer and scorer.spec is None:
+            state = (f"Using imported scores · {scorer.label}", "Models…", self._choose_model)
+        elif model := needs_download(spec):
+            text = (
+                "You can pick now. To score the images, Curator needs a model, which runs on this computer."
+            )
+            state, urgent = (
+                (text, f"Download {model.title} ({model.download_bytes / 1e9:.1f} GB)", start),
+                True,
+            )
+        else:
+            sends = " Starting sends the images and passages there." * bool(spec.servers)
+            state = (f"Scoring with {title_of(spec)} is not running.{sends}", "Start scoring", start)
+        text, action, self._do = state
+        self.text.setText(" ".join(text.split()))
+        self.text.setToolTip(plain_tip(text))
+        self.action.setText(action)
+        if self.action.property("role") != (role := "primary" * urgent):
+            self.action.setProperty("role", role)
+            self.action.style().polish(self.action)
+        if progress:
+            self._meter.show_progress(*progress)
+        else:
+            self._meter.hide()

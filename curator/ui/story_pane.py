@@ -1,0 +1,166 @@
+"""The left column: the story, its chapter outline, and search."""
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QKeySequence, QPainter, QShortcut
+from PySide6.QtWidgets import (
+    QFrame,
+    QLineEdit,
+    QListWidget,
+    QStackedWidget,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
+
+from curator.book.story import Chapter
+from curator.project.overview import find_text
+from curator.ui.pictures import Pictures
+from curator.ui.session import Session
+from curator.ui.story_view import StoryView
+from curator.ui.theme import colours, small_font, story_font
+from curator.ui.widgets import ElidedLabel, IconButton, column, framed, label, row, set_up, top_bar
+
+
+def chapter_name(chapter: Chapter) -> str:
+    return chapter.title or (f"Chapter {chapter.number}" if chapter.number else "Front matter")
+
+
+class _ChapterRow(QStyledItemDelegate):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._session = session
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        return QSize(100, 56)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        progress, c = self._session.overview.chapters[index.row()], colours()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, c.hover)
+        line = QRectF(option.rect).adjusted(16, 8, -16, -20)
+        painter.setFont(small_font())
+        painter.setPen(c.muted)
+        count = f"{progress.done} / {progress.total}" if progress.total else "no images"
+        painter.drawText(line, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, count)
+        painter.setFont(story_font(17))
+        painter.setPen(c.text)
+        room = int(line.width()) - 68
+        title = painter.fontMetrics().elidedText(
+            chapter_name(progress.chapter), Qt.TextElideMode.ElideRight, room
+        )
+        painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, title)
+        track = QRectF(line.left(), line.bottom() + 4, line.width(), 3)
+        painter.fillRect(track, c.line)
+        track.setWidth(track.width() * progress.done / max(1, progress.total))
+        painter.fillRect(track, c.accent)
+
+
+class StoryPane(QWidget):
+    finished = Signal()  # the keyboard can go back to the pictures
+
+    def __init__(self, session: Session, pictures: Pictures) -> None:
+        super().__init__(minimumWidth=220)
+        self._session = session
+        self.story = StoryView(session, pictures)
+        self.outline = set_up(
+            QListWidget(), accessibleName="Chapters", frameShape=QFrame.Shape.NoFrame, uniformItemSizes=True
+        )
+        self.outline.setStyleSheet("QListWidget { border: none; }")
+        self.outline.setItemDelegate(_ChapterRow(session, self))
+        self.outline.itemClicked.connect(self._open_chapter)
+        self.outline.itemActivated.connect(self._open_chapter)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.story)
+        self._pages.addWidget(self.outline)
+        self._chapter, self._done = ElidedLabel("strong"), label(role="small")
+        self._outline_button = IconButton("format-list-bulleted", "Chapter outline", self.toggle_outline)
+        self._outline_button.setCheckable(True)
+        self.search = set_up(
+            QLineEdit(), placeholderText="Find in the story", accessibleName="Find in the story"
+        )
+        self.search.textEdited.connect(lambda: self._find(0))
+        self.search.returnPressed.connect(lambda: self._find(1))
+        self.hits = label(role="small")
+        buttons = (
+            IconButton("chevron-up", "Previous match", lambda: self._find(-1)),
+            IconButton("chevron-down", "Next match", lambda: self._find(1)),
+            IconButton("close", "Close search", self._back_to_story),
+        )
+        self._search_bar = framed(row(self.search, self.hits, *buttons, spacing=2, margins=(8, 6)), "bar")
+        self._search_bar.hide()
+        find = IconButton("magnify", "Find in the story", self.start_search)
+        header = top_bar(self._outline_button, self._chapter, self._done, find)
+        self.setLayout(column(header, self._search_bar, self._pages, spacing=0))
+        here = Qt.ShortcutContext.WidgetWithChildrenShortcut
+        QShortcut(QKeySequence("Esc"), self, self._back_to_story, context=here)
+        QShortcut(QKeySequence("Shift+Return"), self.search, lambda: self._find(-1), context=here)
+        session.moved.connect(self._show_progress)
+        session.overview_changed.connect(self._show_progress)
+
+    def _show_progress(self) -> None:
+        chapters = self._session.overview.chapters
+        if self.outline.count() != len(chapters):
+            self.outline.clear()
+            self.outline.addItems([""] * len(chapters))
+        for index, progress in enumerate(chapters):
+            name, done = chapter_name(progress.chapter), f"{progress.done} / {progress.total} done"
+            if self.outline.isVisible():
+                self.outline.item(index).setText(f"{name}, {done}")  # for screen readers and type-ahead
+            if progress.chapter.number == self._session.paragraph.chapter:
+                self._chapter.setText(
+                    name if progress.chapter.title else self._session.book.settings["story"]["title"]
+                )
+                self._done.setText(done if progress.total else "")
+                if not self.outline.hasFocus():
+                    self.outline.setCurrentRow(index)
+        self.outline.viewport().update()
+
+    def toggle_outline(self) -> None:
+        if self._pages.currentWidget() is self.outline:
+            self._back_to_story()
+        else:
+            self._pages.setCurrentWidget(self.outline)
+            self._outline_button.setChecked(True)
+            self._show_progress()
+            self.outline.setFocus()
+
+    def _open_chapter(self) -> None:
+        first = self._session.overview.chapters[self.outline.currentRow()].first
+        self._back_to_story()
+        self._session.go_to(first)
+
+    def _back_to_story(self) -> None:
+        self._pages.setCurrentWidget(self.story)
+        self._outline_button.setChecked(False)
+        self._search_bar.hide()
+        self.story.search_text = ""
+        self.story.viewport().update()
+        self.finished.emit()
+
+    def start_search(self) -> None:
+        self._back_to_story()
+        self._search_bar.show()
+        self.search.setFocus()
+        self.search.selectAll()
+
+    def _find(self, step: int) -> None:
+        session, wanted = self._session, self.search.text()
+        self.story.search_text = wanted
+        start = session.number + step
+        if wanted:
+            session.views.run(
+                lambda: find_text(session.project, wanted, start, step or 1), self._found, key="find"
+            )
+        else:
+            self.hits.clear()
+            self.story.viewport().update()
+
+    def _found(self, result: tuple[int | None, int]) -> None:
+        number, count = result
+        self.hits.setText(f" {count:,} found ")
+        if number:
+            self._session.go_to(number)
+        self.story.viewport().update()

@@ -1,0 +1,1 @@
+"""Pictures shown large: the loupe, comparisons and duels."""

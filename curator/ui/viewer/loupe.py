@@ -1,0 +1,90 @@
+"""The grid's current image shown large, or a few side by side. The grid's selection stays in charge."""
+
+import textwrap
+
+from PySide6.QtCore import QPointF
+
+from curator.images.embedded import Embedded, read_embedded
+from curator.project.arrangement import Tile
+from curator.ui.grid.grid import Grid
+from curator.ui.grid.tile_painter import Key
+from curator.ui.pictures import Pictures
+from curator.ui.viewer.viewer import Viewer
+from curator.ui.worker import Worker
+
+LONGEST_PROMPT = 420
+
+
+class Loupe(Viewer):
+    def __init__(self, grid: Grid, pictures: Pictures, worker: Worker) -> None:
+        super().__init__(pictures, "Loupe")
+        self._grid, self._pictures, self._worker = grid, pictures, worker
+        self.compared: list[Key] = []
+        self._described = ""
+        self.panes.clicked.connect(self._clicked)
+        grid.selection_changed.connect(self.refresh)
+
+    def start(self, compared: list[Key]) -> None:
+        """With keys it compares them; with none it follows the current tile."""
+        self.compared, self._described = compared, ""
+        self.details.hide()
+        self.hint.setText(
+            f"← → {'choose' if compared else 'step'} · Enter picks · X rejects · Z 100% · Shift+arrows pan"
+        )
+        self.panes.fit()
+        self.refresh()
+
+    def _shown(self) -> list[Tile]:
+        grid = self._grid
+        keys = [key for key in self.compared if key in grid.index_of] or grid.selection[-1:]
+        return [grid.tiles[grid.index_of[key]] for key in keys]
+
+    def refresh(self) -> None:
+        grid, tiles = self._grid, self._shown()
+        if not self.isVisible():
+            return
+        if not (tiles and grid.current):
+            self.closed.emit()
+            return
+        keys = [tile.key for tile in tiles]
+        grid.seen.update(keys)
+        active = keys.index(grid.current.key) if grid.current.key in keys else 0
+        picked = [key in grid.marks.winners for key in keys]
+        self.panes.show_images(
+            [tile.candidate for tile in tiles], [self._caption(tile) for tile in tiles], active, picked
+        )
+        if not self.compared:
+            index = grid.index_of[keys[0]]
+            neighbours = [*grid.tiles[index + 1 : index + 3], *grid.tiles[max(0, index - 1) : index]]
+            self._pictures.want(
+                "neighbours", [self.panes.request_for(tile.candidate) for tile in neighbours], 1
+            )
+            image = tiles[0].candidate
+            if image.content_id != self._described:
+                self._described = image.content_id
+                self._worker.run(lambda: read_embedded(image.path), self._describe, key="prompt")
+
+    def _caption(self, tile: Tile) -> str:
+        image, words = tile.candidate, (word.upper() for word in self._grid.marks.words(tile))
+        place = f"{self._grid.index_of[tile.key] + 1} of {len(self._grid.tiles)}"
+        size = "" if self.compared else f"{image.width} × {image.height}"
+        return "  ·  ".join(filter(None, [*words, place, image.filename, size, tile.figure.strip("–")]))
+
+    def _describe(self, found: Embedded) -> None:
+        prompt = textwrap.shorten(found.prompt[: 4 * LONGEST_PROMPT], LONGEST_PROMPT, placeholder=" …")
+        lines = [prompt and f"Prompt: {prompt}", found.seed and f"Seed: {found.seed}"]
+        self.details.setText("\n".join(filter(None, lines)))
+        self.details.setVisible(any(lines) and not self.compared)
+
+    def _clicked(self, index: int) -> None:
+        if self.compared:
+            self._grid.select([self._shown()[index].key])
+        else:
+            self.panes.toggle_actual_size_at_pointer()
+
+    def arrow(self, direction: QPointF, repeated: bool) -> None:
+        step, keys = int(direction.x() + direction.y()), [tile.key for tile in self._shown()]
+        if self.compared and self._grid.selection[-1] in keys:
+            self._grid.select([keys[(keys.index(self._grid.selection[-1]) + step) % len(keys)]])
+        else:
+            self._grid.step(step)

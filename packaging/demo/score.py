@@ -1,0 +1,15 @@
+"""Score the demo with the built-in model, and rewrite the scores that it ships with."""
+
+import tempfile
+from pathlib import Path
+
+from curator.project import demo
+from curator.scoring.catalog import DEFAULT_MODEL
+from curator.scoring.download import install_model
+
+if __name__ == "__main__":
+    install_model(DEFAULT_MODEL)
+    with tempfile.TemporaryDirectory() as scratch, demo.unscored_demo(Path(scratch) / "demo.curator") as project:
+        project.score(watch=lambda status: print(status.text, end="\r", flush=True))
+        demo.save_scores(project)
+    print(f"\nWrote {demo.SCORES_FILE}")
