@@ -36,9 +36,12 @@ class Culling:
         return self._stage.window()
 
     def _selected(self) -> list[Tile]:
-        """Nothing while the tiles belong to a paragraph just left, or a duel hides them."""
+        """Nothing while the tiles are of a paragraph just left, are behind a duel, or just changed."""
         duelling = self._stage.viewer is self._stage.duel and not self._stage.duel.is_settled
-        return [] if duelling or not self._stage.is_current else self._grid.selected
+        if duelling or not self._stage.is_current or self._grid.cursor_just_changed:
+            return []
+        self._grid.keep_cursor()
+        return self._grid.selected
 
     def _on_current(self, do: Callable[[Tile], object]) -> None:
         if selected := self._selected():

@@ -289,7 +289,7 @@ class Session(QObject):
         self.overview_changed.emit()
 
     def _scanned(self, report: ScanReport) -> None:
-        self.report, self.is_importing = report, False
+        self.report, self.is_importing = report, report.unsettled > 0
         self.scanned.emit(report)
 
     def _upkeep(self) -> None:

@@ -40,6 +40,7 @@ class Grid(TileCanvas):
         self.viewport().setMouseTracking(True)
         self.frozen = False  # while another view steps through the tiles
         self._pressed: tuple[Key, QPointF] | None = None
+        self._cursor_is_ours = True
         self._pointer_moved_at = 0.0
         self._held_back: tuple[list[Tile], bool] | None = None
         self._retry = QTimer(self, interval=100)
@@ -58,6 +59,7 @@ class Grid(TileCanvas):
         self.selection = []
         self.reset(tiles)
         self.select([tile.key for tile in tiles[:1]])
+        self._cursor_is_ours = True
 
     def update_tiles(self, tiles: list[Tile], deliberate: bool) -> None:
         """New figures show at once. A new order waits while it could spoil a click."""
@@ -69,10 +71,25 @@ class Grid(TileCanvas):
             fresh = {tile.key: tile for tile in tiles}
             tiles = [fresh.pop(tile.key, tile) for tile in self.tiles] + list(fresh.values())
         place = self.index_of[self.selection[-1]] if self.selection else 0
-        kept, self.selection = self.selection, []
+        # Until the user moves the cursor, it stays on whichever image is best.
+        ours = self._cursor_is_ours and not self.frozen
+        kept, self.selection = [] if ours else self.selection, []
         self.reorder(tiles)
         kept = [key for key in kept if key in self.index_of]
         self.select(kept or [tile.key for tile in tiles[: place + 1][-1:]], reveal=False)
+        self._cursor_is_ours = ours
+
+    def keep_cursor(self) -> None:
+        """From now on the cursor follows its image."""
+        self._cursor_is_ours = False
+
+    def just_moved(self, tile: Tile) -> bool:
+        return time.monotonic() - self.moved_at.get(tile.key, -math.inf) < JUST_MOVED_SECONDS
+
+    @property
+    def cursor_just_changed(self) -> bool:
+        """A key pressed now was meant for the image that was best a moment ago."""
+        return self._cursor_is_ours and self.current is not None and self.just_moved(self.current)
 
     def _must_hold(self, deliberate: bool) -> bool:
         if self._pressed or self.frozen or QGuiApplication.queryKeyboardModifiers() & _SHIFT:
@@ -94,7 +111,7 @@ class Grid(TileCanvas):
 
     def select(self, keys: list[Key], *, reveal: bool = True) -> None:
         self.repaint_tiles([*self.selection, *keys])
-        self.selection = keys
+        self.selection, self._cursor_is_ours = keys, False
         if keys and reveal:
             self.reveal(self.index_of[keys[-1]])
         self.setAccessibleDescription(self.describe(self.current) if self.current else "")
@@ -134,8 +151,7 @@ class Grid(TileCanvas):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pointer_moved_at = time.monotonic()
         tile = self._tile_at(event.position())
-        just_moved = tile and time.monotonic() - self.moved_at.get(tile.key, -math.inf) < JUST_MOVED_SECONDS
-        if tile and not just_moved and event.button() == Qt.MouseButton.LeftButton:
+        if tile and not self.just_moved(tile) and event.button() == Qt.MouseButton.LeftButton:
             self._pressed = tile.key, event.position()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:

@@ -1,0 +1,157 @@
+import pytest
+from PySide6.QtCore import QPointF, Qt
+
+from curator.book.ballot import Kind
+from curator.ui.dialogs.reviewers import ReviewersDialog
+from curator.ui.dialogs.why import WhyDialog
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+def steps(desk):
+    return {step.name: step for step in desk.panel.composite.waterfall.steps}
+
+
+def ready(duel):
+    return duel.bout is not None and duel.panes.all_shown
+
+
+def test_missing_signals_say_so(desk):
+    assert (steps(desk)["Elo boost"].detail, steps(desk)["Borda boost"].detail) == ("no duels", "no rankings")
+    assert steps(desk)["Composite"].end == desk.project.rank(1)[0]["composite"]
+
+
+def test_duels_settle_on_the_favourite_and_enter_picks_it(desk):
+    favourite, duel = desk.names()[2], desk.stage.duel
+    desk.press("D")
+    while not duel.is_settled:
+        desk.wait_until(lambda: ready(duel))
+        desk.press("Right" if duel.bout.images[1].filename == favourite else "Left")
+    assert 1 <= len(desk.project.book.ballots) <= 5
+    assert duel.bout.images[0].filename == favourite
+    desk.press("Return")
+    assert [row["filename"] for row in desk.project.rank(1) if row["picked"]] == [favourite]
+
+
+def test_a_duel_boosts_teaches_and_can_be_undone(desk):
+    before, weights = desk.project.rank(1), desk.weights()
+    desk.click(4, caption=True)
+    desk.click(5, CONTROL)
+    desk.press("D")
+    desk.wait_until(lambda: ready(desk.stage.duel))
+    winner = desk.stage.duel.bout.images[1].filename
+    desk.press("Right", "Esc")
+    desk.click(desk.names().index(winner), caption=True)
+    assert steps(desk)["Composite"].end == pytest.approx(steps(desk)["Posterior mean"].end * 1.15)
+    assert desk.weights() != weights
+    assert "coarse" in desk.panel.composite.coverage.text()
+    desk.press("Ctrl+Z")
+    assert desk.project.rank(1) == before
+
+
+def test_a_ranking_lifts_tiles_and_the_slider_takes_the_lift_away(desk):
+    composite = desk.panel.composite
+    composite.prior.setCurrentIndex(1)
+    composite.prior.activated.emit(1)
+    desk.settle().press("R")
+    best = [desk.click(index) for index in (5, 4, 3)]
+    assert desk.picked() == []
+    desk.press("Return")
+    assert [row["borda"] for row in desk.project.rank(1)] == [3, 2, 1, 0, 0, 0]
+    assert desk.names()[:3] == best
+    composite.sliders[1].setValue(0)
+    assert {tile.figure for tile in desk.settle().grid.tiles} == {"20%"}
+    composite.reset.click()
+    assert desk.settle().grid.tiles[0].figure == "22%"
+    assert [slider.value() for slider in composite.sliders] == [15, 10]
+
+
+def test_tiles_show_that_a_boost_moved_them(desk):
+    desk.session.act(lambda: desk.project.arranging.set_trains(desk.session.paragraph.id, False))
+    desk.panel.composite.sliders[1].setValue(100)
+    before = desk.settle().names()
+    desk.press("Right", "1", "Return")
+    assert desk.names()[:2] == [before[1], before[0]]
+    assert [tile.lift for tile in desk.grid.tiles[:3]] == [1, -1, 0]
+    assert "moved it up 1" in desk.grid.describe(desk.grid.tiles[0])
+
+
+def test_a_ranking_can_be_for_one_category(desk):
+    desk.press("1")
+    desk.workspace.culling.ranking.category.setCurrentText("Drama")
+    desk.press("Right", "2", "Return")
+    (ballot,) = desk.project.book.ballots
+    assert (ballot.kind, ballot.category, sorted(ballot.values)[-2:]) == (Kind.RANKING, "Drama", [1, 2])
+
+
+def test_a_guest_neither_replaces_the_pick_nor_trains_until_included(desk):
+    mine = desk.click(1)
+    weights = desk.weights()
+    desk.choose("Reviewers…")
+    dialog = desk.dialog(ReviewersDialog)
+    dialog.reviewer.setCurrentText("A guest")
+    dialog.buttons.buttons()[0].click()
+    assert desk.settle().picked() == []
+    assert desk.workspace.guest.isVisible()
+    desk.click(5)
+    rows = desk.project.rank(1)
+    assert [row["filename"] for row in rows if row["picked"]] == [mine]
+    assert sorted(row["polarization"] for row in rows)[-2:] == [0.5, 0.5]
+    assert desk.weights() == weights
+    desk.session.set_options(sort="polarization")
+    assert [tile.figure for tile in desk.settle().grid.tiles[:3]] == ["0.50", "0.50", "0.00"]
+    desk.choose("Reviewers…")
+    dialog = desk.dialog(ReviewersDialog)
+    dialog.guests.item(0).setCheckState(Qt.CheckState.Checked)
+    dialog.buttons.buttons()[0].click()
+    assert desk.settle().weights() != weights
+
+
+def test_the_grid_sorts_by_a_category(desk):
+    desk.session.set_options(sort="category:Drama")
+    rows = sorted(desk.project.rank(1), key=lambda row: -row["scores"]["Drama"])
+    assert desk.settle().names() == [row["filename"] for row in rows]
+
+
+def test_weights_can_be_pinned_and_switched_off(desk):
+    desk.click(4)
+    learning = desk.project.learning
+    desk.session.act(lambda: (learning.pin("Drama", 0.5), learning.switch("Colour", False)))
+    bars = {bar.name: bar for bar in desk.settle().panel.weights.bars.bars}
+    assert (bars["Drama"].figure, bars["Drama"].icon, bars["Colour"].figure) == ("0.50", "pin", "off")
+
+
+def test_the_panel_reports_held_out_quality_and_history(desk):
+    desk.press("Return", "Return", "Return")
+    desk.wait_until(lambda: desk.panel.weights.headline.text().endswith("of the last 3."))
+    plot = desk.panel.history.plot
+    desk.wait_until(lambda: plot.history is not None and list(plot.history.picks) == [0, 1, 2, 3])
+
+
+def test_why_adds_up_to_the_gap_in_learned_score(desk):
+    rows = desk.project.rank(1)
+    desk.click(4, CONTROL)
+    desk.press("W")
+    bars = desk.dialog(WhyDialog).bars.bars
+    assert sum(bar.value for bar in bars) == pytest.approx(rows[0]["learned"] - rows[4]["learned"])
+
+
+def test_the_loupe_steps_zooms_to_real_pixels_and_keeps_its_order(desk):
+    names, panes = desk.names(), desk.stage.loupe.panes
+    desk.press("Space", "Right", "Z")
+    assert [image.filename for image in panes.images] == [names[1]]
+    assert panes.scale == pytest.approx(1)
+    desk.press("X")
+    assert [image.filename for image in panes.images] == [names[2]]
+    desk.press("Space")
+    desk.wait_until(lambda: desk.names()[-1] == names[1])
+
+
+def test_compared_images_zoom_and_pan_in_step(desk):
+    desk.press("Shift+Right", "Shift+Right", "C", "+", "+", "+")
+    panes = desk.stage.loupe.panes
+    before = [panes.target(index).topLeft() for index in range(3)]
+    panes.pan(QPointF(-30, 0))
+    shifts = [(panes.target(i).x() - before[i].x()) / panes.target(i).width() for i in range(3)]
+    assert shifts[0] < 0
+    assert shifts == pytest.approx([shifts[0]] * 3)

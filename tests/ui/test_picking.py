@@ -1,0 +1,224 @@
+import shutil
+
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from curator.book.story import Status
+from curator.project import Project
+
+SHIFT = Qt.KeyboardModifier.ShiftModifier
+
+
+def picks_on_disk(path):
+    with Project.open(path) as project:
+        return {(row["paragraph"], row["filename"]) for row in project.rank() if row["picked"]}
+
+
+def test_the_grid_is_in_the_order_that_rank_prints(desk):
+    assert desk.names() == [row["filename"] for row in desk.project.rank(1)]
+    assert desk.stage.title.text() == "Paragraph 1"
+
+
+def test_a_click_picks_moves_the_weights_and_pins_the_winner(desk, book):
+    before = desk.weights()
+    name = desk.click(4)
+    assert desk.picked() == [name] == desk.names()[:1]
+    assert picks_on_disk(book) == {(1, name)}
+    assert desk.weights() != pytest.approx(before, abs=0.01)
+    assert any(bar.note.startswith(("▲", "▼")) for bar in desk.panel.weights.bars.bars)
+    assert [each.filename for each in desk.session.overview.winners[desk.session.paragraph.id]] == [name]
+
+
+def test_a_pick_is_on_disk_before_its_tile_shows_it(desk, book):
+    on_disk_when_shown = []
+    show = desk.grid.set_marks
+
+    def spy(marks):
+        if marks.winners and not on_disk_when_shown:
+            on_disk_when_shown.append(picks_on_disk(book))
+        show(marks)
+
+    desk.grid.set_marks = spy
+    name = desk.click(2)
+    assert on_disk_when_shown == [{(1, name)}]
+
+
+def test_another_click_clears_the_pick_and_shift_adds_a_winner(desk, book):
+    first = desk.click(3)
+    second = desk.click(3, SHIFT)
+    assert picks_on_disk(book) == {(1, first), (1, second)}
+    desk.click(desk.names().index(first))
+    assert desk.picked() == [second]
+
+
+def test_a_click_on_a_caption_selects_and_shows_scores_without_picking(desk):
+    name = desk.click(3, caption=True)
+    scores = next(row["scores"] for row in desk.project.rank(1) if row["filename"] == name)
+    assert desk.picked() == []
+    assert [bar.figure for bar in desk.panel.scores.bars.bars[:3]] == [
+        f"{each:.1f}" for each in scores.values()
+    ]
+
+
+def test_the_second_click_of_a_double_click_does_nothing(desk):
+    name, window = desk.names()[2], desk.window
+    QTest.mouseDClick(
+        window.windowHandle(),
+        Qt.MouseButton.LeftButton,
+        pos=desk.grid.viewport().mapTo(window, desk.point(2)),
+    )
+    assert desk.settle().picked() == [name]
+
+
+def test_a_click_never_lands_on_an_image_that_just_moved_there(desk, monkeypatch):
+    monkeypatch.setattr("curator.ui.grid.grid.JUST_MOVED_SECONDS", 600)
+    point, name = desk.point(4), desk.click(4, settle=False)
+    desk.wait_until(lambda: desk.names()[0] == name)
+    QTest.mouseClick(desk.grid.viewport(), Qt.MouseButton.LeftButton, pos=point)
+    desk.wait_until(lambda: desk.session.idle)
+    assert desk.picked() == [name]
+
+
+def test_nothing_moves_while_shift_is_held(desk):
+    before = desk.names()
+    QTest.keyPress(desk.window.windowHandle(), Qt.Key.Key_Shift, SHIFT)
+    desk.project.pick(1, before[4])
+    desk.wait_until(lambda: desk.picked() == [before[4]])
+    assert desk.settle().names() == before
+    QTest.keyRelease(desk.window.windowHandle(), Qt.Key.Key_Shift)
+    desk.wait_until(lambda: desk.names()[0] == before[4])
+
+
+def test_arriving_scores_wait_until_the_pointer_leaves(desk, material, monkeypatch):
+    monkeypatch.setattr("curator.ui.grid.grid.POINTER_AT_WORK_SECONDS", 600)
+    before = desk.names()
+    desk.click(1, caption=True)
+    header = (material / "scores.csv").read_text().splitlines()[0]
+    (material / "more.csv").write_text(f"{header}\n1,{before[-1]},10,10,10\n")
+    desk.project.import_scores(material / "more.csv")
+    desk.wait_until(lambda: desk.grid.tiles[-1].label == "1")
+    assert desk.settle().names() == before
+    QApplication.sendEvent(desk.grid.viewport(), QEvent(QEvent.Type.Leave))
+    desk.wait_until(lambda: desk.names()[0] == before[-1])
+
+
+def test_enter_picks_and_goes_to_the_next_paragraph_without_a_pick(desk, book):
+    desk.project.pick(2, "a.webp")
+    desk.settle().press("Right", "Right")
+    name = desk.grid.current.candidate.filename
+    desk.press("Return")
+    assert desk.session.number == 4
+    assert picks_on_disk(book) == {(1, name), (2, "2/a.webp")}
+
+
+def test_undo_and_redo_return_to_the_paragraph_and_restore_the_weights(desk):
+    order, weights = desk.names(), desk.weights()
+    name = desk.click(5)
+    desk.press("PgDown", "Ctrl+Z")
+    assert (desk.session.number, desk.names(), desk.picked(), desk.weights()) == (1, order, [], weights)
+    desk.press("Ctrl+Shift+Z")
+    assert desk.picked() == [name]
+
+
+def test_a_ballot_holds_only_the_images_that_were_on_screen(desk):
+    desk.grid.set_tile_size(700)
+    desk.press("PgDown")
+    desk.click(0)
+    (ballot,) = desk.project.book.ballots
+    assert 2 <= len(ballot.images) < 6
+
+
+def test_rejects_go_last_and_filters_narrow_the_grid(desk):
+    best, second, *_ = desk.names()
+    desk.press("X", "S")
+    assert desk.names()[-1] == best
+    desk.press("F")
+    assert best not in desk.names()
+    desk.press("F")
+    assert desk.names() == [second]
+    desk.press("F", "F")
+    assert desk.stage.empty_title.text() == "Nothing fits this filter"
+
+
+def test_marked_paragraphs_are_not_open(desk):
+    desk.press("PgDown", "0", "PgUp", "N")
+    assert desk.session.number == 4
+    desk.press("G")
+    assert [each.status for each in desk.project.book.paragraphs] == [
+        "",
+        Status.NO_PICTURE,
+        "",
+        Status.NEEDS_CANDIDATES,
+    ]
+
+
+def test_typing_in_the_search_field_casts_no_vote(desk):
+    desk.press("Ctrl+F", *"SERP", "Return")
+    assert desk.session.number == 4
+    assert desk.project.book.ballots == []
+    desk.press("Esc", "P")
+    assert len(desk.picked()) == 1
+
+
+def test_search_takes_straight_quotes_for_curly_ones(desk, material):
+    story = material / "story.md"
+    story.write_text(story.read_text().replace("'", "’"), encoding="utf-8")
+    desk.project.story_editing.reload()
+    desk.settle().press("Ctrl+F")
+    QTest.keyClicks(desk.workspace.story.search, "CITY'S")
+    assert desk.settle().session.number == 2
+
+
+def test_near_duplicates_fold_into_a_stack(desk, material):
+    from PIL import Image
+
+    Image.open(material / "images/1/a.webp").save(material / "images/1/again.jpg", quality=70)
+    desk.wait_until(lambda: desk.stage.summary.text().startswith("7 candidates"))
+    (stack,) = [index for index, tile in enumerate(desk.settle().grid.tiles) if tile.beneath]
+    assert len(desk.names()) == 6
+    desk.click(stack, caption=True)
+    desk.press("K")
+    assert {"1/a.webp", "1/again.jpg"} <= set(desk.names())
+
+
+def test_a_neighbours_image_can_be_picked(desk, book):
+    desk.press("E")
+    name = desk.click(7)
+    assert name.startswith("2/")
+    assert picks_on_disk(book) == {(1, name)}
+    assert desk.names()[0] == name
+
+
+def test_the_window_reopens_where_it_was_left(desk, book):
+    desk.press("PgDown", "PgDown")
+    desk.window.close_book()
+    start = desk.window.start_screen
+    assert start.recent.count() == 1
+    desk.window.activateWindow()
+    QTest.keyClick(start.recent, Qt.Key.Key_Return)
+    assert desk.attend().session.number == 4
+
+
+def test_a_pick_that_cannot_be_stored_is_not_shown(desk):
+    desk.project.book.db.run("PRAGMA query_only = ON")
+    desk.click(2)
+    assert desk.picked() == []
+    assert "Could not use the book" in desk.dialog(QMessageBox).text()
+    desk.project.book.db._writer.execute("PRAGMA query_only = OFF")
+    desk.failures.clear()
+
+
+def test_a_missing_folder_keeps_the_picks_and_can_be_located(desk, material, monkeypatch):
+    name = desk.click(2)
+    shutil.move(material / "images", material / "elsewhere")
+    desk.session.watcher.rescan()
+    desk.wait_until(
+        lambda: desk.workspace.offline.isVisible() and desk.grid.tiles[0].warning == "File missing"
+    )
+    assert desk.picked() == [name]
+    monkeypatch.setattr("curator.ui.errands.ask_for_folder", lambda *_: material / "elsewhere")
+    desk.workspace.offline.action.click()
+    desk.wait_until(lambda: not desk.workspace.offline.isVisible() and not desk.grid.tiles[0].warning)
+    assert desk.picked() == [name]
