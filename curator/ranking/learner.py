@@ -62,7 +62,7 @@ def learn(choices: Sequence[Choice], on: np.ndarray, expected: Expectation, *, c
         ]
         rows = np.concatenate([scores / units, *(part.rows for part in parts)], axis=1)
         profile = None if expected.weights is None else expected.weights[columns]
-        prior = taste_prior(spreads, profile, *parts)
+        prior = taste_prior(len(choices), spreads, profile, *parts)
         worth = np.array([1 if choice.category is None else _CATEGORY_RANKING_SHARE for choice in choices])
         belief = fit_posterior(PairLikelihood(rows, pairs, pairs.shares * worth.repeat(pairs.counts)), *prior)
         look = spread_sample(rows[:, len(units) :])

@@ -9,8 +9,9 @@ from curator.ranking.features import Choice
 
 PIXELS, EMBEDDING = 0, 1
 
-_DIRECTIONS = [20, 12]
-_POWER = [0.35, 0.25]
+_DIRECTIONS = {PIXELS: 20, EMBEDDING: 12}
+# What many features agree on is likelier to matter, so the prior stretches the leading axes further.
+_STRETCH_POWER = 0.35
 _SAMPLE_ROWS = 2000
 
 
@@ -61,7 +62,7 @@ def spread_sample(rows: np.ndarray) -> np.ndarray:
 
 
 def _principal_axes(sample: np.ndarray, part: int) -> tuple[np.ndarray, np.ndarray]:
-    """(width, directions), scaled so that the variances along them sum to 1."""
+    """The basis, scaled so that the variances along it sum to 1, and the traits."""
     if not len(sample):
         return np.empty((sample.shape[1], 0)), np.empty((0, 0))
     covariance = sample.T @ sample / len(sample)
@@ -71,7 +72,7 @@ def _principal_axes(sample: np.ndarray, part: int) -> tuple[np.ndarray, np.ndarr
         scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
     variances, axes = np.linalg.eigh(covariance * np.outer(scale, scale))
     keep = np.flatnonzero(variances > 1e-9 * variances[-1])[-_DIRECTIONS[part] :]
-    gain = variances[keep] ** _POWER[part]
+    gain = variances[keep] ** _STRETCH_POWER
     gain /= np.sqrt(variances[keep] @ gain**2)
     traits = axes[scale > 0][:, keep] / gain if part == PIXELS else np.empty((0, len(keep)))
     return scale[:, None] * axes[:, keep] * gain, traits

@@ -2,7 +2,7 @@
 
 A weight is the log-odds that one typical spread of a score is worth. A person probably weighs all the
 categories about equally, or a few about equally and the rest hardly at all. They may care little or much
-about Look, or care for one plain trait of a picture, such as darkness.
+about Look, for Look and hardly anything that is scored, or for one plain trait, such as darkness.
 """
 
 from collections.abc import Sequence
@@ -23,15 +23,23 @@ _SPREAD_POWER = 1.5  # a score that tells images further apart is likelier to be
 # Each of these is (size, chance).
 Sizes = Sequence[tuple[float, float]]
 _DEPARTURES: Sizes = ((0.08, 0.48), (0.4, 0.48), (2.5, 0.04))  # the last lets a decided person overrule us
-_LOOKS: Sizes = ((0.1, 0.6), (0.4, 0.3), (1.5, 0.1))  # the spread of each part's contribution
-_TRAITS: Sizes = ((0.8, 0.6), (2.0, 0.4))
+_TRAITS: Sizes = ((0.8, 0.3), (-0.8, 0.3), (2.0, 0.2), (-2.0, 0.2))
 
-_ONE_TRAIT = 0.15  # the chance that Look is one trait
+# Each of these is (the spread of the pixel statistics' contribution, that of the embedding's, chance).
+Looks = Sequence[tuple[float, float, float]]
+_LITTLE_LOOK = (0.15, 0.05, 0.55)
+_LOOKS_BESIDE_SCORES: Looks = ((0.7, 0.2, 0.4), (1.5, 1.5, 0.05))
+_LOOKS_ALONE: Looks = ((0.65, 0.15, 0.85), (0.2, 0.8, 0.15))
+
+_ONE_TRAIT = 0.1  # the chance that Look is one trait
+_LOOK_ALONE = 0.6  # the chance that the scores miss what the person cares about
+_FAINT = 0.05  # what is then left of the categories' weights
+_BALLOTS_FOR_HALF_SAY = 4  # Look can explain any few picks, so its chances start small and grow
 _PROFILE_LOOK_DOUBT = 0.4  # as a share of the profile's Look
 
 
 def taste_prior(
-    spreads: np.ndarray, profile: np.ndarray | None, pixels: LookPart, embedding: LookPart
+    ballots: int, spreads: np.ndarray, profile: np.ndarray | None, pixels: LookPart, embedding: LookPart
 ) -> tuple[np.ndarray, list[PriorFamily]]:
     """The shared mean and the families of priors, for categories with these `spreads` in their units."""
     count = len(spreads)
@@ -39,35 +47,37 @@ def taste_prior(
     usual = centres[-1]
     tilt = np.log(np.maximum(spreads, 0.1))
     chances = chances * np.exp(_SPREAD_POWER * (centres > 0) @ (tilt - tilt.sum() / max(count, 1)))
+    say = max(ballots, 1) ** 3 / (max(ballots, 1) ** 3 + _BALLOTS_FOR_HALF_SAY**3)
+    chances *= (1 - say * (_ONE_TRAIT + _LOOK_ALONE)) / chances.sum()
     look_means = np.concatenate([pixels.means, embedding.means])
-    looks = _LOOKS if len(look_means) else _LOOKS[:1]
-    families = [
-        PriorFamily(
-            centres, chances / chances.sum() * (1 - _ONE_TRAIT), *_covariances(usual, look_means, looks)
+
+    def family(centres: np.ndarray, chances: np.ndarray, departures: Sizes, looks: Looks) -> PriorFamily:
+        covariances, odds = [], []
+        for (departure, departure_chance), (*look, look_chance) in product(departures, looks):
+            look_sizes = np.repeat(look, [len(pixels.means), len(embedding.means)])
+            look_sizes[look_means != 0] = _PROFILE_LOOK_DOUBT
+            covariance = np.diag(np.append(np.full(count, departure**2 / max(count, 1)), look_sizes**2))
+            covariance[:count, :count] += departure**2 * np.outer(
+                usual, usual
+            )  # all may rise or fall together
+            covariances.append(covariance)
+            odds.append(departure_chance * look_chance)
+        return PriorFamily(centres, chances, np.array(covariances), np.array(odds) / sum(odds))
+
+    has_look = not look_means.all()
+    larger = [(pixel, embedded, say * chance) for pixel, embedded, chance in _LOOKS_BESIDE_SCORES if has_look]
+    families = [family(centres, chances, _DEPARTURES, [_LITTLE_LOOK, *larger])]
+    if has_look and profile is None:
+        families.append(
+            family(_FAINT * usual[None], np.array([say * _LOOK_ALONE]), _DEPARTURES[:1], _LOOKS_ALONE)
         )
-    ]
-    if len(pixels.traits):
-        sizes, size_chances = np.transpose(
-            [(sign * size, chance / 2) for size, chance in _TRAITS for sign in (1, -1)]
-        )
-        traits = np.concatenate(sizes[:, None, None] * pixels.traits)
-        centres = np.column_stack([np.tile(usual, (len(traits), 1)), traits])
-        chances = _ONE_TRAIT * size_chances.repeat(len(pixels.traits)) / len(pixels.traits)
-        families.append(PriorFamily(centres, chances, *_covariances(usual, look_means, _LOOKS[:1])))
+    if traits := len(pixels.traits):
+        sizes, size_chances = np.transpose(_TRAITS)
+        along = np.concatenate(sizes[:, None, None] * pixels.traits)
+        centres = np.column_stack([np.tile(usual, (len(along), 1)), along])
+        chances = say * _ONE_TRAIT * size_chances.repeat(traits) / traits
+        families.append(family(centres, chances, _DEPARTURES, [_LITTLE_LOOK]))
     return np.concatenate([np.zeros(count), look_means]), families
-
-
-def _covariances(usual: np.ndarray, look_means: np.ndarray, looks: Sizes) -> tuple[np.ndarray, np.ndarray]:
-    """A covariance for each size of departure and of Look, and its chance."""
-    count = len(usual)
-    covariances, chances = [], []
-    for (departure, departure_chance), (look, look_chance) in product(_DEPARTURES, looks):
-        variances = np.full(count, departure**2 / max(count, 1))
-        covariance = np.diag(np.append(variances, np.where(look_means, _PROFILE_LOOK_DOUBT, look) ** 2))
-        covariance[:count, :count] += departure**2 * np.outer(usual, usual)  # all may rise or fall together
-        covariances.append(covariance)
-        chances.append(departure_chance * look_chance)
-    return np.array(covariances), np.array(chances) / sum(chances)
 
 
 @cache
