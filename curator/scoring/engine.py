@@ -2,7 +2,7 @@
 
 import codecs
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from zipfile import BadZipFile
@@ -18,9 +18,11 @@ from curator.scoring import prompts
 from curator.scoring.chat import frame_of
 from curator.scoring.embedding import compact_embedding
 from curator.scoring.jobs import Ask, ImageSetAside, Job, Result
-from curator.scoring.language import CONTEXT_TOKENS, Branch, LanguageModel
+from curator.scoring.language import CONTEXT_TOKENS, LanguageModel
 from curator.scoring.model_files import ModelFiles, check_memory, digest_of
 from curator.scoring.native import start_llama
+from curator.scoring.passage import ending
+from curator.scoring.sighting import QUESTION_READS_CHARACTERS, STORY_OPENINGS, STORY_REQUEST, Lexicon
 from curator.scoring.vision import Layout, Projector
 from curator.scoring.written import written_prompts, written_scores
 
@@ -55,15 +57,15 @@ class Engine:
         self._opening = language.tokenize(opening, control=True)
         self._closing = language.tokenize(frame.closing, control=True)
         self._yes, self._no = self._spellings(prompts.YES), self._spellings(prompts.NO)
+        # Only SmolVLM is known to need this help with passages, and to be the better for it.
+        self._lexicon = Lexicon(language.pieces()) if self.projector.single_tile else None
+        self._in_blank: np.ndarray | None = None
 
     def prepare(self, path: Path, image: str = "") -> Picture:
         """All that needs no model, so that another thread can do it meanwhile. `image` is the content id."""
         key = f"{self._cache_prefix}/{image}" if image else ""
-        if key and (cached := _unpack(self._cache.get(key))):
-            size, tokens = cached
-            return Picture(self.projector.lay_out(Image.new("RGB", size)), key, tokens)
         try:
-            return Picture(self.projector.lay_out(self.projector.load(path)), key)
+            return self._cached(key) or Picture(self.projector.lay_out(self.projector.load(path)), key)
         except UnreadableImage as error:
             raise ImageSetAside(str(error)) from error
 
@@ -74,13 +76,8 @@ class Engine:
         if self._method == "written":
             answers = ["".join(self.write(picture, prompt)) for prompt in written_prompts(job)]
             return Result(written_scores(job, answers), embedding)
-        self.show(picture)
-        scores: dict[int, float | None] = {}
-        # One batch for each passage, so that not even rounding depends on which paragraphs share the image.
-        for indices in prompts.by_passage(job).values():
-            odds = self.log_odds(picture, [job.asks[index] for index in indices])
-            scores.update(zip(indices, map(prompts.score_from_log_odds, odds), strict=True))
-        return Result(tuple(scores[index] for index in range(len(job.asks))), embedding)
+        odds = self._log_odds(job, picture)
+        return Result(tuple(prompts.score_from_log_odds(odds[at]) for at in range(len(job.asks))), embedding)
 
     def encoded(self, picture: Picture) -> np.ndarray:
         if picture.tokens is None:
@@ -96,14 +93,6 @@ class Engine:
         """The tokens from the end of the picture to the start of the answer."""
         return [*picture.layout.markers[-1], *self.language.tokenize(prompt), *self._closing]
 
-    def log_odds(self, picture: Picture, asks: Sequence[Ask]) -> list[float]:
-        """Of yes against no, for the picture last shown."""
-        branches = [Branch(self.turn(picture, prompts.question_prompt(ask)), [-1]) for ask in asks]
-        return [
-            float(np.logaddexp.reduce(logits[self._yes]) - np.logaddexp.reduce(logits[self._no]))
-            for (logits,) in self.language.explore(branches)
-        ]
-
     def write(self, picture: Picture, prompt: str) -> Iterator[str]:
         """The model's likeliest answer, a token at a time."""
         self.show(picture)
@@ -116,6 +105,51 @@ class Engine:
                 return
             written += tokens
             yield decoder.decode(self.language.piece(tokens[0]))
+
+    def _log_odds(self, job: Job, picture: Picture) -> dict[int, float]:
+        """Of yes against no, for each ask by its index."""
+        groups = prompts.by_passage(job)
+        lexicon = self._lexicon if any(groups) else None
+        if lexicon:
+            in_blank = self._expected_in_blank(lexicon)
+            sightings = lexicon.sightings(self._expected(lexicon, picture), in_blank)
+        else:
+            self.show(picture)
+        odds = {}
+        # One batch for each passage, so that not even rounding depends on which paragraphs share the image.
+        for passage, indices in groups.items():
+            quoted = ending(passage, QUESTION_READS_CHARACTERS) if lexicon else passage
+            asked = [prompts.question_prompt(Ask(job.asks[index].category, quoted)) for index in indices]
+            branches = [self.turn(picture, prompt) for prompt in asked]
+            for index, logits in zip(indices, self.language.explore(branches), strict=True):
+                answer = float(np.logaddexp.reduce(logits[self._yes]) - np.logaddexp.reduce(logits[self._no]))
+                odds[index] = (
+                    lexicon.log_odds(answer, sightings, prompts.as_read(passage)) if lexicon else answer
+                )
+        return odds
+
+    def _expected(self, lexicon: Lexicon, picture: Picture) -> np.ndarray:
+        """Show the picture, as `show` does, and find how much it makes the model expect each word."""
+        self.language.restart(self._opening + picture.layout.markers[0])
+        expected = lexicon.expectations(
+            self.language.extend_embedded(self.encoded(picture).astype(np.float32))
+        )
+        request = self.turn(picture, STORY_REQUEST)
+        stories = [request + self.language.tokenize(opening) for opening in STORY_OPENINGS]
+        return expected + sum(lexicon.expectations([logits]) for logits in self.language.explore(stories))
+
+    def _expected_in_blank(self, lexicon: Lexicon) -> np.ndarray:
+        if self._in_blank is None:
+            key = f"{self._cache_prefix}/blank"
+            blank = self._cached(key) or Picture(self.projector.lay_out(self.projector.blank()), key)
+            self._in_blank = self._expected(lexicon, blank)
+        return self._in_blank
+
+    def _cached(self, key: str) -> Picture | None:
+        if key and (cached := _unpack(self._cache.get(key))):
+            size, tokens = cached
+            return Picture(self.projector.lay_out(Image.new("RGB", size)), key, tokens)
+        return None
 
     def _spellings(self, word: str) -> list[int]:
         spelt = [self.language.tokenize(space + case) for space in ("", " ") for case in (word, word.title())]

@@ -19,12 +19,6 @@ STEP_TOKENS = 1024  # an image that is attended to as a whole must fit in one st
 TRUNK, _OPENING, _FIRST_BRANCH = 0, 1, 2  # llama.cpp's sequence ids
 
 
-@dataclass(frozen=True)
-class Branch:
-    tokens: Sequence[int]
-    read: Sequence[int]  # indices of the tokens after which the logits are wanted
-
-
 @dataclass
 class _Row:
     token: int
@@ -90,6 +84,9 @@ class LanguageModel:
         size = llama.llama_token_to_piece(self._vocabulary, token, buffer, len(buffer), 0, control)
         return buffer.raw[: max(size, 0)]
 
+    def pieces(self) -> list[str]:
+        return [self.piece(token).decode(errors="replace") for token in range(self._vocabulary_size)]
+
     def ends_turn(self, token: int) -> bool:
         return llama.llama_vocab_is_eog(self._vocabulary, token)
 
@@ -114,9 +111,21 @@ class LanguageModel:
         self.used += len(rows)
         return self._logits(len(rows) - 1)
 
-    def explore(self, branches: Sequence[Branch]) -> Iterator[list[np.ndarray]]:
-        """Yield each branch's logits, which last until the next are taken. The trunk stays as it was."""
-        rows, wanted = self._merged(branches)
+    def extend_embedded(self, values: np.ndarray) -> list[np.ndarray]:
+        """As `extend`, for (n, width) float32 rows at plain positions, with the logits after each."""
+        batch = llama.llama_batch_init(len(values), self.width, 1)
+        try:
+            ctypes.memmove(batch.embd, values.ctypes.data, values.nbytes)
+            self._run(batch, [_Row(0, self.position + at, [TRUNK], True) for at in range(len(values))])
+        finally:
+            llama.llama_batch_free(batch)
+        self.position += len(values)
+        self.used += len(values)
+        return [self._logits(index) for index in range(len(values))]
+
+    def explore(self, branches: Sequence[Sequence[int]]) -> Iterator[np.ndarray]:
+        """Yield the logits after each branch, which last until the next. The trunk stays as it was."""
+        rows, ends = self._merged(branches)
         too_many = len(branches) > self._most_branches or self.used + len(rows) > CONTEXT_TOKENS
         if too_many and len(branches) > 1:
             yield from self.explore(branches[: len(branches) // 2])
@@ -130,36 +139,37 @@ class LanguageModel:
         finally:
             for sequence in sequences:
                 llama.llama_memory_seq_rm(self._memory, sequence, -1, -1)
-        for indices in wanted:
-            yield [self._logits(index) for index in indices]
+        yield from map(self._logits, ends)
 
-    def _merged(self, branches: Sequence[Branch]) -> tuple[list[_Row], list[list[int]]]:
-        """One batch in which branches that start alike share those rows, and the rows that each reads."""
+    def _merged(self, branches: Sequence[Sequence[int]]) -> tuple[list[_Row], list[int]]:
+        """One batch in which branches that start alike share those rows, and the row where each ends."""
         rows: list[_Row] = []
         row_after: dict[tuple[int, int], int] = {}
-        wanted = []
+        ends = []
         for sequence, branch in enumerate(branches, _FIRST_BRANCH):
-            path, index = [], -1
-            for depth, token in enumerate(branch.tokens):
+            index = -1
+            for depth, token in enumerate(branch):
                 index = row_after.setdefault((index, token), len(rows))
                 if index == len(rows):
                     rows.append(_Row(token, self.position + depth))
                 rows[index].sequences.append(sequence)
-                path.append(index)
-            wanted.append([path[at] for at in branch.read])
-            for index in wanted[-1]:
-                rows[index].wanted = True
-        return rows, wanted
+            rows[index].wanted = True
+            ends.append(index)
+        return rows, ends
 
     def _decode(self, rows: Sequence[_Row]) -> None:
         if not rows:
             return
         if len(rows) > CONTEXT_TOKENS:
             raise CuratorError(f"A prompt of {len(rows)} tokens is over the limit of {CONTEXT_TOKENS}.")
-        batch = self._batch
+        for index, row in enumerate(rows):
+            self._batch.token[index] = row.token  # type: ignore[call-overload]
+        self._run(self._batch, rows)
+
+    def _run(self, batch: llama.llama_batch, rows: Sequence[_Row]) -> None:
         batch.n_tokens = len(rows)
         for index, row in enumerate(rows):
-            batch.token[index], batch.pos[index], batch.logits[index] = row.token, row.position, row.wanted
+            batch.pos[index], batch.logits[index] = row.position, row.wanted
             batch.n_seq_id[index] = len(row.sequences)
             for slot, sequence in enumerate(row.sequences):
                 batch.seq_id[index][slot] = sequence

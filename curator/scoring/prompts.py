@@ -35,7 +35,7 @@ def score_from_log_odds(log_odds: float) -> float:
 def critique_prompt(passage: str, categories: Sequence[Category]) -> str:
     names = ", ".join(as_text(category.name) for category in categories)
     return (
-        f"{_quoted(passage)}Critique this image as an illustration for a book. Describe in detail what it shows, "
+        f"{_quoted(passage)}Critique this image as an illustration for a book. Describe what it shows, "
         f"then discuss its strengths and weaknesses, considering: {names}."
     )
 
@@ -70,5 +70,9 @@ def as_text(text: str) -> str:
     return _CONTROL_START.sub(r"\g<0> ", re.sub("[\0\u00ad\u200b\u2060\ufeff]", "", text))
 
 
+def as_read(passage: str) -> str:
+    return as_text(ending(passage, MAX_CHARACTERS))
+
+
 def _quoted(passage: str) -> str:
-    return f'Passage: "{as_text(ending(passage, MAX_CHARACTERS))}"\n' if passage else ""
+    return f'Passage: "{as_read(passage)}"\n' if passage else ""

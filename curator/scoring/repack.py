@@ -60,7 +60,7 @@ def repack(
 
 
 def _values(tensor: LocalTensor) -> np.ndarray:
-    return gguf.dequantize(tensor.mmap_bytes(), _Type[tensor.dtype]).reshape(tensor.shape)
+    return gguf.dequantize(tensor.mmap_bytes(), getattr(_Type, tensor.dtype)).reshape(tensor.shape)
 
 
 def _interleave_halves(rows: np.ndarray, heads: int) -> np.ndarray:

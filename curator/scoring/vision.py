@@ -80,6 +80,9 @@ class Projector:
             return load_image(path, 2 * self._tile_side).resize(square, Image.Resampling.LANCZOS)
         return load_image(path, IMAGE_SIDE)
 
+    def blank(self) -> Image.Image:
+        return Image.new("RGB", (self._tile_side, self._tile_side), "grey")
+
     def lay_out(self, pixels: Image.Image) -> Layout:
         """Safe to call while another thread encodes."""
         layout = Layout(self._context, pixels)

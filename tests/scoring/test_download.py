@@ -106,7 +106,7 @@ def test_other_causes_are_named(hub, monkeypatch):
     with pytest.raises(CuratorError, match="needs 6 MB of disk space"):
         install_model(NAME)
     hub.status = 403
-    with pytest.raises(CuratorError, match="Qwen3-VL 2B.*403 Forbidden"):
+    with pytest.raises(CuratorError, match=r"Qwen3-VL 2B.*403 Forbidden"):
         install_model(NAME)
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{free_port()}")
     with pytest.raises(CuratorError, match="no connection to 127"):

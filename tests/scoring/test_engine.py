@@ -13,7 +13,6 @@ from curator.book.rubric import Category
 from curator.scoring import prompts
 from curator.scoring.engine import Engine
 from curator.scoring.jobs import Ask, Job
-from curator.scoring.language import Branch
 from curator.scoring.model_files import ModelFiles
 from tests.support.scoring_jobs import disc, job_for
 from tests.support.tiny_qwen import THINKING_CHAT, write_tiny_qwen
@@ -57,8 +56,8 @@ def test_branches_give_the_logits_of_plain_decoding(engine, tmp_path, size):
     asked = [prompts.question_prompt(ask) for ask in job_for(path).asks]
     picture = engine.prepare(path)
     engine.show(picture)
-    branches = [Branch(engine.turn(picture, prompt), [-1]) for prompt in asked]
-    fast = np.array([logits.copy() for (logits,) in engine.language.explore(branches)])
+    branches = [engine.turn(picture, prompt) for prompt in asked]
+    fast = np.array([logits.copy() for logits in engine.language.explore(branches)])
     plain = np.array([plainly_decoded(engine, path, prompt) for prompt in asked])
     assert engine.language.position < engine.language.used  # the image took fewer positions than tokens
     assert np.abs(fast - plain).max() < 0.01
@@ -150,5 +149,5 @@ def test_the_wrong_pair_is_named(tiny_files, tmp_path):
 
 
 def test_a_thinking_variant_is_refused_with_the_reason(tmp_path):
-    with pytest.raises(CuratorError, match="Thinking variant.*Instruct"):
+    with pytest.raises(CuratorError, match=r"Thinking variant.*Instruct"):
         Engine(ModelFiles(*write_tiny_qwen(tmp_path, THINKING_CHAT), "Tiny"), tmp_path)
