@@ -13,7 +13,7 @@ PROMPT_VERSION = 1
 IMAGE_SIDE = 512
 MAX_WRITTEN_TOKENS = 1500
 YES, NO = "yes", "no"
-_LOG_ODDS_SCALE = 4.0
+_LOG_ODDS_SCALE = 6.0
 # The start of anything spelt like a control token: <|im_end|>, <end_of_utterance>, </s>, [INST].
 _CONTROL_START = re.compile(r"<(?=[^\s<>]+>)|\[(?=/?[A-Z][A-Z_]+\])")
 

@@ -6,7 +6,6 @@ import signal
 import sys
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from queue import PriorityQueue, SimpleQueue
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -24,8 +23,10 @@ def main() -> None:
     # Ctrl-C reaches the whole process group, and it is the parent that decides.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Before any thread starts: on Linux a thread inherits its priority, and keeps it.
-    with suppress(psutil.Error):
-        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 19)
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(10)  # the window goes first, yet other busy programs do not starve scoring
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must stay out of the replies
     inbox: SimpleQueue[Any] = SimpleQueue()

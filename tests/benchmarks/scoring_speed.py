@@ -85,7 +85,7 @@ def stock(files, images, passage, smallest):
 
 def served(files, images, passage, length):
     """Writing ten scores, and then answering Curator's own questions from log-probabilities."""
-    with llama_server(*files, "--image-max-tokens", str(SMALLEST), "-t", str(usable_cores())) as address:
+    with llama_server(*files) as address:
 
         def work(images):
             for image in images:

@@ -98,7 +98,7 @@ def test_llama_server_ranks_as_the_local_model_does(tmp_path, connect):
     categories = [Category(colour, f"Is the circle {colour}?") for colour in ("red", "green", "blue")]
     jobs = [job_for(disc(tmp_path, each.name, (512, 512)), "", categories) for each in categories]
     with llama_server(
-        *installed_files(model), "--image-max-tokens", "64", "-np", "1", "-c", "4096"
+        *installed_files(model), "-np", "1", "-c", "4096"
     ) as address:
         scorer = connect(address)
         served = [scorer.submit(job).result().scores for job in jobs]
