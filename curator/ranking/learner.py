@@ -48,7 +48,7 @@ def learn(choices: Sequence[Choice], on: np.ndarray, expected: Expectation, *, c
     columns, no_rows = np.flatnonzero(on[:-1]), np.empty((0, len(on) - 1))
     scores = np.concatenate([no_rows, *map(_scores_judged, choices)]).take(columns, axis=1)
     sizes = np.max([no_rows.sum(axis=0), *(choice.features.score_sizes for choice in choices)], axis=0)
-    units, spreads = _units(scores, sizes[columns], expected.units[columns])
+    units, spreads = _units(scores, sizes[columns], expected.units[columns], len(choices))
     # The matrices are small: a second BLAS thread only waits for a core that the window is using.
     with _thread_pools().limit(limits=1, user_api="blas"):
         if classic and scores.any():
@@ -74,7 +74,9 @@ def _scores_judged(choice: Choice) -> np.ndarray:
     return scores if choice.category is None else scores * (np.arange(scores.shape[1]) == choice.category)
 
 
-def _units(centred: np.ndarray, sizes: np.ndarray, fallback: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _units(
+    centred: np.ndarray, sizes: np.ndarray, fallback: np.ndarray, ballots: int
+) -> tuple[np.ndarray, np.ndarray]:
     """Each column's unit, and its spread in that unit.
 
     Columns that run up to the same power of ten share their pooled spread as a unit: standardising each
@@ -91,6 +93,8 @@ def _units(centred: np.ndarray, sizes: np.ndarray, fallback: np.ndarray) -> tupl
     decades = np.ceil(np.log10(sizes[varying]))
     alike = decades[:, None] == decades
     pooled = np.sqrt(alike @ variances[varying] / alike.sum(axis=1))
+    # The first ballot or two may be between near twins, whose tiny spread says nothing of the book's.
+    pooled = np.maximum(pooled, (alike * sizes[varying]).max(axis=1) / 10 / ballots**2)
     units = np.full(len(variances), np.median(pooled))
     units[varying] = pooled
     return units, np.sqrt(variances) / units

@@ -13,6 +13,7 @@ _DIRECTIONS = {PIXELS: 20, EMBEDDING: 12}
 # What many features agree on is likelier to matter, so the prior stretches the leading axes further.
 _STRETCH_POWER = 0.35
 _SAMPLE_ROWS = 2000
+_UNSEEN = 0.01  # no statistic changes this little in a way that can be seen
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,17 +63,18 @@ def spread_sample(rows: np.ndarray) -> np.ndarray:
 
 
 def _principal_axes(sample: np.ndarray, part: int) -> tuple[np.ndarray, np.ndarray]:
-    """The basis, scaled so that the variances along it sum to 1, and the traits."""
+    """The basis, scaled so that the variances along it sum to about 1, and the traits."""
     if not len(sample):
         return np.empty((sample.shape[1], 0)), np.empty((0, 0))
     covariance = sample.T @ sample / len(sample)
     scale = np.ones(len(covariance))
     if part == PIXELS:  # each statistic has a unit of its own
-        spread = np.sqrt(covariance.diagonal())
-        scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
+        scale = 1 / np.sqrt(covariance.diagonal() + _UNSEEN**2)
     variances, axes = np.linalg.eigh(covariance * np.outer(scale, scale))
     keep = np.flatnonzero(variances > 1e-9 * variances[-1])[-_DIRECTIONS[part] :]
     gain = variances[keep] ** _STRETCH_POWER
     gain /= np.sqrt(variances[keep] @ gain**2)
-    traits = axes[scale > 0][:, keep] / gain if part == PIXELS else np.empty((0, len(keep)))
+    if part == PIXELS:  # pictures that differ in few statistics leave Look less to go on
+        gain *= np.sqrt(variances.mean())
+    traits = axes[:, keep] / gain if part == PIXELS else np.empty((0, len(keep)))
     return scale[:, None] * axes[:, keep] * gain, traits

@@ -27,14 +27,16 @@ _TRAITS: Sizes = ((0.8, 0.3), (-0.8, 0.3), (2.0, 0.2), (-2.0, 0.2))
 
 # Each of these is (the spread of the pixel statistics' contribution, that of the embedding's, chance).
 Looks = Sequence[tuple[float, float, float]]
-_LITTLE_LOOK = (0.15, 0.05, 0.55)
-_LOOKS_BESIDE_SCORES: Looks = ((0.7, 0.2, 0.4), (1.5, 1.5, 0.05))
+_LITTLE_LOOK = (0.1, 0.05, 0.5)
+_LOOKS_BESIDE_SCORES: Looks = ((0.7, 0.2, 0.25), (0.9, 0.9, 0.25))
 _LOOKS_ALONE: Looks = ((0.65, 0.15, 0.85), (0.2, 0.8, 0.15))
 
-_ONE_TRAIT = 0.1  # the chance that Look is one trait
+_ONE_TRAIT = 0.07  # the chance that Look is one trait
 _LOOK_ALONE = 0.6  # the chance that the scores miss what the person cares about
 _FAINT = 0.05  # what is then left of the categories' weights
-_BALLOTS_FOR_HALF_SAY = 4  # Look can explain any few picks, so its chances start small and grow
+# Look can explain any few picks, so its chances start small. They are half grown after this many ballots,
+# and later beside useful scores, where there is more to lose.
+_HALF_SAY, _HALF_SAY_BESIDE_SCORES = 4, 30
 _PROFILE_LOOK_DOUBT = 0.4  # as a share of the profile's Look
 
 
@@ -47,7 +49,9 @@ def taste_prior(
     usual = centres[-1]
     tilt = np.log(np.maximum(spreads, 0.1))
     chances = chances * np.exp(_SPREAD_POWER * (centres > 0) @ (tilt - tilt.sum() / max(count, 1)))
-    say = max(ballots, 1) ** 3 / (max(ballots, 1) ** 3 + _BALLOTS_FOR_HALF_SAY**3)
+    say, say_beside = (
+        1 / (1 + (half / max(ballots, 1)) ** 3) for half in (_HALF_SAY, _HALF_SAY_BESIDE_SCORES)
+    )
     chances *= (1 - say * (_ONE_TRAIT + _LOOK_ALONE)) / chances.sum()
     look_means = np.concatenate([pixels.means, embedding.means])
 
@@ -57,15 +61,16 @@ def taste_prior(
             look_sizes = np.repeat(look, [len(pixels.means), len(embedding.means)])
             look_sizes[look_means != 0] = _PROFILE_LOOK_DOUBT
             covariance = np.diag(np.append(np.full(count, departure**2 / max(count, 1)), look_sizes**2))
-            covariance[:count, :count] += departure**2 * np.outer(
-                usual, usual
-            )  # all may rise or fall together
+            # All the weights may also rise or fall together.
+            covariance[:count, :count] += departure**2 * np.outer(usual, usual)
             covariances.append(covariance)
             odds.append(departure_chance * look_chance)
         return PriorFamily(centres, chances, np.array(covariances), np.array(odds) / sum(odds))
 
     has_look = not look_means.all()
-    larger = [(pixel, embedded, say * chance) for pixel, embedded, chance in _LOOKS_BESIDE_SCORES if has_look]
+    larger = [
+        (pixel, embedded, say_beside * chance) for pixel, embedded, chance in _LOOKS_BESIDE_SCORES if has_look
+    ]
     families = [family(centres, chances, _DEPARTURES, [_LITTLE_LOOK, *larger])]
     if has_look and profile is None:
         families.append(

@@ -17,6 +17,7 @@ Learner = Literal["default", "classic"]
 _FORMAT = "curator-taste-1"
 _Z95 = 1.959964
 _USUAL_UNIT = 1.25  # how far a paragraph's scores from 1 to 10 lie from their mean, until picks show it
+_LOOK_REACH = 2.5  # the most that Look's spread in one paragraph may be, in multiples of its usual spread
 _LEAST_FREE_WEIGHT = 0.1  # what pins leave, on average, for each other category
 
 
@@ -49,6 +50,10 @@ class Taste:
         for part, coefficients in self._look_parts(features):
             # Summed row by row, so that equal images get exactly equal values; BLAS does not promise that.
             parts[:, -1] += np.einsum("ij,j->i", features.centred_look[part], coefficients)
+        # Images unlike any that Look has learned from would otherwise let it drown the categories.
+        reach, spread = _LOOK_REACH * abs(self.weights[-1]) * self.strength, np.linalg.norm(parts[:, -1])
+        if spread > (limit := reach * np.sqrt(len(parts))):
+            parts[:, -1] *= limit / spread
         return parts
 
     def utility(self, features: Features) -> np.ndarray:

@@ -238,3 +238,13 @@ def test_any_votes_give_a_finite_repeatable_taste_that_explains_itself(
     shown = features(4)
     utility = np.nan_to_num(taste.utility(shown))
     assert taste.contributions(shown).sum(axis=1) == pytest.approx(utility - utility.mean(), abs=1e-5)
+
+
+def test_a_pick_between_near_twins_does_not_blow_up_other_paragraphs(choices):
+    others = choices[0].features
+    twins = Features(
+        *(block[0] + block[:2] / 10_000 for block in (others.scores, others.pixels, others.embedding))
+    )
+    parts = fit([pick(twins, 0)]).contributions(others)
+    assert np.abs(parts).max() < 2
+    assert parts[:, -1].std() < parts[:, :-1].sum(axis=1).std()
