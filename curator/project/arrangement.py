@@ -15,11 +15,11 @@ from curator.project.sheets import Sheet
 from curator.storage import candidates
 
 SORTS = {
-    "composite": "Composite",
-    "learned": "Learned score",
-    "broad_appeal": "Broad appeal",
-    "polarization": "Polarization",
-    "uncertainty": "Uncertainty",
+    "composite": "composite",
+    "learned": "learned score",
+    "broad_appeal": "broad appeal",
+    "polarization": "polarization",
+    "uncertainty": "uncertainty",
 }
 FILTERS = {
     "all": "All images",

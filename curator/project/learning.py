@@ -87,15 +87,15 @@ class Learning:
         """The training ballots with their images' features. Only what has changed is read again."""
         with self._gathering:
             earlier, self._choices = self._choices, {}
-            originals = files.originals(self._book.db)
             for ballot in self.training_ballots():
                 stamp, known = self._book.stamp(ballot.paragraph), earlier.get(ballot)
                 fresh = known and known[0] == stamp
-                self._choices[ballot] = known if known and fresh else (stamp, self._choice(ballot, originals))
+                self._choices[ballot] = known if known and fresh else (stamp, self._choice(ballot))
             return [choice for _, choice in self._choices.values() if choice]
 
-    def _choice(self, ballot: Ballot, originals: dict[int, int]) -> Choice | None:
+    def _choice(self, ballot: Ballot) -> Choice | None:
         # A copy and its original are one picture: whichever was marked speaks for both.
+        originals = files.originals(self._book.db, ballot.images)
         values: dict[int, int] = {}
         for image, value in zip(ballot.images, ballot.values, strict=True):
             image = originals.get(image, image)

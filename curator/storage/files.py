@@ -29,6 +29,7 @@ class KnownFile(NamedTuple):
     present: bool
     content_id: str | None
     outdated: bool  # its pixel statistics are from another version
+    note: str
 
 
 class Listing(NamedTuple):
@@ -74,7 +75,8 @@ def write_manifest(db: Database, folder: int, listings: Iterable[Listing]) -> No
 
 def read_files(db: Database, folder: int) -> dict[str, KnownFile]:
     rows = db.rows(
-        """SELECT files.id, name, size, modified, image, state = 'present', content_id, pixels_version != ?
+        """SELECT files.id, name, size, modified, image, state = 'present', content_id, pixels_version != ?,
+                  note
            FROM files LEFT JOIN images ON images.id = image WHERE folder = ? AND state != 'replaced'""",
         *(pixel_statistics.VERSION, folder),
     )
@@ -107,13 +109,22 @@ def add_file(
     )
 
 
+def is_recorded(db: Database, folder: int, name: str, image: int | None) -> bool:
+    query = "SELECT 1 FROM files WHERE image IS ? AND folder = ? AND name = ? AND state = 'present'"
+    return bool(db.value(query, image, folder, name))
+
+
+def set_note(db: Database, file: int, note: str) -> None:
+    db.run("UPDATE files SET note = ? WHERE id = ?", note, file)
+
+
 def confirm(db: Database, stamps: Iterable[tuple[int, int, int]]) -> None:
     """Record that files still hold their images. Each is a size, a time and the file's id."""
     db.run_many("UPDATE files SET size = ?, modified = ?, state = 'present' WHERE id = ?", stamps)
 
 
 def lost_names(db: Database, image: int) -> list[str]:
-    """Names that this image had, and no longer has, while it was some paragraph's candidate."""
+    """The names that this image has lost while it was some paragraph's candidate."""
     rows = db.rows(
         """SELECT name FROM files WHERE image = ?1 AND state != 'present'
            AND EXISTS (SELECT 1 FROM candidates WHERE image = ?1)""",
@@ -145,24 +156,22 @@ def set_original(db: Database, copy: int, original: int) -> None:
     db.run("UPDATE images SET original = ? WHERE id = ?", original, copy)
 
 
-def originals(db: Database) -> dict[int, int]:
-    """For each re-saved or cropped copy, the image that it was made from."""
-    return dict(db.rows("SELECT id, original FROM images WHERE original IS NOT NULL"))
+def originals(db: Database, images: Iterable[int]) -> dict[int, int]:
+    """For each re-saved or cropped copy among the images, the image that it was made from."""
+    query = "SELECT id, original FROM images WHERE id IN (SELECT value FROM json_each(?)) AND original"
+    return dict(db.rows(query, json.dumps(list(images))))
 
 
-def count_images(db: Database) -> int:
-    return int(db.value("SELECT count(*) FROM images"))
+def count_present(db: Database) -> int:
+    return int(db.value("SELECT count(*) FROM files WHERE state = 'present'"))
 
 
 def count_missing(db: Database) -> int:
-    return int(db.value("SELECT count(*) FROM files WHERE state = 'missing'"))
+    """Only those that some paragraph is waiting for."""
+    wanted = "EXISTS (SELECT 1 FROM candidates WHERE file = files.id AND active)"
+    return int(db.value(f"SELECT count(*) FROM files WHERE state = 'missing' AND {wanted}"))
 
 
 def unreadable(db: Database) -> list[tuple[str, str]]:
     """Each unreadable file's name, and why."""
     return db.rows("SELECT name, note FROM files WHERE image IS NULL ORDER BY name")
-
-
-def forget_unassigned(db: Database, folder: int) -> None:
-    """Drop files that never had a paragraph, so that the next scan places them anew."""
-    db.run("DELETE FROM files WHERE folder = ? AND image NOT IN (SELECT image FROM candidates)", folder)

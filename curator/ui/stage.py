@@ -30,6 +30,7 @@ LOOK_AHEAD_MS = 120
 
 class Stage(QWidget):
     add_images_requested = Signal()
+    crowded = Signal(bool)  # whether several large pictures need the room
 
     def __init__(self, session: Session, pictures: Pictures) -> None:
         super().__init__(minimumWidth=420)
@@ -42,7 +43,7 @@ class Stage(QWidget):
         self.title, self.summary = label(role="heading"), ElidedLabel("muted")
         self._sort = choice_box("Sort by", lambda sort: session.set_options(sort=sort))
         self._sort.setSizeAdjustPolicy(self._sort.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self._sort.setMinimumContentsLength(10)
+        self._sort.setMinimumContentsLength(9)
         self._filter = choice_box("Show", lambda show: session.set_options(show=show))
         self.tools = row(spacing=0)
         self.header = top_bar(self.title, 4, self.summary, self.tools, self._filter, self._sort)
@@ -130,9 +131,8 @@ class Stage(QWidget):
 
     def _show_options(self) -> None:
         options, categories = self._session.options, self._session.book.categories
-        fill_choices(
-            self._sort, [*SORTS.items(), *((CATEGORY_SORT + name, name) for name in categories)], options.sort
-        )
+        sorts = [*SORTS.items(), *((CATEGORY_SORT + name, name) for name in categories)]
+        fill_choices(self._sort, [(sort, f"By {name}") for sort, name in sorts], options.sort)
         fill_choices(self._filter, FILTERS.items(), options.show)
 
     def next_filter(self) -> None:
@@ -145,6 +145,7 @@ class Stage(QWidget):
         self._pages.setCurrentWidget(page)
         self.setFocusProxy(page)
         self.grid.frozen = isinstance(page, Viewer)
+        self.crowded.emit(page is self.duel or (page is self.loupe and bool(self.loupe.compared)))
         if (
             focus is None or self.isAncestorOf(focus) or not focus.isVisible()
         ):  # never out of the search field
@@ -155,8 +156,9 @@ class Stage(QWidget):
         self._show_empty_state()
 
     def show_loupe(self, compared: list[Key]) -> None:
+        self.loupe.compared = compared
         self._show_page(self.loupe)
-        self.loupe.start(compared)
+        self.loupe.start()
 
     def show_duel(self, pair: tuple[int, ...]) -> None:
         self._show_page(self.duel)

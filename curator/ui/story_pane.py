@@ -94,9 +94,8 @@ class StoryPane(QWidget):
         find = IconButton("magnify", "Find in the story", self.start_search)
         header = top_bar(self._outline_button, self._chapter, self._done, find)
         self.setLayout(column(header, self._search_bar, self._pages, spacing=0))
-        here = Qt.ShortcutContext.WidgetWithChildrenShortcut
-        QShortcut(QKeySequence("Esc"), self, self._back_to_story, context=here)
-        QShortcut(QKeySequence("Shift+Return"), self.search, lambda: self._find(-1), context=here)
+        for keys, run in (("Esc", self._back_to_story), ("Shift+Return", lambda: self._find(-1))):
+            QShortcut(QKeySequence(keys), self, run).setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         session.moved.connect(self._show_progress)
         session.overview_changed.connect(self._show_progress)
 
@@ -106,7 +105,7 @@ class StoryPane(QWidget):
             self.outline.clear()
             self.outline.addItems([""] * len(chapters))
         for index, progress in enumerate(chapters):
-            name, done = chapter_name(progress.chapter), f"{progress.done} / {progress.total} done"
+            name, done = chapter_name(progress.chapter), f"{progress.done}/{progress.total} done"
             if self.outline.isVisible():
                 self.outline.item(index).setText(f"{name}, {done}")  # for screen readers and type-ahead
             if progress.chapter.number == self._session.paragraph.chapter:

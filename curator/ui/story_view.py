@@ -216,8 +216,8 @@ class StoryView(QAbstractScrollArea):
 
     def _highlights(self, text: str) -> list[QTextLayout.FormatRange]:
         style = QTextCharFormat()
-        style.setBackground(colours().accent)
-        style.setForeground(colours().on_accent)
+        style.setBackground(colours().fill)
+        style.setForeground(colours().on_fill)
         return [_range(text, span, style) for span in matches(text, self.search_text)]
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -25,16 +25,17 @@ class Colours:
     text: QColor
     muted: QColor
     faint: QColor
-    accent: QColor
-    on_accent: QColor
+    accent: QColor  # for text and thin lines
+    fill: QColor  # the same amber, for areas
+    on_fill: QColor
 
 
 def _colours(codes: str) -> Colours:
     return Colours(*(QColor(f"#{code}") for code in codes.split()))
 
 
-DARK = _colours("161616 212121 1c1c1c 2e2e2e 3a3a3a 363636 e9e9e9 a6a6a6 707070 eaa948 1d1505")
-LIGHT = _colours("dcdcdc f3f3f3 fbfaf7 ffffff e4e4e4 cfcfcf 1d1d1d 5c5c5c 969696 a85a00 ffffff")
+DARK = _colours("161616 212121 1c1c1c 2e2e2e 3a3a3a 363636 e9e9e9 a6a6a6 707070 eaa948 eaa948 1d1505")
+LIGHT = _colours("dcdcdc f3f3f3 fbfaf7 ffffff e4e4e4 cfcfcf 1d1d1d 5c5c5c 969696 9c5400 f0a838 1d1505")
 _current = DARK
 
 
@@ -54,7 +55,7 @@ def apply_theme(choice: str) -> None:
     app.setPalette(_palette(wanted))
     names = {field.name: getattr(wanted, field.name).name() for field in fields(wanted)}
     sheet = Template((RESOURCES / "window.qss").read_text(encoding="utf-8"))
-    app.setStyleSheet(sheet.substitute(names))
+    app.setStyleSheet(sheet.substitute(names, resources=RESOURCES.as_posix()))
 
 
 def _palette(c: Colours) -> QPalette:
@@ -62,8 +63,8 @@ def _palette(c: Colours) -> QPalette:
     for colour, roles in [
         (c.text, [role.WindowText, role.Text, role.ButtonText, role.ToolTipText]),
         (c.raised, [role.Base, role.ToolTipBase]),
-        (c.accent, [role.Highlight, role.Accent, role.Link]),
-        (c.on_accent, [role.HighlightedText]),
+        (c.fill, [role.Highlight, role.Accent]),
+        (c.on_fill, [role.HighlightedText]),
         (c.faint, [role.PlaceholderText]),
     ]:
         for each in roles:
@@ -95,7 +96,7 @@ def small_font(*, bold: bool = False) -> QFont:
 
 
 def icon(name: str, colour: QColor | None = None) -> QIcon:
-    return qtawesome.icon(f"mdi6.{name}", color=colour or _current.muted, color_disabled=_current.line)
+    return qtawesome.icon(f"mdi6.{name}", color=colour or _current.muted, color_disabled=_current.faint)
 
 
 def glyph(name: str, colour: QColor, size: int, ratio: float) -> QPixmap:

@@ -8,7 +8,7 @@ from curator.project.scoring_service import Phase
 from curator.ui.banner import Banner
 from curator.ui.culling import Culling
 from curator.ui.errands import Errands
-from curator.ui.grid.canvas import DEFAULT_TILE_SIZE
+from curator.ui.grid.geometry import DEFAULT_TILE_SIZE
 from curator.ui.panels.side_panel import SidePanel
 from curator.ui.pictures import Pictures
 from curator.ui.preferences import preference, set_preference
@@ -30,8 +30,9 @@ class Workspace(QWidget):
         self.story = StoryPane(session, self.pictures)
         self.stage = Stage(session, self.pictures)
         self.grid = self.stage.grid
-        self.grid.set_tile_size(preference("tile_size", DEFAULT_TILE_SIZE if width < 2400 else 390))
+        self.grid.set_tile_size(preference("tile_size", DEFAULT_TILE_SIZE))
         self.panel = SidePanel(session, self.grid)
+        self._wants_panel = True
         self.culling = Culling(session, self.stage, self.pictures)
         self.errands = Errands(self, session, self.grid, self.pictures)
         self.status = StatusBar(session, self.errands.choose_model)
@@ -67,6 +68,7 @@ class Workspace(QWidget):
         self.setLayout(layout)
 
         self.story.story.dropped.connect(self.culling.dropped_on)
+        self.stage.crowded.connect(self._make_room)
         self.story.finished.connect(self.stage.setFocus)
         self.stage.add_images_requested.connect(self.errands.add_images)
         self.status.problems.clicked.connect(self.errands.show_problems)
@@ -140,7 +142,11 @@ class Workspace(QWidget):
         self.session.show_view(View.PARAGRAPH if self.session.view is view else view)
 
     def toggle_panel(self) -> None:
-        self.panel.setVisible(not self.panel.isVisible())
+        self._wants_panel = not self.panel.isVisible()
+        self.panel.setVisible(self._wants_panel)
+
+    def _make_room(self, crowded: bool) -> None:
+        self.panel.setVisible(self._wants_panel and not crowded)
 
     def shut_down(self) -> None:
         self.pictures.close()

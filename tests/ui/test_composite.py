@@ -40,7 +40,9 @@ def test_a_duel_boosts_teaches_and_can_be_undone(desk):
     desk.press("D")
     desk.wait_until(lambda: ready(desk.stage.duel))
     winner = desk.stage.duel.bout.images[1].filename
+    assert not desk.panel.isVisible()
     desk.press("Right", "Esc")
+    assert desk.grid.isVisible() and desk.panel.isVisible()
     desk.click(desk.names().index(winner), caption=True)
     assert steps(desk)["Composite"].end == pytest.approx(steps(desk)["Posterior mean"].end * 1.15)
     assert desk.weights() != weights

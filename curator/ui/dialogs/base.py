@@ -56,7 +56,7 @@ def form(*rows: tuple[str, QWidget | QLayout]) -> QFormLayout:
     for name, field in rows:
         if isinstance(field, QWidget) and not field.accessibleName():
             field.setAccessibleName(name)
-        layout.addRow(label(name), field)
+        layout.addRow(set_up(label(name), minimumWidth=70), field)
     return layout
 
 

@@ -172,7 +172,7 @@ class ModelsDialog(Dialog):
         return framed(column(form(("Rank with", self.stored)), STRETCH, margins=(0, 14)))
 
     def _recommend(self, found: tuple[str, str]) -> None:
-        self._device.setText(f"This computer scores on: {found[1]}")
+        self._device.setText(found[1])
         for each in self.rows:
             each.badge.setText("Recommended here" * (each.model.name == found[0]))
 

@@ -104,6 +104,7 @@ class RubricDialog(Dialog):
         )
         self.resize(920, 640)
         self._fill(session.book.rubric.categories, 0)
+        self.table.setFocus()
 
     def categories(self) -> list[Category]:
         found = []

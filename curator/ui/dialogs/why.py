@@ -32,5 +32,6 @@ class WhyDialog(Dialog):
             caption.setText(f"{word} · {sheet.standings.composite[tile.row]:.3f} · {tile.candidate.filename}")
             sides.append(column(Thumbnail(pictures, tile.candidate, 290, 190), caption, spacing=4))
         self.summary = label(" ".join(sentences), wrap=True)
+        self.summary.setFixedWidth(588)
         legend = label("Each bar is in log-odds; to the right it favours the image above.", "small")
         self.lay_out(row(*sides), self.summary, self.bars, legend, dismiss="Close")

@@ -8,14 +8,13 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from curator.project.arrangement import Tile
-from curator.ui.grid.geometry import GAP, Geometry, picture_box, typical_shape
+from curator.ui.grid.geometry import DEFAULT_TILE_SIZE, GAP, Geometry, picture_box, typical_shape
 from curator.ui.grid.tile_painter import Key, Marks, TilePainter
 from curator.ui.pictures import Pictures, Request
 from curator.ui.theme import colours
 from curator.ui.widgets import set_up
 
 GLIDE_MS = 200
-DEFAULT_TILE_SIZE = 230
 
 
 class TileCanvas(QAbstractScrollArea):
@@ -53,12 +52,12 @@ class TileCanvas(QAbstractScrollArea):
         self.verticalScrollBar().setValue(0)
 
     def reorder(self, tiles: list[Tile]) -> None:
-        before, now = self.index_of, time.monotonic()
+        before = self.index_of
         positions = {self.tiles[index].key: self.rect_of(index).topLeft() for index in self.visible()}
         self._take(tiles)
         top, bottom = self._scroll - self.cells.height, self._scroll + self.viewport().height()
         moved = [self.tiles[i].key for i in self.visible() if before.get(self.tiles[i].key) != i]
-        self.moved_at.update(dict.fromkeys(moved, now))
+        self.moved_at.update(dict.fromkeys(moved, time.monotonic()))
         if moved:
             self._glide.stop()
             self._origins.clear()
@@ -78,10 +77,14 @@ class TileCanvas(QAbstractScrollArea):
         self._lay_out()
 
     def _lay_out(self) -> None:
-        self.cells = Geometry.fitting(self.viewport().width(), self.tile_size, self._shape)
+        before = self.cells
+        self.cells = Geometry.fitting(self.viewport().size(), self.tile_size, self._shape, len(self.tiles))
+        if self.seen and self.cells.columns != before.columns:
+            self.moved_at.update(dict.fromkeys(self.index_of, time.monotonic()))
         bar, height = self.verticalScrollBar(), self.viewport().height()
         bar.setRange(0, max(0, self.cells.total_height(len(self.tiles)) - height))
         bar.setPageStep(height)
+        bar.setEnabled(bar.maximum() > 0)
         self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -126,7 +129,7 @@ class TileCanvas(QAbstractScrollArea):
     def prefetch(self, grids: Sequence[list[Tile]]) -> None:
         requests = []
         for tiles in grids:
-            cells = Geometry.fitting(self.viewport().width(), self.tile_size, typical_shape(tiles))
+            cells = Geometry.fitting(self.viewport().size(), self.tile_size, typical_shape(tiles), len(tiles))
             requests += [
                 self.request_for(tiles[i], cells)
                 for i in cells.between(0, self.viewport().height(), len(tiles))

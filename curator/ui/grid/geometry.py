@@ -4,10 +4,11 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, QSize
 
 from curator.project.arrangement import Tile
 
+DEFAULT_TILE_SIZE = 230
 GAP = 10
 CAPTION = 26
 PADDING = 5
@@ -27,9 +28,18 @@ class Geometry:
     height: int
 
     @classmethod
-    def fitting(cls, available: int, tile_size: int, shape: float) -> "Geometry":
+    def fitting(cls, room: QSize, tile_size: int, shape: float, count: int) -> "Geometry":
+        """At the default size, a few tiles grow to fill the room."""
         wanted = tile_size * shape**0.5  # the same area for any shape
-        columns = max(1, round((available - GAP) / (wanted + GAP)))
+        columns = max(1, round((room.width() - GAP) / (wanted + GAP)))
+        options = [
+            cls._with_columns(room.width(), fewer, shape) for fewer in range(min(2, columns), columns + 1)
+        ]
+        filling = (each for each in options if each.total_height(count) <= room.height())
+        return next(filling, options[-1]) if tile_size == DEFAULT_TILE_SIZE else options[-1]
+
+    @classmethod
+    def _with_columns(cls, available: int, columns: int, shape: float) -> "Geometry":
         width = max(40, (available - GAP) // columns - GAP)
         return cls(columns, width, round((width - 2 * PADDING) / shape) + PADDING + CAPTION)
 

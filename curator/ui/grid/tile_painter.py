@@ -49,7 +49,7 @@ class TilePainter:
         painter, c = self._painter, self._colours
         picked, rejected = tile.key in self._marks.winners, tile.key in self._marks.rejects
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(c.accent if picked else c.hover if selected else c.raised if hovered else c.panel)
+        painter.setBrush(c.fill if picked else c.hover if selected else c.raised if hovered else c.panel)
         painter.drawRoundedRect(rect, 5, 5)
         if selected:
             painter.setPen(QPen(c.text, 2))
@@ -85,9 +85,9 @@ class TilePainter:
             self._painter.drawRect(kept)
 
     def _pill(self, rect: QRectF, text: str, icon: str = "", *, accent: bool = False) -> None:
-        painter, ink = self._painter, self._colours.on_accent if accent else _ON_SCRIM
+        painter, ink = self._painter, self._colours.on_fill if accent else _ON_SCRIM
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(self._colours.accent if accent else _SCRIM)
+        painter.setBrush(self._colours.fill if accent else _SCRIM)
         painter.drawRoundedRect(rect, 4, 4)
         if icon:
             self._icon(icon, ink, rect.topLeft() + QPointF(4, 3), 15)
@@ -114,7 +114,7 @@ class TilePainter:
         line = QRectF(
             rect.left() + PADDING + 3, rect.bottom() - CAPTION, rect.width() - 2 * PADDING - 6, CAPTION
         )
-        strong, weak = (c.on_accent, c.on_accent) if picked else (c.text, c.muted)
+        strong, weak = (c.on_fill, c.on_fill) if picked else (c.text, c.muted)
         painter.setFont(self._bold)
         painter.setPen(strong)
         painter.drawText(line, RIGHT, tile.figure)

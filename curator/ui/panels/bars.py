@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QRectF, Qt, QVariantAnimation, Signal
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from curator.ui.grid.tile_painter import LEFT, RIGHT
 from curator.ui.theme import colours, glyph, small_font
 from curator.ui.widgets import plain_tip
 
-ROW, FIGURE, NOTE = 20, 36, 42
+ROW, FIGURE, NOTE = 20, 34, 38
 
 
 class Bar(NamedTuple):
@@ -80,7 +80,7 @@ class Bars(QWidget):
         if not self.bars:
             return
         c, (least, greatest, *values) = colours(), self._now()
-        names = min(self.longest_name, int(self.width() * 0.43))
+        names = min(self.longest_name, int(self.width() * 0.42))
         left = names + 6 + (FIGURE + 2) * self._figure_first
         span = self.width() - names - FIGURE - NOTE - 10
         figure_at = names if self._figure_first else left + span
@@ -105,20 +105,13 @@ class Bars(QWidget):
                         self.width() - 14, top + 3, glyph(bar.icon, c.muted, 14, self.devicePixelRatioF())
                     )
                 painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(
-                    c.accent if self._accent and value > 0 else c.muted if value > 0 else c.faint
-                )
-                ends = QPointF(x_of(0), middle - 4), QPointF(x_of(value), middle + 4)
-                painter.drawRoundedRect(QRectF(*ends).normalized(), 2, 2)
                 if bar.interval and all(map(math.isfinite, bar.interval)):
-                    draw_whisker(painter, x_of(bar.interval[0]), x_of(bar.interval[1]), middle)
-
-
-def draw_whisker(painter: QPainter, left: float, right: float, y: float) -> None:
-    ink = colours().text
-    painter.setOpacity(0.55)
-    painter.setPen(QPen(ink, 1))
-    painter.drawLine(QPointF(left, y), QPointF(right, y))
-    for x in (left, right):
-        painter.drawLine(QPointF(x, y - 2.5), QPointF(x, y + 2.5))
-    painter.setOpacity(1)
+                    painter.setBrush(c.hover)
+                    ends = (
+                        QPointF(x_of(bar.interval[0]), middle - 7),
+                        QPointF(x_of(bar.interval[1]), middle + 7),
+                    )
+                    painter.drawRoundedRect(QRectF(*ends), 3, 3)
+                painter.setBrush(c.fill if self._accent and value > 0 else c.muted if value > 0 else c.faint)
+                ends = QPointF(x_of(0), middle - 3.5), QPointF(x_of(value), middle + 3.5)
+                painter.drawRoundedRect(QRectF(*ends).normalized(), 2, 2)

@@ -3,15 +3,14 @@
 import math
 from typing import NamedTuple
 
-from PySide6.QtCore import QRectF, QSignalBlocker, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QGridLayout, QSlider, QWidget
 
 from curator.project.arrangement import Tile
 from curator.project.reports import counted
 from curator.project.sheets import Blend
 from curator.ui.grid.tile_painter import LEFT, RIGHT
-from curator.ui.panels.bars import draw_whisker
 from curator.ui.panels.scores import signed
 from curator.ui.panels.section import Section
 from curator.ui.session import Session
@@ -67,6 +66,16 @@ def steps_of(tile: Tile) -> list[Step]:
     return [*steps, Step("Composite", f"{mean:.3f} × (1 + {boosts})", 0, composite, f"{composite:.3f}")]
 
 
+def _draw_whisker(painter: QPainter, left: float, right: float, y: float) -> None:
+    ink = colours().text
+    painter.setOpacity(0.55)
+    painter.setPen(QPen(ink, 1))
+    painter.drawLine(QPointF(left, y), QPointF(right, y))
+    for x in (left, right):
+        painter.drawLine(QPointF(x, y - 2.5), QPointF(x, y + 2.5))
+    painter.setOpacity(1)
+
+
 class Waterfall(QWidget):
     def __init__(self) -> None:
         super().__init__(accessibleName="From learned score to composite")
@@ -108,12 +117,12 @@ class Waterfall(QWidget):
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(c.line)
                 painter.drawRoundedRect(QRectF(left, top + 4.5, step.start * scale, 8), 2, 2)
-                painter.setBrush(c.accent if last or step.start else c.faint)
+                painter.setBrush(c.fill if last or step.start else c.faint)
                 painter.drawRoundedRect(
                     QRectF(left + step.start * scale, top + 4.5, (step.end - step.start) * scale, 8), 2, 2
                 )
                 if step.interval:
-                    draw_whisker(
+                    _draw_whisker(
                         painter, left + step.interval[0] * scale, left + step.interval[1] * scale, top + 8.5
                     )
 

@@ -58,11 +58,11 @@ class WeightsSection(Section):
                     f"{'▲' if change > 0 else '▼'}{abs(change):.2f}" if abs(change) >= SMALLEST_CHANGE else ""
                 )
                 tip += (
-                    f"\n95% interval {low:.2f} to {high:.2f}; {change:+.2f} since the last "
+                    f"\nThe band is its 95% interval, {low:.2f} to {high:.2f}; {change:+.2f} since the last "
                     "vote.\nClick to pin or switch off."
                 )
                 bars.append(Bar(name, weight, f"{weight:.2f}", note.replace("0.", "."), (low, high), tip=tip))
-        self.bars.show_bars(bars, -1.0, 3.0)
+        self.bars.show_bars(bars, -0.5, 2.5)
 
     def _row_clicked(self, index: int, position: QPoint) -> None:
         menu = QMenu(self)

@@ -19,18 +19,15 @@ class Loupe(Viewer):
     def __init__(self, grid: Grid, pictures: Pictures, worker: Worker) -> None:
         super().__init__(pictures, "Loupe")
         self._grid, self._pictures, self._worker = grid, pictures, worker
-        self.compared: list[Key] = []
+        self.compared: list[Key] = []  # with none, it follows the current tile
         self._described = ""
         self.panes.clicked.connect(self._clicked)
         grid.selection_changed.connect(self.refresh)
 
-    def start(self, compared: list[Key]) -> None:
-        """With keys it compares them; with none it follows the current tile."""
-        self.compared, self._described = compared, ""
+    def start(self) -> None:
+        self._described = ""
         self.details.hide()
-        self.hint.setText(
-            f"← → {'choose' if compared else 'step'} · Enter picks · X rejects · Z 100% · Shift+arrows pan"
-        )
+        self.hint.setText("← → next image · Enter picks · X rejects · Z 100% · Shift+arrows pan")
         self.panes.fit()
         self.refresh()
 

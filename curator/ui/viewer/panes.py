@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from curator.book.candidate import Candidate
@@ -131,6 +131,9 @@ class Panes(QWidget):
         return next(
             (i for i, cell in enumerate(cells) if cell.adjusted(0, 0, 0, CAPTION).contains(point)), None
         )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.zoomed.emit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom_by(1.25 ** (event.angleDelta().y() / 120), event.position())
