@@ -7,7 +7,8 @@ from pathlib import Path
 from PIL import Image
 
 from curator.book.locations import cache_folder
-from curator.images.decode import load_image
+from curator.images import facts
+from curator.images.decode import load_image, read_bytes
 from curator.images.disk_cache import DiskCache
 
 SIDES = (128, 256, 320, 512, 768, 1024, 1536)
@@ -34,8 +35,11 @@ class ThumbnailStore:
                 thumbnail = Image.open(io.BytesIO(cached), formats=("JPEG",))
                 thumbnail.load()
                 return thumbnail
-        image = load_image(path, side)
-        encoded = io.BytesIO()
-        image.save(encoded, "JPEG", quality=_QUALITY)
-        self._cache.put(key, encoded.getvalue())
+        data = read_bytes(path)
+        image = load_image(data, side)
+        # A file overwritten since the last scan must not stand for the old picture from now on.
+        if facts.content_id(data) == content_id:
+            encoded = io.BytesIO()
+            image.save(encoded, "JPEG", quality=_QUALITY)
+            self._cache.put(key, encoded.getvalue())
         return image

@@ -21,6 +21,7 @@ from PySide6.QtGui import QImage
 
 from curator.book.locations import RESOURCES
 from curator.images.decode import load_image
+from curator.images.facts import content_id_of
 from curator.images.scan import list_images
 from curator.images.thumbnails import ThumbnailStore
 
@@ -56,9 +57,10 @@ def milliseconds_each(mapper, function, paths):
 def one_round(paths, pool, home):
     os.environ["CURATOR_HOME"] = tempfile.mkdtemp(dir=home)
     store = ThumbnailStore()
+    ids = {path: content_id_of(path) for path in paths}
 
     def thumbnail(path):
-        return store.get(path.name, path, SIDE)
+        return store.get(ids[path], path, SIDE)
 
     plain = milliseconds_each(map, full_decode, paths)
     return plain, *(milliseconds_each(pool.map, thumbnail, paths) for _ in ("first time", "cached"))

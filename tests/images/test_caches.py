@@ -7,6 +7,7 @@ import pytest
 from curator.book.locations import cache_folder
 from curator.images.decode import UnreadableImage
 from curator.images.disk_cache import DiskCache
+from curator.images.facts import content_id_of
 from curator.images.thumbnails import ThumbnailStore, thumbnail_side
 
 
@@ -53,21 +54,31 @@ def test_a_disk_that_takes_nothing_is_only_a_miss(tmp_path):
 
 def test_a_thumbnail_outlives_its_file(picture, tmp_path):
     picture(1).save(tmp_path / "a.png")
-    first = ThumbnailStore().get("id", tmp_path / "a.png", 256)
+    identity = content_id_of(tmp_path / "a.png")
+    first = ThumbnailStore().get(identity, tmp_path / "a.png", 256)
     (tmp_path / "a.png").unlink()
-    second = ThumbnailStore().get("id", tmp_path / "a.png", 256)
+    second = ThumbnailStore().get(identity, tmp_path / "a.png", 256)
     assert (second.mode, second.size) == (first.mode, first.size) == ("RGB", (256, 171))
     assert np.abs(np.asarray(first, float) - np.asarray(second)).mean() < 8
     with pytest.raises(UnreadableImage, match="missing"):
-        ThumbnailStore().get("id", tmp_path / "a.png", 128)
+        ThumbnailStore().get(identity, tmp_path / "a.png", 128)
 
 
 def test_a_damaged_thumbnail_is_made_again(picture, tmp_path):
     picture(1).save(tmp_path / "a.png")
-    first = ThumbnailStore().get("id", tmp_path / "a.png", 128)
+    identity = content_id_of(tmp_path / "a.png")
+    first = ThumbnailStore().get(identity, tmp_path / "a.png", 128)
     (cached,) = files(cache_folder())
     cached.write_bytes(cached.read_bytes()[:900])
-    assert ThumbnailStore().get("id", tmp_path / "a.png", 128) == first
+    assert ThumbnailStore().get(identity, tmp_path / "a.png", 128) == first
+
+
+def test_an_overwritten_file_leaves_no_thumbnail_under_the_old_id(picture, tmp_path):
+    picture(1).save(tmp_path / "old.png")
+    picture(2).save(tmp_path / "new.png")
+    identity = content_id_of(tmp_path / "old.png")
+    ThumbnailStore().get(identity, tmp_path / "new.png", 512)
+    assert ThumbnailStore().get(identity, tmp_path / "old.png", 512) == picture(1)
 
 
 def test_sizes_round_up():
