@@ -17,6 +17,8 @@ from curator.ranking.prior import taste_prior
 
 # A ranking for one category shows only whether that score sees what the person sees.
 _CATEGORY_RANKING_SHARE = 0.5
+# Beyond this a fit waits on memory, and single precision halves the wait.
+_MANY_ROWS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +62,8 @@ def learn(choices: Sequence[Choice], on: np.ndarray, expected: Expectation, *, c
             look_part(choices, part, saved) if on[-1] and not classic else unmeasured(len(scores), saved[:0])
             for part, saved in enumerate(expected.look)
         ]
-        rows = np.concatenate([scores / units, *(part.rows for part in parts)], axis=1)
+        precision = np.float32 if len(scores) > _MANY_ROWS else np.float64
+        rows = np.concatenate([scores / units, *(part.rows for part in parts)], axis=1, dtype=precision)
         profile = None if expected.weights is None else expected.weights[columns]
         prior = taste_prior(len(choices), spreads, profile, *parts)
         worth = np.array([1 if choice.category is None else _CATEGORY_RANKING_SHARE for choice in choices])

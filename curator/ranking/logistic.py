@@ -5,11 +5,12 @@ import numpy as np
 from curator.ranking.pairs import Pairs
 
 # Curvature steers the fit and sizes its intervals. This many pairs are plenty for both.
-_CURVATURE_PAIRS = 4000
+_CURVATURE_PAIRS = 3000
 
 
 def sigmoid(log_odds: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-np.maximum(log_odds, -700)))
+    with np.errstate(over="ignore"):  # 1 / inf is the right answer
+        return 1 / (1 + np.exp(-log_odds))
 
 
 class PairLikelihood:
@@ -23,13 +24,16 @@ class PairLikelihood:
     def expand(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The gradient and the curvature (minus the Hessian) at `weights`."""
         winners, losers, count = self._pairs.winners, self._pairs.losers, len(self._rows)
-        utility = self._rows @ weights
-        upset = sigmoid(utility[losers] - utility[winners])
+        precision = self._rows.dtype
+        utility = self._rows @ weights.astype(precision)
+        upset = sigmoid(utility.take(losers) - utility.take(winners))
         pull = self._shares * upset
-        gradient = (np.bincount(winners, pull, count) - np.bincount(losers, pull, count)) @ self._rows
+        net = np.bincount(winners, pull, count) - np.bincount(losers, pull, count)
         upset = upset[self._sample]
-        scaled = self._differences * np.sqrt(self._sample_shares * upset * (1 - upset))[:, None]
-        return gradient, scaled.T @ scaled
+        scaled = (
+            self._differences * np.sqrt(self._sample_shares * upset * (1 - upset), dtype=precision)[:, None]
+        )
+        return (net.astype(precision) @ self._rows).astype(float), (scaled.T @ scaled).astype(float)
 
 
 def _thin(shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -12,7 +12,7 @@ PIXELS, EMBEDDING = 0, 1
 _DIRECTIONS = {PIXELS: 20, EMBEDDING: 12}
 # What many features agree on is likelier to matter, so the prior stretches the leading axes further.
 _STRETCH_POWER = 0.35
-_SAMPLE_ROWS = 2000
+_SAMPLE_ROWS = 1500
 _UNSEEN = 0.01  # no statistic changes this little in a way that can be seen
 
 

@@ -248,3 +248,13 @@ def test_a_pick_between_near_twins_does_not_blow_up_other_paragraphs(choices):
     parts = fit([pick(twins, 0)]).contributions(others)
     assert np.abs(parts).max() < 2
     assert parts[:, -1].std() < parts[:, :-1].sum(axis=1).std()
+
+
+def test_a_large_fit_with_its_shortcuts_agrees_with_an_exact_one(monkeypatch):
+    many = simulated_picks(150, WEIGHTS, candidates=50, **LOOK)
+    quick = fit(many)
+    monkeypatch.setattr("curator.ranking.learner._MANY_ROWS", np.inf)
+    monkeypatch.setattr("curator.ranking.logistic._CURVATURE_PAIRS", np.inf)
+    exact = fit(many)
+    assert quick.weights == pytest.approx(exact.weights, abs=0.05)
+    assert quick.high == pytest.approx(exact.high, abs=0.1)
