@@ -21,7 +21,7 @@ _WORD = re.compile(r"[^\W\d_]{3,}")
 _FIRST_MERGED_TOKEN = 256
 _NOTABLE = 8.0  # a word starts to count when it is this many times likelier than usual
 # A wrong picture comes out near even odds and a right one above; the model's own answer counts for less.
-_TYPICAL, _SIGHTING_WEIGHT, _ANSWER_WEIGHT = 3.0, 0.5, 0.4
+_TYPICAL, _SIGHTING_WEIGHT, _ANSWER_WEIGHT = 3.0, 3.0, 0.4
 
 
 class Lexicon:
@@ -64,4 +64,6 @@ class Lexicon:
         if not rarity.any():
             return answer
         seen = sightings[words] @ rarity / np.linalg.norm(rarity)
-        return float(_SIGHTING_WEIGHT * (seen - _TYPICAL) + _ANSWER_WEIGHT * answer)
+        # Diminishing returns: among pictures that plainly show the words, the answer is the better judge.
+        evidence = np.arcsinh(seen / _TYPICAL) - np.arcsinh(1)
+        return float(_SIGHTING_WEIGHT * evidence + _ANSWER_WEIGHT * answer)
