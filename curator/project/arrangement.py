@@ -98,7 +98,7 @@ def _tiles(project: Project, sheet: Sheet, options: GridOptions) -> list[Tile]:
     )
 
     stacks: dict[object, list[int]] = {}
-    labels = sheet.contents.stacks if options.fold else range(len(found))
+    labels = sheet.contents.roster.stacks if options.fold else range(len(found))
     opened = {labels[row] for row in rows if found[row].image in options.unfolded}
     for row in rows:
         image = found[row].image

@@ -12,6 +12,7 @@ from curator.book.locations import RESOURCES, data_folder
 from curator.project.project import Project
 from curator.scoring.jobs import ScorerSpec
 from curator.storage import candidates, scores, settings
+from curator.storage.database import discard_log
 
 SOURCE = RESOURCES / "demo"
 SCORES_FILE = SOURCE / "scores.json"
@@ -32,6 +33,7 @@ def demo_book(folder: Path | None = None) -> Path:
             leftover.unlink()
         with unscored_demo(draft, material) as project:
             _add_scores(project)
+        discard_log(path)
         draft.replace(path)
     return path
 

@@ -2,15 +2,16 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
-from typing import Any, cast, get_args
+from typing import Any, NamedTuple, cast, get_args
 
 import numpy as np
 
 from curator import __version__
 from curator.book.ballot import Ballot
 from curator.book.errors import CuratorError
-from curator.project.state import OpenBook, Topic
+from curator.project.state import OpenBook, Stamp, Topic
 from curator.ranking.features import Choice, Features
 from curator.ranking.taste import Learner, Taste, TasteOptions, fit_taste
 from curator.storage import files, scores, settings
@@ -29,13 +30,19 @@ def _profile_taste(text: str, same_scorer: bool) -> Taste:
     return taste if same_scorer else taste.without_embedding()  # one model's means nothing to another
 
 
+class _Fit(NamedTuple):
+    basis: list[Any]
+    revision: int
+    taste: Taste
+
+
 class Learning:
     def __init__(self, book: OpenBook) -> None:
         self._book = book
         self._gathering = threading.Lock()
-        self._choices: dict[Ballot, tuple[tuple[int, int], Choice | None]] = {}
-        self._fit: tuple[list[Any], Taste] | None = None
-        self._fit_revision = -1
+        self._choices: dict[Ballot, tuple[Stamp, Choice | None]] = {}
+        self._fit: _Fit | None = None
+        self._cached: _Fit | None = None  # the fit that the book's file has
 
     @property
     def learner(self) -> str:
@@ -117,37 +124,38 @@ class Learning:
         """What a fit must share with the book to be of any use, even as a stale stand-in."""
         return [__version__, self._book.scorer_id, *self._book.categories]
 
+    def _latest_fit(self) -> _Fit:
+        basis, fit = self._basis(), self._fit
+        if fit is None or fit.basis != basis:
+            cached = settings.read(self._book.db, "fit_cached")
+            if cached and cached[0] == basis:
+                fit = _Fit(basis, cached[1], Taste.from_json(cached[2]))
+            else:
+                fit = _Fit(basis, -1, fit_taste([], basis[2:], self.options("default")))
+            self._fit = self._cached = fit
+        return fit
+
     def latest(self) -> Taste:
         """The last fit, at once, though it may be out of date."""
-        basis, fit = self._basis(), self._fit
-        if fit is None or fit[0] != basis:
-            cached = settings.read(self._book.db, "fit_cache")
-            if cached and cached["basis"] == basis:
-                fit, self._fit_revision = (basis, Taste.from_json(cached["taste"])), cached["revision"]
-            else:
-                fit, self._fit_revision = (basis, fit_taste([], basis[2:], self.options("default"))), -1
-            self._fit = fit
-        return fit[1]
+        return self._latest_fit().taste
 
     def current(self) -> Taste:
         """The fit to the book as it stands."""
-        taste = self.latest()
-        if self._fit_revision != self._book.revision():
-            taste = self.refit()
+        if self._latest_fit().revision != self._book.revision():
+            self.refit()
             self.cache_fit()
-        return taste
+        return self.latest()
 
     def refit(self) -> Taste:
         basis, revision = self._basis(), self._book.revision()
-        taste = fit_taste(self.choices(), basis[2:], self.options())
-        self._fit, self._fit_revision = (basis, taste), revision
-        return taste
+        fit = self._fit = _Fit(basis, revision, fit_taste(self.choices(), basis[2:], self.options()))
+        return fit.taste
 
     def cache_fit(self) -> None:
-        if self._fit:
-            basis, taste = self._fit
-            cached = {"basis": basis, "revision": self._fit_revision, "taste": taste.to_json()}
-            settings.write(self._book.db, "fit_cache", cached)
+        if (fit := self._fit) and fit is not self._cached:
+            self._cached = fit
+            with suppress(CuratorError):  # a read-only book or a full disk only makes the next start slower
+                settings.write(self._book.db, "fit_cached", [fit.basis, fit.revision, fit.taste.to_json()])
 
     def fit_with(self, learner: str | None) -> Taste:
         if learner in (None, self.learner):

@@ -12,12 +12,13 @@ from curator.book.candidate import Candidate
 from curator.book.errors import CuratorError
 from curator.images.likeness import near_duplicate_groups
 from curator.project.learning import features_of
-from curator.project.state import OpenBook, Topic
+from curator.project.state import OpenBook, Stamp, Topic
 from curator.ranking.composite import BORDA_WEIGHT, ELO_WEIGHT, Prior, Standings, Tally, standings, tally
 from curator.ranking.features import Features
 from curator.ranking.taste import Taste
 from curator.storage import candidates
 
+KEPT = 12  # paragraphs
 PRIORS = get_args(Prior)
 
 
@@ -30,20 +31,28 @@ class Blend(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Contents:
-    """The part of a sheet that votes do not change."""
+class Roster:
+    """A paragraph's candidates. It outlasts the arrival of scores, as finding the stacks takes a while."""
 
     candidates: list[Candidate]
-    features: Features
-
-    @cached_property
-    def images(self) -> np.ndarray:
-        return np.array([candidate.image for candidate in self.candidates], dtype=np.int64)
 
     @cached_property
     def stacks(self) -> list[int]:
         """A label for each candidate, shared by near-duplicates."""
         return near_duplicate_groups([each.signature for each in self.candidates])
+
+
+@dataclass(frozen=True)
+class Contents:
+    """The part of a sheet that votes do not change."""
+
+    roster: Roster
+    images: np.ndarray
+    features: Features
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        return self.roster.candidates
 
 
 @dataclass(frozen=True)
@@ -77,11 +86,16 @@ class Sheets:
     def __init__(self, book: OpenBook) -> None:
         self._book = book
         self._tallied: tuple[Sequence[Ballot], Tally] | None = None
-        self._contents = lru_cache(maxsize=12)(self._read)
+        self._roster = lru_cache(KEPT)(self._read_roster)
+        self._contents = lru_cache(KEPT)(self._read_contents)
 
-    def _read(self, paragraph: int, stamp: tuple[int, int]) -> Contents:
-        found = candidates.read(self._book.db, paragraph, self._book.scorer_id)
-        return Contents(found, features_of(self._book, paragraph, [candidate.image for candidate in found]))
+    def _read_roster(self, paragraph: int, stamp: Stamp) -> Roster:
+        return Roster(candidates.read(self._book.db, paragraph, self._book.scorer_id))
+
+    def _read_contents(self, paragraph: int, stamp: Stamp) -> Contents:
+        roster = self._roster(paragraph, stamp._replace(scores=0))
+        images = [candidate.image for candidate in roster.candidates]
+        return Contents(roster, np.array(images, dtype=np.int64), features_of(self._book, paragraph, images))
 
     def contents(self, paragraph: int) -> Contents:
         return self._contents(paragraph, self._book.stamp(paragraph))

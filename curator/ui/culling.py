@@ -86,8 +86,12 @@ class Culling:
             session.act(lambda: self._voting.pick(paragraph, [image], seen), lambda _: self._advance())
 
     def _advance(self) -> None:
-        self._stop_advancing()
-        self._session.go_to_next_open()
+        def onward(_: None) -> None:
+            self._stop_advancing()
+            self._session.go_to_next_open()
+
+        # Behind the refit, so that the next grid opens in the order that this pick has taught.
+        self._session.fits.run(lambda: None, onward)
 
     def _stop_advancing(self) -> None:
         self._advancing = False

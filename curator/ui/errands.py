@@ -40,7 +40,12 @@ class Errands:
         return path.with_name(path.stem + ending) if ending else path.parent
 
     def _report(self, title: str, work: Callable[[], list[str]]) -> None:
-        self._session.act(work, lambda notices: NoticeDialog(self._parent, title, notices).open())
+        self._session.said.emit("Reading…")
+        self._session.act(work, lambda notices: self._show(title, notices))
+
+    def _show(self, title: str, notices: list[str]) -> None:
+        self._session.said.emit("")
+        NoticeDialog(self._parent, title, notices).open()
 
     def _save(self, title: str, ending: str, kinds: str, write: Callable[[Path], object]) -> None:
         if path := ask_to_save(self._parent, title, self._beside_book(ending), kinds):
@@ -87,7 +92,7 @@ class Errands:
 
         def done(outcome: list[str] | UnnamedScores) -> None:
             if isinstance(outcome, list):
-                NoticeDialog(self._parent, "Scores imported", outcome).open()
+                self._show("Scores imported", outcome)
                 return
             names = [category.name for category in self._project.book.rubric.categories]
             prompt = (
@@ -101,6 +106,7 @@ class Errands:
             )
             dialog.open()
 
+        self._session.said.emit("Reading…")
         self._session.act(work, done)
 
     def export_book(self) -> None:
@@ -171,4 +177,4 @@ class Errands:
                 lines.append(f"{counted(unanswered, 'score')} missing: the model's answer could not be read.")
             return lines or ["Every file was read, and the model has set none aside."]
 
-        self._session.views.run(work, lambda lines: NoticeDialog(self._parent, "Problem files", lines).open())
+        self._session.views.run(work, lambda lines: self._show("Problem files", lines))

@@ -57,7 +57,7 @@ class Menus:
     def attach(self, workspace: "Workspace") -> None:
         for entry, action in self.actions.items():
             if entry.scope is Scope.PICTURES:
-                workspace.stage.addAction(action)
+                workspace.stage.pages.addAction(action)
             if entry.toolbar:
                 tool = set_up(QToolButton(), focusPolicy=Qt.FocusPolicy.TabFocus, accessibleName=entry.text)
                 tool.setIconSize(QSize(20, 20))

@@ -26,8 +26,13 @@ class Request(NamedTuple):
     name: str
 
     @classmethod
+    def of(cls, image: Candidate, side: int) -> "Request":
+        # An overwritten file holds another picture now, which must not be cached as this one.
+        return cls(image.content_id, side, image.folder, image.name if image.present else "")
+
+    @classmethod
     def thumbnail(cls, image: Candidate, pixels: float) -> "Request":
-        return cls(image.content_id, thumbnail_side(pixels), image.folder, image.name)
+        return cls.of(image, thumbnail_side(pixels))
 
 
 def fitted(width: float, height: float, box: QRectF) -> QRectF:
@@ -79,13 +84,10 @@ class Pictures(QObject):
         """Replace what `who` waits for. A lower urgency number goes first."""
         missing = deque(each for each in requests if not self.has(each) and each not in self._failures)
         with self._changed:
-            self._wishes[urgency, who] = missing
+            self._wishes.pop((urgency, who), None)
             if missing:
+                self._wishes[urgency, who] = missing
                 self._changed.notify_all()
-
-    @property
-    def idle(self) -> bool:
-        return not (self._loading or any(self._wishes.values()))
 
     def _next(self) -> Request | None:
         with self._changed:
@@ -104,7 +106,7 @@ class Pictures(QObject):
             try:
                 self._loaded.emit(request, self._load(request))
             except Exception as error:
-                self._loaded.emit(request, explain(error))
+                self._loaded.emit(request, explain(error) if request.name else "the file is missing")
 
     def _load(self, request: Request) -> QImage:
         path = request.folder / request.name

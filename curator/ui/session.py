@@ -109,10 +109,8 @@ class Session(QObject):
         self.scoring.close()
         for worker in (self.views, self.fits, self.slow):
             worker.close()
-        try:
-            self.project.learning.cache_fit()
-        finally:
-            self.project.close()
+        self.project.learning.cache_fit()
+        self.project.close()
 
     @property
     def idle(self) -> bool:
@@ -295,6 +293,7 @@ class Session(QObject):
     def _upkeep(self) -> None:
         self._remember_place()
         self.slow.run(self.book.notice_outside_changes, key="outside")
+        self.slow.run(self.project.learning.cache_fit, key="cache")  # for commands run beside the window
 
     def _remember_place(self) -> None:
         grid = {name: getattr(self.options, name) for name in ("sort", "fold", "neighbours")}

@@ -41,17 +41,17 @@ class Stage(QWidget):
         self._shown: tuple[View, int] | None = None  # what the tiles are of
         self._candidates = 0
         self.title, self.summary = label(role="heading"), ElidedLabel("muted")
-        self._sort = choice_box("Sort by", lambda sort: session.set_options(sort=sort))
+        self._sort = choice_box("Sort by", lambda sort: self._choose(sort=sort))
         self._sort.setSizeAdjustPolicy(self._sort.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._sort.setMinimumContentsLength(9)
-        self._filter = choice_box("Show", lambda show: session.set_options(show=show))
+        self._filter = choice_box("Show", lambda show: self._choose(show=show))
         self.tools = row(spacing=0)
         self.header = top_bar(self.title, 4, self.summary, self.tools, self._filter, self._sort)
-        self._pages = QStackedWidget()
+        self.pages = QStackedWidget()
         for page in (self.grid, self._make_empty_state(), self.loupe, self.duel):
-            self._pages.addWidget(page)
+            self.pages.addWidget(page)
         self.footer = column(spacing=0)  # banners go below, where they move no tile
-        layout = column(self.header, self._pages, self.footer, spacing=0)
+        layout = column(self.header, self.pages, self.footer, spacing=0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self._look_ahead = QTimer(self, singleShot=True, interval=LOOK_AHEAD_MS)
@@ -94,7 +94,7 @@ class Stage(QWidget):
 
     @property
     def viewer(self) -> Viewer | None:
-        page = self._pages.currentWidget()
+        page = self.pages.currentWidget()
         return page if isinstance(page, Viewer) else None
 
     def _arranged(self, arrangement: Arrangement, deliberate: bool) -> None:
@@ -135,6 +135,10 @@ class Stage(QWidget):
         fill_choices(self._sort, [(sort, f"By {name}") for sort, name in sorts], options.sort)
         fill_choices(self._filter, FILTERS.items(), options.show)
 
+    def _choose(self, **options: str) -> None:
+        self._session.set_options(**options)
+        self.setFocus()
+
     def next_filter(self) -> None:
         self._session.set_options(
             show=self._filter.itemData((self._filter.currentIndex() + 1) % len(FILTERS))
@@ -142,7 +146,7 @@ class Stage(QWidget):
 
     def _show_page(self, page: QWidget) -> None:
         focus = self.window().focusWidget()
-        self._pages.setCurrentWidget(page)
+        self.pages.setCurrentWidget(page)
         self.setFocusProxy(page)
         self.grid.frozen = isinstance(page, Viewer)
         self.crowded.emit(page is self.duel or (page is self.loupe and bool(self.loupe.compared)))

@@ -87,15 +87,15 @@ class StoryPane(QWidget):
         buttons = (
             IconButton("chevron-up", "Previous match", lambda: self._find(-1)),
             IconButton("chevron-down", "Next match", lambda: self._find(1)),
-            IconButton("close", "Close search", self._back_to_story),
+            IconButton("close", "Close search", self.back_to_story),
         )
         self._search_bar = framed(row(self.search, self.hits, *buttons, spacing=2, margins=(8, 6)), "bar")
         self._search_bar.hide()
         find = IconButton("magnify", "Find in the story", self.start_search)
         header = top_bar(self._outline_button, self._chapter, self._done, find)
         self.setLayout(column(header, self._search_bar, self._pages, spacing=0))
-        for keys, run in (("Esc", self._back_to_story), ("Shift+Return", lambda: self._find(-1))):
-            QShortcut(QKeySequence(keys), self, run).setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        backward = QShortcut(QKeySequence("Shift+Return"), self.search, lambda: self._find(-1))
+        backward.setContext(Qt.ShortcutContext.WidgetShortcut)
         session.moved.connect(self._show_progress)
         session.overview_changed.connect(self._show_progress)
 
@@ -119,7 +119,7 @@ class StoryPane(QWidget):
 
     def toggle_outline(self) -> None:
         if self._pages.currentWidget() is self.outline:
-            self._back_to_story()
+            self.back_to_story()
         else:
             self._pages.setCurrentWidget(self.outline)
             self._outline_button.setChecked(True)
@@ -128,10 +128,10 @@ class StoryPane(QWidget):
 
     def _open_chapter(self) -> None:
         first = self._session.overview.chapters[self.outline.currentRow()].first
-        self._back_to_story()
+        self.back_to_story()
         self._session.go_to(first)
 
-    def _back_to_story(self) -> None:
+    def back_to_story(self) -> None:
         self._pages.setCurrentWidget(self.story)
         self._outline_button.setChecked(False)
         self._search_bar.hide()
@@ -140,7 +140,7 @@ class StoryPane(QWidget):
         self.finished.emit()
 
     def start_search(self) -> None:
-        self._back_to_story()
+        self.back_to_story()
         self._search_bar.show()
         self.search.setFocus()
         self.search.selectAll()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 from curator.project import Project
 from curator.project.demo import demo_book
 from curator.project.doctor import findings
-from curator.ui.dialogs.base import Dialog
+from curator.ui.dialogs.base import Dialog, wait_for_abandoned_work
 from curator.ui.dialogs.files import BOOKS, ask_for_file
 from curator.ui.dialogs.keys import KeysDialog
 from curator.ui.dialogs.new_book import NewBookDialog
@@ -108,6 +108,7 @@ class MainWindow(QMainWindow):
             self._pages.removeWidget(workspace)
             workspace.deleteLater()
             workspace.shut_down()
+        wait_for_abandoned_work(2.0)
 
     def close_book(self) -> None:
         self._shut_book()

@@ -118,6 +118,12 @@ class Workspace(QWidget):
         if in_tray:
             self.unassigned.show_text("")
 
+    def escape(self) -> None:
+        """First bring the keyboard back to the pictures; from there, leave the present view."""
+        if self.stage.hasFocus():
+            self.culling.escape()
+        self.story.back_to_story()
+
     def zoom(self, direction: int) -> None:
         """Of the large picture if there is one, or else of the tiles."""
         if self.stage.viewer:

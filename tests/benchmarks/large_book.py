@@ -5,7 +5,6 @@ smaller JPEGs. The 500 picks are simulated, and so are the scores, since real on
 would take a day. They are filed under the built-in model, which then has the unscored rest to work on.
 """
 
-import json
 import os
 import random
 import shutil
@@ -21,8 +20,8 @@ from PIL import Image, ImageChops
 
 from curator.book.locations import RESOURCES
 from curator.project import Project
-from curator.project.demo import SCORES_FILE
 from curator.project.state import Topic
+from curator.scoring.embedding import WIDTH
 from curator.scoring.jobs import ScorerSpec
 from curator.scoring.scorers import scorer_key
 from curator.storage import scores, settings
@@ -124,13 +123,9 @@ def _copy(source, target):
 
 def _score_and_pick(project):
     book, chance = project.book, np.random.default_rng(0)
-    shipped = json.loads(SCORES_FILE.read_bytes())
-    width = len(next(iter(shipped["images"].values()))["embedding"])
     taste, picks = chance.normal(1, 0.8, len(book.categories)), []
     with book.writing():
-        scorer = scores.write_scorer(
-            book.db, scorer_key(ScorerSpec()), shipped["label"], asdict(ScorerSpec())
-        )
+        scorer = scores.write_scorer(book.db, scorer_key(ScorerSpec()), "SmolVLM 500M", asdict(ScorerSpec()))
         settings.write(book.db, "scorer", scorer)
         for paragraph in book.paragraphs[: CROWDED + PICKS + 50]:
             images, keys = (
@@ -143,7 +138,7 @@ def _score_and_pick(project):
                 scores.write_scores(
                     book.db, scorer, [(image, *answer) for answer in zip(keys, answers, strict=True)]
                 )
-                scores.write_embedding(book.db, scorer, image, chance.normal(size=width))
+                scores.write_embedding(book.db, scorer, image, chance.normal(size=WIDTH))
             if CROWDED < paragraph.number <= CROWDED + PICKS:
                 liking = values @ taste * 0.3 + chance.gumbel(size=len(images))
                 picks.append((paragraph.id, [images[liking.argmax()]], images))

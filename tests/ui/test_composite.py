@@ -126,6 +126,7 @@ def test_weights_can_be_pinned_and_switched_off(desk):
 def test_the_panel_reports_held_out_quality_and_history(desk):
     desk.press("Return", "Return", "Return")
     desk.wait_until(lambda: desk.panel.weights.headline.text().endswith("of the last 3."))
+    desk.panel.ensureWidgetVisible(desk.panel.history)
     plot = desk.panel.history.plot
     desk.wait_until(lambda: plot.history is not None and list(plot.history.picks) == [0, 1, 2, 3])
 

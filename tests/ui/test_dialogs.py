@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QDialog,
     QLabel,
+    QLineEdit,
     QMessageBox,
     QPushButton,
     QWidget,
@@ -72,7 +73,8 @@ def test_with_no_model_picks_already_teach_look(empty_desk, unscored_book, no_mo
     desk.click(3)
     desk.press("PgDown")
     assert desk.weights()["Look"] > 0
-    assert len({tile.figure for tile in desk.grid.tiles}) > 1
+    learned = [tile.sheet.learned[tile.row] for tile in desk.grid.tiles]
+    assert learned == sorted(learned, reverse=True) and learned[0] > learned[-1]
 
 
 def test_the_demo_opens_scored_and_its_first_click_moves_the_weights(empty_desk, no_models):
@@ -181,6 +183,20 @@ def test_the_rubric_editor_reorders_refuses_duplicates_and_saves_presets(
     dialog.apply.click()
     assert list(desk.settle().weights()) == ["Renamed", second, *rest, "Look"]
     assert first not in desk.weights() and third not in desk.weights()
+
+
+def test_apply_takes_a_question_that_is_still_being_typed(empty_desk, unscored_book, no_models):
+    desk = empty_desk.open(unscored_book)
+    desk.press("Ctrl+R")
+    dialog = desk.dialog(RubricDialog)
+    dialog.activateWindow()
+    dialog.table.editItem(dialog.table.item(0, 1))
+    desk.wait_until(lambda: isinstance(QApplication.focusWidget(), QLineEdit))
+    QTest.keyClicks(QApplication.focusWidget(), "Is it blue?")
+    QTest.mouseClick(
+        dialog.windowHandle(), LEFT, pos=dialog.apply.mapTo(dialog, dialog.apply.rect().center())
+    )
+    assert desk.settle().project.book.rubric.categories[0].question == "Is it blue?"
 
 
 def test_a_pick_that_loses_its_paragraph_is_shown_and_can_be_placed(desk, material, monkeypatch):

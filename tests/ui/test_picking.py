@@ -123,7 +123,8 @@ def test_undo_and_redo_return_to_the_paragraph_and_restore_the_weights(desk):
 
 
 def test_a_ballot_holds_only_the_images_that_were_on_screen(desk):
-    desk.grid.set_tile_size(700)
+    desk.window.resize(1400, 600)
+    desk.grid.set_tile_size(390)
     desk.press("PgDown")
     desk.click(0)
     (ballot,) = desk.project.book.ballots

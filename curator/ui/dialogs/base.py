@@ -1,11 +1,20 @@
 """What the dialogs share."""
 
+import threading
 from collections.abc import Callable
 from functools import cached_property
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLayout, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLayout,
+    QPushButton,
+    QWidget,
+)
 
 from curator.book.candidate import Candidate
 from curator.ui.pictures import Pictures, Request, fitted
@@ -43,11 +52,23 @@ class Dialog(QDialog):
         return made
 
     def lay_out(self, *items: Item, dismiss: str = "Cancel", grows: int | None = None) -> None:
-        self.buttons.addButton(button(dismiss, self.reject), QDialogButtonBox.ButtonRole.RejectRole)
+        dismissing = button(dismiss, self.reject)
+        self.buttons.addButton(dismissing, QDialogButtonBox.ButtonRole.RejectRole)
         layout = column(*items, self.problem, 4, self.buttons, spacing=10, margins=(18, 16))
         if grows is not None:
             layout.setStretch(grows, 1)
         self.setLayout(layout)
+        for each in self.findChildren(QAbstractButton):  # so that a click also ends any edit under way
+            each.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        if any(each.isDefault() for each in self.findChildren(QPushButton)):
+            dismissing.setAutoDefault(True)  # Enter on it must not press the other
+
+
+def wait_for_abandoned_work(seconds: float) -> None:
+    """Before the book closes: a cancelled export still has its scratch files to remove."""
+    for thread in threading.enumerate():
+        if thread.name == "curator-dialog":
+            thread.join(seconds)
 
 
 def form(*rows: tuple[str, QWidget | QLayout]) -> QFormLayout:

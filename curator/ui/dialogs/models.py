@@ -13,9 +13,8 @@ from PySide6.QtWidgets import (
 )
 
 from curator.scoring import catalog
-from curator.scoring.jobs import ScorerSpec
+from curator.scoring.jobs import API_KEY_VARIABLE, ScorerSpec
 from curator.scoring.scorers import describe_device
-from curator.scoring.server import API_KEY_VARIABLE
 from curator.ui.dialogs.base import Dialog, form
 from curator.ui.dialogs.files import PathField, ask_for_file
 from curator.ui.scoring_control import needs_download

@@ -21,6 +21,11 @@ from curator.ui.pictures import Pictures
 from curator.ui.session import Session
 from curator.ui.widgets import choice_box, fill_choices, label, row
 
+_REMATCHING = (
+    "Choose another folder to add it. For a folder that the book has, new settings place its images again, "
+    "which cannot be undone. An image with votes also stays where it is; one that you moved is left alone."
+)
+
 
 class NewBookDialog(Dialog):
     created = Signal(object)  # the book's path
@@ -142,12 +147,7 @@ class AddImagesDialog(Dialog):
         fields = form(
             ("Images", matching.folder), ("Manifest", matching.manifest), ("Names", matching.rule_fields)
         )
-        note = label(
-            "Choose another folder to add it. For a folder that the book has, new settings apply "
-            "to its unassigned images and to new ones.",
-            "small",
-            wrap=True,
-        )
+        note = label(_REMATCHING, "small", wrap=True)
         self.lay_out(fields, note, matching, grows=2)
         self.resize(920, 620)
         self.worker.run(lambda: first_folder(session.book), lambda found: matching.show_folder(*found))
@@ -156,8 +156,10 @@ class AddImagesDialog(Dialog):
         session, matching = self._session, self.matching
         folder, manifest, rule = matching.folder.path, matching.manifest.path, matching.rule
         assert folder
-        session.act(
-            lambda: session.project.add_folder(folder, manifest=manifest, rule=rule),
-            lambda _: session.watcher.rescan(),
-        )
+
+        def added(notices: list[str]) -> None:
+            session.watcher.rescan()
+            session.said.emit(" ".join(notices))
+
+        session.act(lambda: session.project.add_folder(folder, manifest=manifest, rule=rule), added)
         self.accept()

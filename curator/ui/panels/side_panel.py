@@ -11,7 +11,8 @@ from curator.ui.panels.weights import WeightsSection
 from curator.ui.session import Session
 from curator.ui.widgets import STRETCH, column, framed, set_up
 
-QUIET_MS = 500  # these take many fits, so they wait for a pause between picks
+# The held-out figures take many fits, so they wait for a pause, and do not chase each arriving score.
+AFTER_VOTE_MS, AFTER_SCORES_MS = 500, 15_000
 
 
 class SidePanel(QScrollArea):
@@ -27,34 +28,46 @@ class SidePanel(QScrollArea):
         self.setWidget(
             framed(column(self.weights, self.composite, self.scores, self.history, STRETCH, spacing=0))
         )
-        self._quiet = QTimer(self, singleShot=True, interval=QUIET_MS)
-        self._quiet.timeout.connect(self._assess)
-        self.history.opened.connect(self._assess)
+        self._has_assessed = self._has_history = False
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._assess)
         grid.selection_changed.connect(self._show_tile)
-        session.marks_changed.connect(self._stand_back)
-        session.taste_changed.connect(lambda: self._quiet.isActive() or self._quiet.start())
+        session.marks_changed.connect(self._start_over)
+        session.taste_changed.connect(self._taste_changed)
+        for signal in (self.history.opened, self.verticalScrollBar().valueChanged):
+            signal.connect(self._history_may_show)
 
     def _show_tile(self) -> None:
         self.composite.show_tile(self._grid.current)
         self.scores.show_tile(self._grid.current)
 
-    def _stand_back(self) -> None:
-        self._quiet.stop()
+    def _start_over(self) -> None:
         self._session.slow.cancel("assess")
+        self._timer.start(AFTER_VOTE_MS)
+
+    def _taste_changed(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start(AFTER_SCORES_MS if self._has_assessed else AFTER_VOTE_MS)
+
+    def _history_may_show(self) -> None:
+        if not self._has_history and self._history_shows():
+            self._timer.start(0)
+
+    def _history_shows(self) -> bool:
+        return self.history.is_open and not self.history.visibleRegion().isEmpty()
 
     def _assess(self) -> None:
-        session, slow = self._session, self._session.slow
-        quality, with_history = session.project.quality, self.history.is_open
-        if not slow.idle:
-            self._quiet.start()
+        session, slow, quality = self._session, self._session.slow, self._session.project.quality
+        if not session.idle:
+            self._timer.start(AFTER_VOTE_MS)
             return
+        self._has_assessed, self._has_history = True, self._history_shows()
+        with_history, categories = self._has_history, session.book.categories
 
         def work() -> None:
             slow.report(self.weights.show_record, quality.recent(slow.checkpoint))
             if with_history:
-                slow.report(
-                    self.history.plot.show_history, session.book.categories, quality.history(slow.checkpoint)
-                )
+                slow.report(self.history.plot.show_history, categories, quality.history(slow.checkpoint))
                 slow.report(self.history.show_advice, quality.advice(slow.checkpoint))
 
         slow.run(work, key="assess")

@@ -167,12 +167,7 @@ class Panes(QWidget):
             max(image.width, image.height),
             max(self.width(), self.height()) * self.zoom * self.devicePixelRatioF(),
         )
-        return Request(
-            image.content_id,
-            next((side for side in FIT_SIDES if side >= needed), FULL_SIDE),
-            image.folder,
-            image.name,
-        )
+        return Request.of(image, next((side for side in FIT_SIDES if side >= needed), FULL_SIDE))
 
     @property
     def all_shown(self) -> bool:
