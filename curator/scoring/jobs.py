@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     import numpy as np
 
 METHODS = ("logits", "written")
+# Not OPENAI_API_KEY: that one must not be sent to whichever server a book names.
+API_KEY_VARIABLE = "CURATOR_API_KEY"
 CLOSED = "Scoring was stopped."
 
 

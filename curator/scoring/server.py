@@ -14,10 +14,9 @@ import httpx
 from PIL import Image
 
 from curator.book.errors import CuratorError
+from curator.scoring.jobs import API_KEY_VARIABLE
 from curator.scoring.prompts import MAX_WRITTEN_TOKENS, NO, YES, thinking_refusal
 
-# Not OPENAI_API_KEY: that one must not be sent to whichever server a book names.
-API_KEY_VARIABLE = "CURATOR_API_KEY"
 ANSWER_SECONDS = 300.0
 _GREETING_SECONDS = 10.0
 _DEFAULT_SLOTS, _MOST_SLOTS = 8, 32
