@@ -46,6 +46,11 @@ class Features:
         return centre(np.asarray(self.scores, np.float64))
 
     @cached_property
+    def scored_share(self) -> float:
+        """The share of the images that their scores tell from the average."""
+        return np.count_nonzero(self.centred_scores.any(axis=1)) / max(len(self), 1)
+
+    @cached_property
     def score_sizes(self) -> np.ndarray:
         """The greatest magnitude in each column of scores."""
         return np.fmax.reduce(np.abs(self.scores), axis=0, initial=0)

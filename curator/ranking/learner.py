@@ -65,7 +65,7 @@ def learn(choices: Sequence[Choice], on: np.ndarray, expected: Expectation, *, c
         precision = np.float32 if len(scores) > _MANY_ROWS else np.float64
         rows = np.concatenate([scores / units, *(part.rows for part in parts)], axis=1, dtype=precision)
         profile = None if expected.weights is None else expected.weights[columns]
-        prior = taste_prior(len(choices), spreads, profile, *parts)
+        prior = taste_prior(choices, spreads, profile, *parts)
         worth = np.array([1 if choice.category is None else _CATEGORY_RANKING_SHARE for choice in choices])
         belief = fit_posterior(PairLikelihood(rows, pairs, pairs.shares * worth.repeat(pairs.counts)), *prior)
         look = spread_sample(rows[:, len(units) :])

@@ -12,6 +12,7 @@ from math import comb
 
 import numpy as np
 
+from curator.ranking.features import Choice
 from curator.ranking.look import LookPart
 from curator.ranking.posterior import PriorFamily
 
@@ -33,25 +34,29 @@ _LOOKS_ALONE: Looks = ((0.65, 0.15, 0.85), (0.2, 0.8, 0.15))
 
 _ONE_TRAIT = 0.07  # the chance that Look is one trait
 _LOOK_ALONE = 0.6  # the chance that the scores miss what the person cares about
-_FAINT = 0.05  # what is then left of the categories' weights
-# Look can explain any few picks, so its chances start small. They are half grown after this many ballots,
+_FAINT = 0.1  # what is then left of the categories' weights
+# Look can explain any few picks, so its chances start small. They are half grown at this many paragraphs,
 # and later beside useful scores, where there is more to lose.
 _HALF_SAY, _HALF_SAY_BESIDE_SCORES = 4, 30
 _PROFILE_LOOK_DOUBT = 0.4  # as a share of the profile's Look
 
 
 def taste_prior(
-    ballots: int, spreads: np.ndarray, profile: np.ndarray | None, pixels: LookPart, embedding: LookPart
+    choices: Sequence[Choice],
+    spreads: np.ndarray,
+    profile: np.ndarray | None,
+    pixels: LookPart,
+    embedding: LookPart,
 ) -> tuple[np.ndarray, list[PriorFamily]]:
     """The shared mean and the families of priors, for categories with these `spreads` in their units."""
     count = len(spreads)
+    paragraphs = max(len({choice.paragraph for choice in choices}), 1)
+    scored_share = sum(choice.features.scored_share for choice in choices) / max(len(choices), 1)
     centres, chances = _subsets(count) if profile is None else (profile[None], np.ones(1))
     usual = centres[-1]
     tilt = np.log(np.maximum(spreads, 0.1))
     chances = chances * np.exp(_SPREAD_POWER * (centres > 0) @ (tilt - tilt.sum() / max(count, 1)))
-    say, say_beside = (
-        1 / (1 + (half / max(ballots, 1)) ** 3) for half in (_HALF_SAY, _HALF_SAY_BESIDE_SCORES)
-    )
+    say, say_beside = (1 / (1 + (half / paragraphs) ** 3) for half in (_HALF_SAY, _HALF_SAY_BESIDE_SCORES))
     chances *= (1 - say * (_ONE_TRAIT + _LOOK_ALONE)) / chances.sum()
     look_means = np.concatenate([pixels.means, embedding.means])
 
@@ -73,8 +78,10 @@ def taste_prior(
     ]
     families = [family(centres, chances, _DEPARTURES, [_LITTLE_LOOK, *larger])]
     if has_look and profile is None:
+        # Picks made ahead of the scorer can show that Look matters, but not that the scores do not.
+        level = 1 - (1 - _FAINT) * scored_share
         families.append(
-            family(_FAINT * usual[None], np.array([say * _LOOK_ALONE]), _DEPARTURES[:1], _LOOKS_ALONE)
+            family(level * usual[None], np.array([say * _LOOK_ALONE]), _DEPARTURES[:1], _LOOKS_ALONE)
         )
     if traits := len(pixels.traits):
         sizes, size_chances = np.transpose(_TRAITS)

@@ -152,9 +152,11 @@ def fit_taste(choices: Sequence[Choice], categories: Sequence[str], options: Tas
         spread = abs(options.profile.weights[-1]) * options.profile.strength
         error = (options.profile.high[-1] - options.profile.weights[-1]) * options.profile.strength / _Z95
     weights[-1], errors[-1] = spread / strength, error / strength
+    allowed = min(weights[-1], _look_ceiling(choices, options.profile))
     if count in options.pinned and on[-1]:
-        look = look * (options.pinned[count] / weights[-1] if spread else 0)
-        weights[-1], errors[-1] = options.pinned[count], 0
+        allowed, errors[-1] = options.pinned[count], 0
+    look = look * (allowed / weights[-1] if spread else 0)
+    weights[-1] = allowed
     low, high = weights - _Z95 * errors, weights + _Z95 * errors
     low[-1] = max(low[-1], min(weights[-1], 0))
     pixels, embedding = (
@@ -190,6 +192,15 @@ def _pin(belief: Gaussian, pins: np.ndarray, strength: float) -> Gaussian:
     if total := np.abs(belief.mean[free]).sum():
         stretch[free] = left * strength / total
     return Gaussian(belief.mean * stretch, belief.covariance * np.outer(stretch, stretch))
+
+
+def _look_ceiling(choices: Sequence[Choice], profile: Taste | None) -> float:
+    """The most that Look may weigh: after votes on three paragraphs, as much as one category.
+
+    A few picks that go against the scores take the categories' weights toward 0, and would leave Look alone.
+    """
+    paragraphs = len({choice.paragraph for choice in choices if choice.is_overall})
+    return (paragraphs / 3) ** 3 + (2 * abs(profile.weights[-1]) if profile else 0)
 
 
 def _look(fit: Fit, belief: Gaussian) -> tuple[np.ndarray, float, float]:

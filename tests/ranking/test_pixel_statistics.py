@@ -46,5 +46,5 @@ def test_eight_picks_teach_a_plain_liking(liking):
         images = [CHANGES[liking](picture(random), amount) for amount in (1, 0.6, 0.3, 0)]
         pixels = np.array([pixel_statistics(image) for image in images])
         paragraphs.append(Features(np.full((4, 1), np.nan), pixels, pixels[:, :0]))
-    taste = fit_taste([pick(features, 0) for features in paragraphs[:8]], ["A"], TasteOptions())
+    taste = fit_taste([pick(paragraphs[number], 0, number) for number in range(8)], ["A"], TasteOptions())
     assert sum(taste.utility(features).argmax() == 0 for features in paragraphs[8:]) >= 5

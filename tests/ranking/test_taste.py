@@ -258,3 +258,20 @@ def test_a_large_fit_with_its_shortcuts_agrees_with_an_exact_one(monkeypatch):
     exact = fit(many)
     assert quick.weights == pytest.approx(exact.weights, abs=0.05)
     assert quick.high == pytest.approx(exact.high, abs=0.1)
+
+
+def test_picks_ahead_of_the_scorer_leave_the_categories_their_strength():
+    picks = simulated_picks(20, np.zeros(4), noise=0.3, **LOOK)
+    unscored = [replace(c, features=replace(c.features, scores=c.features.scores * np.nan)) for c in picks]
+    assert fit(unscored).coefficients == pytest.approx(fit([]).coefficients)
+
+
+def test_many_votes_on_one_paragraph_give_look_little_say():
+    (only,) = simulated_picks(1, np.ones(10), candidates=12, pixels=np.zeros(35), embedding=np.zeros(64))
+    assert fit([only] * 4, 10).weights[-1] < 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_three_picks_against_the_scores_leave_look_no_heavier_than_a_category(seed):
+    picks = simulated_picks(3, np.full(4, -0.3), seed=seed, pixels=np.ones(6))
+    assert fit(picks).weights[-1] <= 1
