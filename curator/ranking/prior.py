@@ -30,11 +30,11 @@ _TRAITS: Sizes = ((0.8, 0.3), (-0.8, 0.3), (2.0, 0.2), (-2.0, 0.2))
 Looks = Sequence[tuple[float, float, float]]
 _LITTLE_LOOK = (0.1, 0.05, 0.5)
 _LOOKS_BESIDE_SCORES: Looks = ((0.7, 0.2, 0.25), (0.9, 0.9, 0.25))
-_LOOKS_ALONE: Looks = ((0.65, 0.15, 0.85), (0.2, 0.8, 0.15))
+_LOOKS_ALONE: Looks = ((0.5, 0.1, 0.9), (0.2, 0.8, 0.1))
 
 _ONE_TRAIT = 0.07  # the chance that Look is one trait
-_LOOK_ALONE = 0.6  # the chance that the scores miss what the person cares about
-_FAINT = 0.1  # what is then left of the categories' weights
+_LOOK_ALONE = 0.78  # the chance that the scores miss what the person cares about
+_FAINT = 0.07  # what is then left of the categories' weights
 # Look can explain any few picks, so its chances start small. They are half grown at this many paragraphs,
 # and later beside useful scores, where there is more to lose.
 _HALF_SAY, _HALF_SAY_BESIDE_SCORES = 4, 30

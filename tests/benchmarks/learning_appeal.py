@@ -98,7 +98,7 @@ def main(folder):
         "plain sum": (scored, names, TasteOptions(), False),
     }
     print("Targets for the default learner: at least 0.62 after 8 picks and 0.66 after 18")
-    print(f"{'':25}all raters: 3, 8, 18    odd-numbered raters (not used in the design)")
+    print(f"{'':25}all raters: 3, 8, 18    odd-numbered raters alone")
     for name, method in methods.items():
         found = np.array(
             [counts(rated, *method, np.random.default_rng(rater)) for rater, rated in ratings.items()]
