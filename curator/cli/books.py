@@ -1,16 +1,19 @@
 """Commands that make, open, fill and export a book."""
 
+import dataclasses
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from curator.book.errors import CuratorError
 from curator.cli.output import Book, Format, FormatOption, notify, print_rows, progress_shown
+from curator.formats.files import AlreadyThere
 from curator.formats.names import MatchRule
 from curator.formats.tables import UnnamedScores
 from curator.project import Project
 from curator.project.demo import demo_book
+from curator.project.folders import rule_of
 from curator.project.profiles import read_profile, start_from
 from curator.project.reports import story_summary
 from curator.project.tables import REVIEWER_COLUMNS, reviewer_rows
@@ -21,10 +24,13 @@ def _file(help_text: str) -> typer.models.OptionInfo:
 
 
 Manifest = Annotated[Path | None, _file("A CSV of paragraph, filename and optionally picked.")]
-Pattern = Annotated[str, typer.Option(help="Where names hold the number, such as 'scene_{paragraph}_*'.")]
-Offset = Annotated[int, typer.Option(help="Add this to the numbers found: 1 if they count from 0.")]
+Pattern = Annotated[
+    str | None, typer.Option(help="Where names hold the number, such as 'scene_{paragraph}_*'.")
+]
+Offset = Annotated[int | None, typer.Option(help="Add this to the numbers found: 1 if they count from 0.")]
 Numbering = Annotated[
-    Literal["auto", "story", "chapter"], typer.Option(help="Whether numbers start again in each chapter.")
+    Literal["auto", "story", "chapter"] | None,
+    typer.Option(help="Whether numbers start again in each chapter."),
 ]
 Taste = Annotated[Path | None, _file("A taste profile to start from.")]
 
@@ -47,10 +53,13 @@ def demo(
         open_window(path)
 
 
-def _scan(project: Project) -> None:
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _scan(project: Project) -> list[str]:
     with progress_shown() as progress:
-        notices = project.import_images(progress=progress)
-    notify(*notices or ["No new images."])
+        return project.import_images(progress=progress)
 
 
 def new(
@@ -59,18 +68,22 @@ def new(
     images: Annotated[Path, typer.Option(metavar="DIR", help="The folder of candidates.")],
     manifest: Manifest = None,
     rubric: Annotated[str | None, typer.Option(metavar="NAME|FILE", help="A preset or a TOML file.")] = None,
-    pattern: Pattern = "",
-    offset: Offset = 0,
-    numbering: Numbering = "auto",
+    pattern: Pattern = None,
+    offset: Offset = None,
+    numbering: Numbering = None,
     taste: Taste = None,
 ) -> None:
     """Make a book from a story and a folder of images."""
-    rule, profile = MatchRule(pattern, offset, numbering), read_profile(taste) if taste else None
+    rule = MatchRule(**_given(pattern=pattern, offset=offset, numbering=numbering))
+    profile = read_profile(taste) if taste else None
     with Project.create(
         book, story, images, manifest=manifest, rubric=rubric, rule=rule, profile=profile
     ) as made:
         notify(f"Created {book}: {story_summary(made.book.story)}.")
-        _scan(made)
+        notify(
+            *_scan(made) or ["The folder has no images yet; they will be taken in as they are saved there."]
+        )
+        made.learning.current()
 
 
 def import_(
@@ -84,20 +97,23 @@ def import_(
         str | None, typer.Option(help="What a score_array holds: names between commas, or 'rubric'.")
     ] = None,
     manifest: Manifest = None,
-    pattern: Pattern = "",
-    offset: Offset = 0,
-    numbering: Numbering = "auto",
+    pattern: Pattern = None,
+    offset: Offset = None,
+    numbering: Numbering = None,
 ) -> None:
     """Bring images, scores, votes, an edited story or a taste profile into a book."""
     if sum(source is not None for source in (images, scores, votes, story, taste)) != 1:
         raise typer.BadParameter("give one of --images, --scores, --votes, --story and --taste.")
-    rule = MatchRule(pattern, offset, numbering)
-    if not images and (manifest or rule != MatchRule()):
+    changes = _given(pattern=pattern, offset=offset, numbering=numbering)
+    if not images and (manifest or changes):
         raise typer.BadParameter("--manifest, --pattern, --offset and --numbering go with --images.")
+    if categories and not scores:
+        raise typer.BadParameter("--categories goes with --scores.")
     with Project.open(book) as project:
         if images:
-            project.add_folder(images, manifest=manifest, rule=None if rule == MatchRule() else rule)
-            _scan(project)
+            rule = dataclasses.replace(rule_of(project.book, images), **changes)
+            notices = project.add_folder(images, manifest=manifest, rule=rule)
+            notify(*notices + _scan(project) or ["No new images."])
         elif scores:
             notify(*_import_scores(project, scores, categories))
         elif votes:
@@ -107,6 +123,7 @@ def import_(
         elif taste:
             start_from(project.book, read_profile(taste))
             notify(f"Learning now starts from {taste.name}.")
+        project.learning.current()  # kept in the book, so that the next report starts at once
 
 
 def _import_scores(project: Project, path: Path, categories: str | None) -> list[str]:
@@ -134,8 +151,11 @@ def reviewers(
     with Project.open(book) as project:
         voting = project.voting
         if owner or include or exclude:
-            included = {*voting.included_guests, *(include or ())} - set(exclude or ())
+            if voting.owner is None:
+                raise CuratorError("Nobody has voted yet. Whoever votes first becomes the owner.")
+            included = {*voting.included_guests, *(include or ())} - set(map(voting.known, exclude or ()))
             voting.set_roles(owner or voting.reviewer, included)
+            project.learning.current()
         print_rows(REVIEWER_COLUMNS, reviewer_rows(project.book), format_)
 
 
@@ -143,9 +163,12 @@ def export(
     book: Book,
     out: Annotated[Path, typer.Argument(metavar="OUT", help="OUT.epub, OUT.html, OUT.pdf, or a folder.")],
     draft: Annotated[bool, typer.Option("--draft", help="Let top-ranked images stand in, marked.")] = False,
-    replace: Annotated[bool, typer.Option("--replace", "--force", help="Replace OUT if it exists.")] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace OUT if it exists.")] = False,
 ) -> None:
     """Write the illustrated book, or a folder of the winners and tables."""
     with Project.open(book) as project, progress_shown() as progress:
-        notices = project.export(out, draft=draft, replace=replace, progress=progress)
+        try:
+            notices = project.export(out, draft=draft, replace=replace, progress=progress)
+        except AlreadyThere as error:
+            raise CuratorError(f"{out} already exists. Choose another name, or add --replace.") from error
     notify(*notices)

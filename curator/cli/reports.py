@@ -35,14 +35,19 @@ def rank(
     """List each paragraph's candidates, best first."""
     with Project.open(book) as project:
         rows = project.rank(paragraph, prior)
+        if not rows:
+            notify(f"{f'Paragraph {paragraph}' if paragraph else 'The book'} has no candidates yet.")
         columns, categories = list(tables.RANK_COLUMNS), project.book.categories
     if format_ is not Format.JSON:
-        # Flat formats give each category a column, last. One named like a figure gets a prefix.
-        columns.remove("scores")
+        # Flat formats give each category a column. One named like a figure gets a prefix.
         titles = [f"scores.{name}" if name in columns else name for name in categories]
         for row in rows:
             row.update(zip(titles, row["scores"].values(), strict=True))
-        columns += titles
+        place = (
+            columns.index("scores") if format_ is Format.CSV else len(columns)
+        )  # the eye wants figures first
+        columns[place:place] = titles
+        columns.remove("scores")
     if format_ is Format.TABLE and rows:
         columns = [column for column in columns if any(row[column] is not None for row in rows)]
     print_rows(columns, rows, format_)

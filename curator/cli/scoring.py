@@ -1,37 +1,29 @@
 """Commands for models and scoring."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from curator.book.errors import CuratorError
 from curator.book.progress import Progress
 from curator.cli.output import Book, Format, FormatOption, notify, print_rows, progress_shown
 from curator.project import Project
 from curator.project.reports import counted, listed
-from curator.project.scoring_service import spec_of
+from curator.project.scoring_service import last_local_spec
+from curator.project.state import OpenBook
 from curator.scoring import catalog
 from curator.scoring.jobs import ScorerSpec
 
 
-def _spec(
-    last: ScorerSpec | None, model: str | None, mmproj: Path | None, servers: list[str], method: str
-) -> ScorerSpec:
+def _spec(book: OpenBook, model: str | None, mmproj: Path | None, servers: list[str]) -> ScorerSpec:
     if servers:
-        return ScorerSpec(model or "", "", tuple(servers), method)
-    if model is None and last and last.servers:
-        # A book may come from anyone: images go only to a server that the user names.
-        raise CuratorError(
-            f"This book was last scored by {', '.join(last.servers)}. Name a server with --server to go on, "
-            "or a local model with --model."
-        )
+        return ScorerSpec(model or "", "", tuple(servers))
     if model is None:
-        last = last or ScorerSpec()
-        return ScorerSpec(last.model, str(mmproj.resolve()) if mmproj else last.mmproj, (), method)
+        return last_local_spec(book)
     is_file = model.lower().endswith(".gguf") or Path(model).is_file()
     name = str(Path(model).absolute()) if is_file else catalog.model_named(model).name
-    return ScorerSpec(name, str(mmproj.absolute()) if mmproj else "", (), method)
+    return ScorerSpec(name, str(mmproj.absolute()) if mmproj else "")
 
 
 def _install(name: str, progress: Progress) -> None:
@@ -60,12 +52,11 @@ def score(
     ] = False,
 ) -> None:
     """Score every image that is not yet scored. It can be stopped and run again."""
+    if mmproj and (server or not model or catalog.find_model(model)):
+        raise typer.BadParameter("--mmproj goes with --model FILE.gguf.")
     with Project.open(book) as project, progress_shown() as progress:
-        last = spec_of(project.book.scorer)
-        carries_on = last and not model and not server
-        spec = _spec(
-            last, model, mmproj, server or [], method or (last.method if last and carries_on else "logits")
-        )
+        before, spec = project.book.scorer, _spec(project.book, model, mmproj, server or [])
+        spec = replace(spec, method=method or spec.method)
         if not spec.servers and catalog.find_model(spec.model):
             _install(spec.model, progress)
         notify(*project.import_images(progress=progress))
@@ -73,8 +64,11 @@ def score(
             project.retry_failures()
         status = project.score(spec, lambda status: progress(status.text, status.done, status.total))
         set_aside, unanswered = project.failures()
+        project.learning.current()  # kept in the book, so that the next report starts at once
+    if before and before.id != project.book.scorer_id:
+        notify(f"The book now ranks by these scores. The earlier ones ({before.label}) are kept in it.")
     where = f" on {status.device}" if status.device else ""
-    scored = status.done - len(set_aside)
+    scored = max(status.done - len(set_aside), 0)
     notify(f"{scored:,} of {counted(status.total, 'image')} scored by {status.label}{where}.")
     if set_aside:
         notify(f"Set aside {counted(len(set_aside), 'image')}; --retry tries again:", *listed(set_aside))

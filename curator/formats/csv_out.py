@@ -29,7 +29,11 @@ def csv_text(columns: Sequence[str], rows: Rows) -> str:
     # With both characters as its terminator, the writer quotes a cell that holds either.
     writer = csv.writer(_LineFeeds(text), lineterminator="\r\n")
     writer.writerow(map(guarded, columns))
-    writer.writerows(map(_cell, map(row.get, columns)) for row in rows)
+    writer.writerows(
+        # Most cells are figures, which need no call.
+        [cell if type(cell) is float and cell == cell else _cell(cell) for cell in map(row.get, columns)]
+        for row in rows
+    )
     return text.getvalue()
 
 

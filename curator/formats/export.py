@@ -9,6 +9,7 @@ from curator.book.errors import CuratorError
 from curator.book.progress import Progress, no_progress
 from curator.book.story import Story
 from curator.formats.csv_out import Rows
+from curator.formats.files import AlreadyThere
 from curator.formats.writers.illustration import Illustration
 
 __all__ = ["BOOK_SUFFIXES", "Illustration", "export_book"]
@@ -50,7 +51,7 @@ def _export_file(
     if out.is_dir():
         raise CuratorError(f"{out} is a folder. Choose another name for the book.")
     if out.exists() and not replace:
-        raise CuratorError(f"{out} already exists. Choose another name, or ask to replace it.")
+        raise AlreadyThere(out)
     match out.suffix.lower():
         case ".pdf":
             from curator.formats.writers.pdf import write_pdf as write

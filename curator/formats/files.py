@@ -5,6 +5,11 @@ from pathlib import Path
 from curator.book.errors import CuratorError
 
 
+class AlreadyThere(CuratorError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} already exists. Choose another name, or ask to replace it.")
+
+
 def read_bytes(path: Path, at_most: int = -1) -> bytes:
     try:
         with path.open("rb") as file:

@@ -121,7 +121,10 @@ def _remark_columns(sheet: Sheet, columns: list[int]) -> list[int]:
 
 
 def _from_csv(sheet: Sheet, story: Story) -> tuple[list[str], Iterator[ScoreRow], list[str]]:
-    columns = [i for i, key in enumerate(sheet.keys) if sheet.titles[i] and key not in _NOT_CATEGORIES]
+    keys = sheet.keys
+    if keys[-1] == "broadappeal" and "learned" in keys:  # a ranking, whose figures follow its scores
+        keys = keys[: len(keys) - 1 - keys[::-1].index("learned")]
+    columns = [i for i, key in enumerate(keys) if sheet.titles[i] and key not in _NOT_CATEGORIES]
     remarks = _remark_columns(sheet, columns)
     columns = [i for i in columns if i not in remarks]
     names = [sheet.titles[i] for i in columns]

@@ -143,8 +143,8 @@ class Sheet:
 
 
 def _is_filler(cells: list[str]) -> bool:
-    """A blank row, a rule of dashes or a comment."""
+    """A blank row, a rule of dashes, a code fence or a comment."""
     if cells and cells[0][:1].isalnum():
         return False
     is_comment = bool(cells) and cells[0].startswith("#") and not "".join(cells[1:]).strip()
-    return is_comment or not "".join(cells).strip(" \t\xa0-=\x1a")
+    return is_comment or not "".join(cells).strip(" \t\xa0-=`\x1a")

@@ -36,11 +36,15 @@ def read_votes(path: Path, story: Story) -> list[BallotRows]:
     shared = itemgetter(*map(sheet.column, ("reviewer", "ballot", "kind", "category", *PLACE_COLUMNS)))
     filename, value = sheet.column("filename"), sheet.column("value")
     ballots: dict[tuple[str, str], tuple[BallotRows, list[VoteRow]]] = {}
+    spellings: dict[str, str] = {}  # Bo and BO are one reviewer
     previous = None
     for line, cells in sheet.rows():
         try:
             if (current := shared(cells)) != previous:
                 previous, heading = current, _heading(current, paragraph_of)
+                heading = heading._replace(
+                    reviewer=spellings.setdefault(heading.reviewer.casefold(), heading.reviewer)
+                )
                 first, votes = ballots.setdefault((heading.reviewer, heading.name), (heading, []))
                 if heading != first:
                     raise BadCell(_disagreement(first, heading, votes[0].line))
@@ -59,6 +63,8 @@ def _heading(cells: tuple[str, ...], paragraph_of: Callable[[str, str, str], int
     reviewer, name, kind_name, category = map(label, cells[:4])
     if not reviewer or not name:
         raise BadCell(f"the {'ballot' if reviewer else 'reviewer'} is empty")
+    if name.removesuffix(".0").isdecimal():  # a column of numbers that went through pandas
+        name = name.removesuffix(".0")
     try:
         kind = Kind(kind_name.lower())
     except ValueError:

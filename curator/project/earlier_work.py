@@ -1,18 +1,28 @@
 """Picks made before the book existed: a manifest's `picked` column, and files named as past winners."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from curator.book.ballot import Ballot, Kind
-from curator.book.candidate import Candidate
 from curator.book.progress import Progress
 from curator.images.likeness import find_original
-from curator.project.history import Edit, History, SetBallot, SetOwner
+from curator.project.history import Edit, FirstVote, History, SetBallot
 from curator.project.placing import Placer
 from curator.project.reports import counted, new_owner_notice
 from curator.project.state import OpenBook, Topic
 from curator.project.voting import Voting
-from curator.storage import candidates, files, settings
+from curator.storage import ballots, candidates, files, settings
+
+STORED_AT_ONCE = 25
+
+
+class _Finding(NamedTuple):
+    paragraph: int
+    winners: list[int]
+    shown: list[int]
+    originals: dict[int, int]  # by copy; only those found just now
+    is_new: bool  # these winners were never adopted before
 
 
 class EarlierWork:
@@ -21,32 +31,24 @@ class EarlierWork:
 
     def adopt(self, placers: Mapping[int, Placer], progress: Progress) -> list[str]:
         """Cast the owner's ballot for each such paragraph, once. Returns notices."""
-        db = self._book.db
         winners, maybe_copies = self._find(placers)
-        adopted = settings.read(db, "fit_adopted") or {}
+        if not winners:
+            return []
+        db, paragraphs = self._book.db, sorted(winners)
+        counts, known = candidates.counts(db), files.originals(db, maybe_copies)
         had_owner, cast, copies, overruled = self._voting.owner is not None, 0, 0, 0
-        for done, (paragraph, images) in enumerate(winners.items()):
-            own = self._own_ballot(paragraph)
-            # Winners may be imported before the candidates that they beat.
-            beat_nobody = own is not None and all(own.values)
-            if images <= set(adopted.get(str(paragraph), [])) and not beat_nobody:
-                continue
-            progress("Adopting earlier picks", done, len(winners))
-            shown = candidates.read(db, paragraph)
-            images &= {candidate.image for candidate in shown}
-            originals = _originals(shown, images, maybe_copies)
-            adopted[str(paragraph)] = sorted(images)
-            with self._history.lock:
-                edits = self._ballot_edits(paragraph, shown, images, set(originals.values()))
-                with self._book.writing():
-                    for copy, original in originals.items():
-                        files.set_original(db, copy, original)
-                    self._history.apply(edits)
-                    settings.write(db, "fit_adopted", adopted)
-                self._book.changed(Topic.SCORES, [paragraph])
-                self._history.announce(edits)
-            cast, overruled = cast + bool(edits), overruled + (bool(images) and not edits)
-            copies += len(originals)
+        for start in range(0, len(paragraphs), STORED_AT_ONCE):
+            findings = []
+            for done, paragraph in enumerate(paragraphs[start : start + STORED_AT_ONCE], start):
+                adopted, among = settings.read(db, _record(paragraph)) or ([], 0)
+                is_new = not winners[paragraph] <= set(adopted)
+                if is_new or among != counts.get(paragraph, 0):
+                    progress("Adopting earlier picks", done, len(paragraphs))
+                    findings.append(self._examine(paragraph, winners[paragraph], maybe_copies, known, is_new))
+            voted = self._store(findings, known) if findings else set()
+            cast += len(voted)
+            copies += sum(len(each.originals) for each in findings)
+            overruled += sum(each.is_new and each.paragraph not in voted for each in findings)
         notices = [
             cast and f"Took earlier picks for {counted(cast, 'paragraph')}.",
             copies and f"Found the original of {counted(copies, 're-saved or cropped winner')}.",
@@ -57,45 +59,82 @@ class EarlierWork:
         return [notice for notice in notices if isinstance(notice, str)]
 
     def _find(self, placers: Mapping[int, Placer]) -> tuple[dict[int, set[int]], set[int]]:
+        """The winners that are candidates, by paragraph, and the images that only a winner's file holds."""
+        db = self._book.db
         winners: defaultdict[int, set[int]] = defaultdict(set)
-        maybe_copies = set()
+        named_as_winner: dict[int, bool] = {}
         for folder, placer in placers.items():
-            for file in files.read_files(self._book.db, folder).values():
-                place = placer.place(file.name)
+            for file in files.read_files(db, folder).values():
                 if file.image and file.present:
-                    for number in place.wins:
-                        winners[self._book.numbered(number).id].add(file.image)
-                    if place.past_winner:
-                        maybe_copies.add(file.image)
-        return dict(sorted(winners.items())), maybe_copies
+                    place = placer.place(file.name)
+                    named_as_winner[file.image] = named_as_winner.get(file.image, True) and place.past_winner
+                    for paragraph in (self._book.numbered(number).id for number in place.wins):
+                        if candidates.is_active(db, paragraph, file.image):
+                            winners[paragraph].add(file.image)
+        return winners, {image for image, only in named_as_winner.items() if only}
 
-    def _own_ballot(self, paragraph: int) -> Ballot | None:
-        return next((b for b in self._book.ballots_for(paragraph) if b.name == _name(paragraph)), None)
+    def _examine(
+        self, paragraph: int, winners: set[int], maybe_copies: set[int], known: dict[int, int], is_new: bool
+    ) -> _Finding:
+        shown = candidates.read(self._book.db, paragraph)
+        others = [each for each in shown if each.present and each.image not in maybe_copies]
+        originals = {}
+        for copy in shown:
+            if others and copy.image in winners and copy.image in maybe_copies and copy.image not in known:
+                index = find_original(copy.path, [each.path for each in others])
+                if index is not None:
+                    originals[copy.image] = others[index].image
+        return _Finding(paragraph, sorted(winners), [each.image for each in shown], originals, is_new)
 
-    def _ballot_edits(
-        self, paragraph: int, shown: list[Candidate], winners: set[int], originals: set[int]
-    ) -> list[Edit]:
+    def _store(self, findings: list[_Finding], known: dict[int, int]) -> set[int]:
+        """Returns the paragraphs that got a ballot."""
+        book = self._book
+        with self._history.acting():
+            with book.writing():
+                for each in findings:
+                    for copy, original in each.originals.items():
+                        files.set_original(book.db, copy, original)
+                    known |= each.originals
+                    settings.write(book.db, _record(each.paragraph), (each.winners, len(each.shown)))
+                edits = [edit for each in findings for edit in self._ballot_edits(each, known)]
+                self._history.apply(edits)
+            book.changed(Topic.IMAGES, [each.paragraph for each in findings])
+            self._history.announce(edits)
+        return {edit.paragraph for edit in edits}
+
+    def _ballot_edits(self, finding: _Finding, originals: dict[int, int]) -> list[Edit]:
+        paragraph, winners = finding.paragraph, finding.winners
         owner = self._voting.owner or self._voting.reviewer
-        own = self._own_ballot(paragraph)
+        own = _standing(self._book, paragraph)
+        # Winners may come before the candidates that they beat. Any that come later still were never seen.
+        incomplete = own is not None and (all(own.values) or bool(finding.originals))
         picked_here = self._voting.winners(paragraph, owner) != (own.marked if own else [])
-        if picked_here or not winners:
+        if picked_here or not (finding.is_new or incomplete):
             return []
-        images = tuple(each.image for each in shown if each.image not in originals)
+        spoken_for = {originals.get(image) for image in winners} - set(winners)
+        images = tuple(image for image in finding.shown if image not in spoken_for)
         values = tuple(int(image in winners) for image in images)
         ballot = Ballot(owner, _name(paragraph), Kind.PICK, paragraph, images, values)
-        return [SetBallot.to(ballot), SetOwner(paragraph, owner)]
+        return [FirstVote(paragraph, owner), SetBallot.to(ballot)]
+
+
+def take_back(book: OpenBook, paragraphs: Iterable[int]) -> None:
+    """Remove adopted picks that nobody has changed since, for the next scan to adopt afresh."""
+    for paragraph in paragraphs:
+        if settings.read(book.db, _record(paragraph)) and (ballot := _standing(book, paragraph)):
+            ballots.remove(book.db, ballot.reviewer, ballot.name)
+            settings.remove(book.db, _record(paragraph))
 
 
 def _name(paragraph: int) -> str:
     return f"earlier-{paragraph}"
 
 
-def _originals(shown: list[Candidate], winners: set[int], maybe_copies: set[int]) -> dict[int, int]:
-    others = [each for each in shown if each.image not in winners | maybe_copies and each.present]
-    found = {}
-    for copy in shown:
-        if copy.image in winners & maybe_copies and others:
-            index = find_original(copy.path, [each.path for each in others])
-            if index is not None:
-                found[copy.image] = others[index].image
-    return found
+def _record(paragraph: int) -> str:
+    """The setting that holds the paragraph's adopted winners, and how many candidates it had then."""
+    return f"fit_adopted_{paragraph}"
+
+
+def _standing(book: OpenBook, paragraph: int) -> Ballot | None:
+    own = (book.settings.get("owner"), _name(paragraph))
+    return next((each for each in book.ballots_for(paragraph) if (each.reviewer, each.name) == own), None)

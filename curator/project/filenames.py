@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 
 def _folded(name: str) -> str:
-    # macOS and Windows change a name's accents and letter case without telling anyone.
-    return unicodedata.normalize("NFC", name).casefold()
+    # macOS and Windows change a name's accents and letter case, and spreadsheets its spaces.
+    return unicodedata.normalize("NFKC", name).casefold().replace("\\", "/")
 
 
 class NameIndex:

@@ -1,11 +1,12 @@
 """Undo and redo. An action is a list of edits, and applying an edit yields the edit that reverses it."""
 
 import threading
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 from curator.book.ballot import Ballot
-from curator.project.state import OpenBook, Topic
+from curator.project.state import Level, OpenBook, Topic
 from curator.storage import ballots, candidates, paragraphs, settings
 from curator.storage.database import Database
 
@@ -60,17 +61,20 @@ class SetParagraph:
 
 
 @dataclass(frozen=True)
-class SetOwner:
+class FirstVote:
+    """Makes a book's first voter its owner. It goes before the vote, so that it is undone after it."""
+
     paragraph: int
-    owner: str | None
+    reviewer: str
+    undoing: bool = False
 
-    def apply(self, db: Database) -> "SetOwner":
-        before = settings.read(db, "owner")
-        settings.write(db, "owner", self.owner)
-        return SetOwner(self.paragraph, before)
+    def apply(self, db: Database) -> "FirstVote":
+        if not ballots.exist(db):
+            settings.write(db, "owner", None if self.undoing else self.reviewer)
+        return replace(self, undoing=not self.undoing)
 
 
-Edit = SetBallot | SetCandidate | SetParagraph | SetOwner
+Edit = SetBallot | SetCandidate | SetParagraph | FirstVote
 
 
 @dataclass(frozen=True)
@@ -86,13 +90,26 @@ class Action:
 class History:
     def __init__(self, book: OpenBook) -> None:
         self._book = book
-        self.lock = threading.RLock()  # held from reading the votes until the action that follows is done
+        self._lock = threading.RLock()
+        self._layout = book.layout
         self.undoable: list[Action] = []
         self.redoable: list[Action] = []
 
+    @contextmanager
+    def acting(self) -> Iterator[None]:
+        """Hold this from reading the votes until the action that follows is done."""
+        with self._lock:
+            self._book.notice_outside_changes(Level.EDITION)
+            if (
+                self._layout != self._book.layout
+            ):  # the edits may name paragraphs and candidates that are gone
+                self._layout = self._book.layout
+                self.clear()
+            yield
+
     def do(self, label: str, edits: Sequence[Edit]) -> None:
         if edits:
-            with self.lock:
+            with self.acting():
                 self.undoable.append(Action(label, self.apply(edits)))
                 self.redoable.clear()
                 self.announce(edits)
@@ -108,7 +125,7 @@ class History:
         self.redoable.clear()
 
     def _step(self, source: list[Action], target: list[Action]) -> Action | None:
-        with self.lock:
+        with self.acting():
             if not source:
                 return None
             reverse = self.apply(source[-1].edits)

@@ -9,9 +9,10 @@ from curator.book.errors import CuratorError
 from curator.book.rubric import Category, Rubric
 from curator.formats.tables import BallotRows, read_scores, read_votes, row_error
 from curator.project.filenames import NameIndex
-from curator.project.history import Edit, History, SetBallot, SetOwner
+from curator.project.history import Edit, FirstVote, History, SetBallot
 from curator.project.reports import counted, listed, new_owner_notice
 from curator.project.state import OpenBook, Topic, imported_key
+from curator.project.voting import DEFAULT_REVIEWER
 from curator.storage import ballots, candidates, scores, settings
 
 
@@ -27,9 +28,10 @@ class ImageFinder:
         self._index = cache(self._read)
 
     def _read(self, number: int) -> tuple[NameIndex, dict[str, int]]:
-        found = candidates.read(self._book.db, self._book.numbered(number).id, also_former=True)
+        paragraph = self._book.numbered(number).id
+        found = candidates.read(self._book.db, paragraph, also_former=True)
         # An image also answers to the names of its exact copies.
-        images = candidates.names_of_copies(self._book.db, self._book.numbered(number).id)
+        images = candidates.names_of_copies(self._book.db, paragraph)
         images |= {candidate.filename: candidate.image for candidate in found}
         return NameIndex(images), images
 
@@ -100,9 +102,10 @@ def _ballot(book: OpenBook, path: Path, rows: BallotRows, reviewer: str, finder:
 def import_votes(book: OpenBook, history: History, path: Path) -> list[str]:
     """Add the file's ballots. One that the book has, or once had and changed, is not counted again."""
     table, finder = read_votes(path, book.story), ImageFinder(book)
-    with history.lock:
+    with history.acting():
         held = {(ballot.reviewer, ballot.name): ballot for ballot in book.ballots}
-        spelling = {reviewer.casefold(): reviewer for reviewer, _ in held}
+        owner = book.settings.get("owner")
+        spelling = {name.casefold(): name for name in filter(None, [*(name for name, _ in held), owner])}
         withdrawn = ballots.withdrawn_digests(book.db)
         fresh, updated = [], 0
         for rows in table:
@@ -114,6 +117,13 @@ def import_votes(book: OpenBook, history: History, path: Path) -> list[str]:
             if namesake and (namesake.paragraph, namesake.kind) != (ballot.paragraph, ballot.kind):
                 cause = f"the book has another ballot “{ballot.name}” by {reviewer}; give this one a new name"
                 raise row_error(path, rows.votes[0].line, cause)
+            # Everybody's own book calls them this, so the file may well be a guest's.
+            if namesake and reviewer == owner == DEFAULT_REVIEWER:
+                cause = (
+                    f"it would replace the owner's own {ballot.kind} for paragraph {rows.paragraph}. "
+                    f"If these votes are someone else's, put their name in place of “{reviewer}”"
+                )
+                raise row_error(path, rows.votes[0].line, cause)
             fresh.append(ballot)
             updated += namesake is not None
         edits: list[Edit] = [SetBallot.to(ballot, withdraws=False) for ballot in fresh]
@@ -122,8 +132,10 @@ def import_votes(book: OpenBook, history: History, path: Path) -> list[str]:
             notices.append(f"{updated:,} of them replaced an earlier ballot of the same name.")
         if len(table) > len(fresh):
             notices.append(f"{counted(len(table) - len(fresh), 'ballot')} had been counted before.")
-        if fresh and book.settings.get("owner") is None:
-            edits.append(SetOwner(fresh[0].paragraph, fresh[0].reviewer))
+        if owned := sum(ballot.reviewer == owner for ballot in fresh):
+            notices.append(f"{counted(owned, 'ballot')} came under the name of the book's owner, {owner}.")
+        if fresh and owner is None:
+            edits.insert(0, FirstVote(fresh[0].paragraph, fresh[0].reviewer))
             notices.append(new_owner_notice(fresh[0].reviewer))
         history.do("Import votes", edits)
     return notices

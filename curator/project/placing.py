@@ -15,7 +15,9 @@ from curator.formats.tables import read_manifest
 from curator.images.embedded import read_embedded
 from curator.project.filenames import NameIndex
 from curator.project.reports import counted, tallied
-from curator.storage.files import Listing
+from curator.project.state import OpenBook
+from curator.storage import files
+from curator.storage.files import Folder, Listing
 
 PROMPTS_IN_PREVIEW = 1500
 
@@ -70,6 +72,17 @@ class Placer:
         return Place(
             (found.paragraph,), found.source, (found.paragraph,) * found.past_winner, found.past_winner
         )
+
+
+def stored_listings(book: OpenBook, folder: Folder) -> list[Listing]:
+    """The folder's manifest, by the paragraphs' present numbers."""
+    numbers = {paragraph.id: paragraph.number for paragraph in book.paragraphs}
+    rows = files.read_manifest(book.db, folder.id)
+    return [row._replace(paragraph=numbers[row.paragraph]) for row in rows if row.paragraph in numbers]
+
+
+def placer_of(book: OpenBook, folder: Folder, names: Sequence[str]) -> Placer:
+    return Placer(book.story, MatchRule(**folder.rule), names, stored_listings(book, folder))
 
 
 @dataclass

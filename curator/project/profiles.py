@@ -22,6 +22,12 @@ class Profile:
 
 
 def save_profile(book: OpenBook, taste: Taste, path: Path) -> None:
+    if path.exists():
+        try:
+            read_profile(path)
+        except CuratorError:
+            raise CuratorError(f"{path} exists and is not a taste profile. Choose another name.") from None
+    path.parent.mkdir(parents=True, exist_ok=True)
     fit = {"scorer": book.scorer.key if book.scorer else "", "taste": taste.to_json()}
     with written_atomically(path) as draft:
         draft.write_text(json.dumps({"format": _FORMAT, "rubric": asdict(book.rubric), **fit}), "utf-8")
@@ -37,7 +43,7 @@ def read_profile(path: Path) -> Profile:
         return Profile(
             Rubric(saved["rubric"]["name"], categories), {k: saved[k] for k in ("scorer", "taste")}
         )
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise CuratorError(f"{path} is not a Curator taste profile.") from error
 
 

@@ -16,7 +16,6 @@ from curator.book.story import Status, Story
 from curator.formats.names import MatchRule
 from curator.formats.story import read_story
 from curator.formats.tables import VOTE_COLUMNS, write_csv
-from curator.images.scan import scan_folder
 from curator.project import importing, tables
 from curator.project.arranging import Arranging
 from curator.project.earlier_work import EarlierWork
@@ -27,9 +26,9 @@ from curator.project.learning import Learning
 from curator.project.profiles import Profile, start_from
 from curator.project.quality import Quality
 from curator.project.scanning import Scanner
-from curator.project.scoring_service import Phase, ScoringService, ScoringStatus
+from curator.project.scoring_service import Phase, ScoringService, ScoringStatus, last_local_spec
 from curator.project.sheets import Sheets
-from curator.project.state import OpenBook, Topic
+from curator.project.state import Level, OpenBook, Topic
 from curator.project.story_editing import StoryEditing
 from curator.project.tables import Row
 from curator.project.voting import Voting
@@ -38,7 +37,7 @@ from curator.ranking.evaluation import Evaluation, evaluate
 from curator.scoring.jobs import ScorerSpec
 from curator.scoring.rubrics import DEFAULT_RUBRIC, load_rubric
 from curator.storage import files, paragraphs, scores, settings
-from curator.storage.database import Database
+from curator.storage.database import Database, discard_log
 
 PathName = str | PathLike[str]
 
@@ -59,7 +58,12 @@ class Project:
 
     @classmethod
     def open(cls, path: PathName) -> Self:
-        return cls(Database(Path(path).resolve()))
+        db = Database(Path(path).resolve())
+        try:
+            return cls(db)
+        except BaseException:
+            db.close()
+            raise
 
     @classmethod
     def create(
@@ -81,8 +85,6 @@ class Project:
         if not isinstance(rubric, Rubric):
             rubric = profile.rubric if profile and not rubric else load_rubric(rubric or DEFAULT_RUBRIC)
         text = previewed or read_story(Path(story))
-        if not previewed and Path(images).is_dir():
-            scan_folder(Path(images))  # refuses a folder past the limit before any book exists
         path.parent.mkdir(parents=True, exist_ok=True)
         with written_atomically(path) as draft:
             db = Database.create(draft, to_be=path)
@@ -91,8 +93,9 @@ class Project:
                 settings.write(db, "story_file", files.relative_to_book(db, Path(story)))
                 settings.write(db, "rubric", asdict(rubric))
                 book = OpenBook(db)
-                add_folder(book, Path(images), rule, listing)
+                add_folder(book, Path(images), rule, listing, counted=previewed is not None)
                 start_from(book, profile)
+            discard_log(path)
         return cls.open(path)
 
     def close(self) -> None:
@@ -106,8 +109,10 @@ class Project:
 
     def add_folder(
         self, folder: PathName, *, manifest: PathName | None = None, rule: MatchRule | None = None
-    ) -> None:
-        add_folder(self.book, Path(folder), rule, Path(manifest) if manifest else None)
+    ) -> list[str]:
+        """For a folder that the book has, a new rule or manifest places its images again."""
+        with self.history.acting():
+            return add_folder(self.book, Path(folder), rule, Path(manifest) if manifest else None)
 
     def import_images(self, progress: Progress = no_progress) -> list[str]:
         """Catch up with the book's folders. Like every import, it returns notices for the user."""
@@ -128,7 +133,7 @@ class Project:
     ) -> ScoringStatus:
         """Score whatever is not yet scored, with an installed model or with servers, and wait for it."""
         statuses: queue.SimpleQueue[ScoringStatus] = queue.SimpleQueue()
-        service = ScoringService(self.book, spec or ScorerSpec(), statuses.put)
+        service = ScoringService(self.book, spec or last_local_spec(self.book), statuses.put)
         service.start()
         try:
             while (status := statuses.get()).phase not in (Phase.DONE, Phase.FAILED, Phase.OFF):
@@ -146,12 +151,13 @@ class Project:
         return scores.read_set_aside(db, scorer), scores.count_unanswered(db, scorer)
 
     def retry_failures(self) -> None:
-        with self.book.writing():
+        with self.book.writing(Level.REVISION):
             scores.forget_failures(self.book.db, self.book.scorer_id)
         self.book.changed(Topic.IMAGES)
 
     def pick(self, paragraph: int, *filenames: str) -> None:
         """Make these the paragraph's winners, over all of its other candidates."""
+        self.book.notice_outside_changes()
         id_, finder = self.book.numbered(paragraph).id, importing.ImageFinder(self.book)
         winners = [finder.image(paragraph, filename) for filename in filenames]
         self.voting.pick(id_, winners, self.sheets.contents(id_).images.tolist())
@@ -163,9 +169,11 @@ class Project:
         self.history.redo()
 
     def paragraphs(self, status: Status | None = None) -> list[Row]:
+        self.book.notice_outside_changes()
         return tables.paragraph_rows(self.book, status)
 
     def rank(self, paragraph: int | None = None, prior: Prior | None = None) -> list[Row]:
+        self.book.notice_outside_changes()
         wanted = self.book.paragraphs if paragraph is None else [self.book.numbered(paragraph)]
         taste, blend = self.learning.current(), self.sheets.blend
         blend = blend._replace(prior=prior or blend.prior)
@@ -177,15 +185,18 @@ class Project:
         return rows
 
     def weights(self, learner: str | None = None) -> list[Row]:
+        self.book.notice_outside_changes()
         with_look = (learner or self.learning.learner) == "default"
         return tables.weight_rows(self.learning.fit_with(learner), with_look=with_look)
 
     def evaluate(self, test_chapters: Collection[int] | None = None) -> Evaluation:
+        self.book.notice_outside_changes()
         if unknown := set(test_chapters or ()) - {chapter.number for chapter in self.book.chapters}:
             raise CuratorError(f"The story has no chapter {min(unknown)}.")
         return evaluate(self.learning.choices(), self.book.categories, self.learning.options(), test_chapters)
 
     def export_votes(self, path: PathName) -> None:
+        self.book.notice_outside_changes()
         write_csv(Path(path), VOTE_COLUMNS, tables.vote_rows(self.book))
 
     def export(
@@ -193,4 +204,5 @@ class Project:
     ) -> list[str]:
         from curator.project.exporting import export
 
+        self.book.notice_outside_changes()
         return export(self, Path(out), draft=draft, replace=replace, progress=progress)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from curator.project.state import OpenBook, Topic
+from curator.project.state import Level, OpenBook, Topic
 from curator.scoring.jobs import Ask, Job, Result
 from curator.storage import candidates, scores
 
@@ -13,7 +13,6 @@ LOOK_AHEAD = 2
 @dataclass(frozen=True)
 class Task:
     image: int
-    scorer: int
     job: Job
     keys: tuple[int, ...]  # where each ask's answer is stored
 
@@ -26,6 +25,7 @@ class ScoringQueue:
         self._one_passage_a_job = one_passage_a_job
         self._waiting: dict[int, set[int]] = {}  # images by paragraph
         self._left: set[int] = set()
+        self.scorer = 0  # its own, since the book's can change while an answer is on its way
         self.total = 0
 
     def replan(self, paragraphs: Iterable[int] | None) -> None:
@@ -34,9 +34,10 @@ class ScoringQueue:
             self._waiting, paragraphs = {}, candidates.counts(self._db)
         for paragraph in paragraphs:
             self._waiting.pop(paragraph, None)
-            if book.by_id[paragraph].number or book.ballots_for(paragraph):
+            stored = book.by_id.get(paragraph)  # another program may have just changed the story
+            if (stored and stored.number) or book.ballots_for(paragraph):
                 images = scores.unscored_images(
-                    self._db, book.scorer_id, paragraph, book.question_keys(paragraph)
+                    self._db, self.scorer, paragraph, book.question_keys(paragraph)
                 )
                 if images:
                     self._waiting[paragraph] = set(images)
@@ -54,20 +55,20 @@ class ScoringQueue:
         yield from (each.id for each in story[start : start + 1 + LOOK_AHEAD])
         yield from (ballot.paragraph for ballot in reversed(self._book.ballots))
         yield from (each.id for each in story[start:] + story[:start])
+        yield from list(self._waiting)
 
     def next_task(self, focus: int, busy: set[int]) -> Task | None:
         for paragraph in self._by_urgency(focus) if self._left - busy else ():
             for image in sorted(self._waiting.get(paragraph, set()) - busy):
                 if task := self._task(image, paragraph):
                     return task
-                self.drop(image)
+                self._settle(image, [paragraph])
         return None
 
     def _task(self, image: int, first: int) -> Task | None:
         """Ask for every paragraph that shares the image, so that it is encoded once."""
         book, source = self._book, scores.source_of(self._db, image)
-        scorer = book.scorer_id
-        answered = scores.answered(self._db, scorer, image)
+        answered = scores.answered(self._db, self.scorer, image)
         asks: dict[int, Ask] = {}
         for paragraph in [first] if self._one_passage_a_job else self._wanting(image):
             passage = book.passage(paragraph)
@@ -78,30 +79,36 @@ class ScoringQueue:
                     asks[key] = ask
         if not (asks and source):
             return None
-        return Task(image, scorer, Job(*source, tuple(asks.values()), book.passage(first)), tuple(asks))
+        return Task(image, Job(*source, tuple(asks.values()), book.passage(first)), tuple(asks))
 
     def _wanting(self, image: int) -> list[int]:
         return [p for p in candidates.paragraphs_of(self._db, image) if image in self._waiting.get(p, ())]
 
+    def _settle(self, image: int, paragraphs: list[int]) -> None:
+        for paragraph in paragraphs:
+            self._waiting[paragraph].discard(image)
+        if not self._wanting(image):
+            self._left.discard(image)
+
     def drop(self, image: int) -> None:
-        self._left.discard(image)
-        for images in self._waiting.values():
-            images.discard(image)
+        self._settle(image, self._wanting(image))
 
     def store(self, task: Task, outcome: Result | str) -> None:
         """Keep the answers, or the reason why the image is set aside."""
-        with self._book.writing():
+        with self._book.writing(Level.REVISION):
             if isinstance(outcome, str):
-                scores.set_aside(self._db, task.scorer, task.image, outcome)
+                scores.set_aside(self._db, self.scorer, task.image, outcome)
             else:
                 answers = zip(task.keys, outcome.scores, strict=True)
-                scores.write_scores(self._db, task.scorer, [(task.image, *answer) for answer in answers])
+                scores.write_scores(self._db, self.scorer, [(task.image, *answer) for answer in answers])
                 if outcome.embedding is not None:
-                    scores.write_embedding(self._db, task.scorer, task.image, outcome.embedding)
-        answered = scores.answered(self._db, task.scorer, task.image)
-        for paragraph in self._wanting(task.image):
-            if isinstance(outcome, str) or answered.issuperset(self._book.question_keys(paragraph)):
-                self._waiting[paragraph].discard(task.image)
-        if not self._wanting(task.image):
-            self._left.discard(task.image)
-        self._book.changed(Topic.SCORES, candidates.paragraphs_of(self._db, task.image))
+                    scores.write_embedding(self._db, self.scorer, task.image, outcome.embedding)
+        answered = scores.answered(self._db, self.scorer, task.image)
+        wanting = self._wanting(task.image)
+        if not isinstance(outcome, str):
+            wanting = [each for each in wanting if answered.issuperset(self._book.question_keys(each))]
+        self._settle(task.image, wanting)
+        topic = (
+            Topic.IMAGES if isinstance(outcome, str) else Topic.SCORES
+        )  # a reason is shown on the candidate
+        self._book.changed(topic, candidates.paragraphs_of(self._db, task.image))

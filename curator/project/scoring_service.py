@@ -68,6 +68,17 @@ def spec_of(scorer: StoredScorer | None) -> ScorerSpec | None:
     return replace(ScorerSpec(**scorer.spec), servers=tuple(scorer.spec["servers"]))
 
 
+def last_local_spec(book: OpenBook) -> ScorerSpec:
+    """The model to carry on with when none is named."""
+    last = spec_of(book.scorer) or ScorerSpec()
+    if last.servers:  # a book may come from anyone: images go only to a server that the user names
+        raise CuratorError(
+            f"This book was last scored by {', '.join(last.servers)}. Name a server with --server to go on, "
+            "or a local model with --model."
+        )
+    return last
+
+
 class ScoringService:
     """Scores with one scorer until stopped. `report` is called on the service's thread."""
 
@@ -78,7 +89,6 @@ class ScoringService:
         self.paused = False
         self._queue = ScoringQueue(book, one_passage_a_job=spec.method == "written")
         self._scorer: Scorer | None = None
-        self._scorer_id = 0
         self._loading = threading.Lock()
         self._wake, self._stopping = threading.Event(), threading.Event()
         self._changes: deque[Change] = deque()
@@ -142,14 +152,14 @@ class ScoringService:
             with book.db.transaction():
                 chosen = scores.write_scorer(book.db, key, label, asdict(self.spec))
             book.configure(Topic.EVERYTHING, scorer=chosen, seconds_each=None)
-        self._scorer_id = book.scorer_id
+        self._queue.scorer = next(each.id for each in book.scorers if each.key == key)
         self.status = replace(self.status, label=label, seconds_each=book.settings.get("seconds_each"))
         self._changes.append(Change(Topic.EVERYTHING, None))
 
     def _feed(self) -> None:
         while not self._stopping.is_set():
             self._wake.clear()
-            if self._book.scorer_id != self._scorer_id:  # scores were imported, or another scorer chosen
+            if self._book.scorer_id != self._queue.scorer:  # scores were imported, or another was chosen
                 self._publish(Phase.OFF)
                 return
             self._replan()

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from enum import Enum, auto
-from typing import Any
+from enum import Enum, IntEnum, auto
+from typing import Any, NamedTuple
 
 from curator.book.ballot import Ballot
 from curator.book.errors import CuratorError
@@ -35,6 +35,20 @@ class Change:
         return self.paragraphs is None or paragraph in self.paragraphs
 
 
+class Level(IntEnum):
+    """How deep a write goes. The book counts the writes that reach each level, so that others can tell."""
+
+    REVISION = 0  # images and scores
+    EDITION = 1  # votes and settings too
+    LAYOUT = 2  # also the story, or how names are matched to it
+
+
+class Stamp(NamedTuple):
+    epoch: int
+    images: int
+    scores: int
+
+
 class OpenBook:
     """Any thread may read these attributes: they are replaced whole, after the change is on disk."""
 
@@ -43,11 +57,13 @@ class OpenBook:
         self.listeners: list[Callable[[Change], None]] = []
         self._refreshing = threading.RLock()
         self._epoch = 0
-        self._versions: Counter[int] = Counter()
-        self._outside_version = db.outside_version()
+        self._versions: Counter[tuple[Topic, int]] = Counter()
+        self._followed = [self.count(level) for level in Level]  # writes that we made, or have loaded
+        self._revision = self._followed[Level.REVISION]
         self._load()
 
     def _load(self) -> None:
+        layout = self.count(Level.LAYOUT)
         self.settings = settings.read_all(self.db)
         stored = paragraphs.read_all(self.db)
         self.by_id = {paragraph.id: paragraph for paragraph in stored}
@@ -60,6 +76,7 @@ class OpenBook:
         for position, ballot in ballots.read(self.db).items():
             self._ballots.setdefault(ballot.paragraph, {})[position] = ballot
         self._order_ballots()
+        self.layout = layout
 
     def _order_ballots(self) -> None:
         by_position = {key: ballot for group in self._ballots.values() for key, ballot in group.items()}
@@ -105,15 +122,28 @@ class OpenBook:
             for category in self.rubric.categories
         ]
 
+    def count(self, level: Level) -> int:
+        return int(settings.read(self.db, level.name.lower()) or 0)
+
     @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self, depth: Level = Level.EDITION) -> Iterator[None]:
         """A transaction that changes the book's facts, and so outdates the cached fit."""
-        with self.db.transaction():
-            yield
-            settings.write(self.db, "revision", self.revision() + 1)
+        before = None
+        try:
+            with self.db.transaction():
+                yield
+                before = list(self._followed)
+                for level in (each for each in Level if each <= depth):
+                    count = self.count(level)
+                    settings.write(self.db, level.name.lower(), count + 1)
+                    self._followed[level] += self._followed[level] == count
+        except BaseException:
+            self._followed = before or self._followed
+            raise
 
     def revision(self) -> int:
-        return int(settings.read(self.db, "revision") or 0)
+        """The last write that what is in memory has followed."""
+        return self._revision
 
     def configure(self, topic: Topic, **values: Any) -> None:
         with self.writing():
@@ -127,14 +157,17 @@ class OpenBook:
         with self._refreshing:
             self.settings = self.settings | {key: value}
 
-    def stamp(self, paragraph: int) -> tuple[int, int]:
+    def stamp(self, paragraph: int) -> Stamp:
         """Differs once the paragraph's candidates or their scores have changed."""
-        return self._epoch, self._versions[paragraph]
+        return Stamp(
+            self._epoch, self._versions[Topic.IMAGES, paragraph], self._versions[Topic.SCORES, paragraph]
+        )
 
     def changed(self, topic: Topic, touched: Iterable[int] | None = None) -> None:
         """Catch up with what was just written, then tell the listeners, on this thread."""
         change = Change(topic, None if touched is None else frozenset(touched))
         with self._refreshing:
+            revision = self._followed[Level.REVISION]
             if topic is Topic.EVERYTHING:
                 self._load()
                 self._epoch += 1
@@ -145,7 +178,8 @@ class OpenBook:
             elif change.paragraphs is None:
                 self._epoch += 1
             else:
-                self._versions.update(change.paragraphs)
+                self._versions.update((topic, paragraph) for paragraph in change.paragraphs)
+            self._revision = revision
         for listener in list(self.listeners):
             listener(change)
 
@@ -158,12 +192,13 @@ class OpenBook:
                 self.paragraphs[stored.number - 1] = stored
         self._order_ballots()
 
-    def notice_outside_changes(self) -> None:
-        """Reload if another program, such as a `curator import`, has written to the book."""
-        version = self.db.outside_version()
-        if version != self._outside_version:
-            self._outside_version = version
-            self.changed(Topic.EVERYTHING)
+    def notice_outside_changes(self, least: Level = Level.REVISION) -> None:
+        """Catch up with another program, such as a `curator import`, if its writes went this deep."""
+        if self.count(least) > self._followed[least]:
+            stored = [self.count(level) for level in Level]
+            edited = stored[Level.EDITION] > self._followed[Level.EDITION]
+            self._followed = list(map(max, stored, self._followed))
+            self.changed(Topic.EVERYTHING if edited else Topic.IMAGES)
 
 
 def imported_key(category: str, paragraph: int) -> int:

@@ -8,8 +8,9 @@ from curator.book.story import BookParagraph
 from curator.formats.realign import realign
 from curator.formats.story import read_story
 from curator.project.history import Edit, History, SetBallot, SetCandidate
+from curator.project.rematching import place_waiting
 from curator.project.reports import counted
-from curator.project.state import OpenBook, Topic
+from curator.project.state import Level, OpenBook, Topic
 from curator.project.voting import Voting
 from curator.storage import candidates, files, paragraphs, settings
 
@@ -28,16 +29,16 @@ class StoryEditing:
         """Read the story again, from its old file or a new one. Returns notices."""
         book, path = self.book, path or self.source
         story = read_story(path)
-        old = list(book.paragraphs)
-        places = realign([each.text for each in old], [each.text for each in story.paragraphs])
-        ids = {index + 1: each.id for each, index in zip(old, places, strict=True) if index is not None}
-        # A paragraph that an earlier edit took out gets its picks back when it returns.
-        taken_out = {each.text: each.id for each in book.by_id.values() if not each.number}
-        for each in story.paragraphs:
-            if each.number not in ids and each.text in taken_out:
-                ids[each.number] = taken_out.pop(each.text)
-        with self.history.lock:
-            with book.writing():
+        with self.history.acting():
+            old = list(book.paragraphs)
+            places = realign([each.text for each in old], [each.text for each in story.paragraphs])
+            ids = {index + 1: each.id for each, index in zip(old, places, strict=True) if index is not None}
+            # A paragraph that an earlier edit took out gets its picks back when it returns.
+            taken_out = {each.text: each.id for each in book.by_id.values() if not each.number}
+            for each in story.paragraphs:
+                if each.number not in ids and each.text in taken_out:
+                    ids[each.number] = taken_out.pop(each.text)
+            with book.writing(Level.LAYOUT):
                 paragraphs.write_story(book.db, story, ids)
                 settings.write(book.db, "story_file", files.relative_to_book(book.db, path))
             self.history.clear()
@@ -46,7 +47,7 @@ class StoryEditing:
         notices = [
             f"The story has {counted(len(story.paragraphs), 'paragraph')}: {added} new, {removed} gone."
         ]
-        return notices + self.unplaced_notices()
+        return notices + place_waiting(book) + self.unplaced_notices()
 
     def unplaced(self) -> list[BookParagraph]:
         """Paragraphs that left the story with a pick."""
@@ -66,7 +67,7 @@ class StoryEditing:
 
     def attach(self, unplaced: int, paragraph: int) -> None:
         """Give a lost paragraph's candidates and votes to one that is in the story."""
-        with self.history.lock:
+        with self.history.acting():
             edits: list[Edit] = []
             for each in candidates.read(self.book.db, unplaced):
                 edits.append(SetCandidate(paragraph, each.image, "active", True))

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from curator.book.ballot import Ballot, Kind
 from curator.book.errors import CuratorError
 from curator.book.story import BookParagraph, Status
-from curator.project.history import Edit, History, SetBallot, SetCandidate, SetOwner, SetParagraph
+from curator.project.history import Edit, FirstVote, History, SetBallot, SetCandidate, SetParagraph
 from curator.project.state import OpenBook, Topic
 from curator.storage import candidates
 
@@ -42,6 +42,13 @@ class Voting:
         }
         return sorted(names, key=lambda name: (name != self.owner, name.casefold()))
 
+    def known(self, name: str) -> str:
+        """A reviewer's name as the book spells it."""
+        names = [*self.reviewers(), *self.included_guests]
+        if found := next((each for each in names if each.casefold() == name.strip().casefold()), None):
+            return found
+        raise CuratorError(f"“{name}” has not voted. Reviewers: {', '.join(self.reviewers())}.")
+
     def switch_reviewer(self, name: str) -> None:
         name = " ".join(name.split())
         if not name:
@@ -53,9 +60,8 @@ class Voting:
 
     def set_roles(self, owner: str, included_guests: Iterable[str]) -> None:
         """Name the owner, and the guests whose votes also train the owner's taste."""
-        included = sorted(set(included_guests) - {owner})
-        if unknown := {owner, *included} - set(self.reviewers()):
-            raise CuratorError(f"“{min(unknown)}” has not voted. Reviewers: {', '.join(self.reviewers())}.")
+        owner = self.known(owner)
+        included = sorted({*map(self.known, included_guests)} - {owner})
         if owner != self.owner:
             self._history.clear()  # undoing the first vote would take the owner away again
         self._book.configure(Topic.SETTINGS, owner=owner, included_guests=included)
@@ -91,7 +97,7 @@ class Voting:
 
     def toggle_pick(self, paragraph: int, image: int, seen: Collection[int], *, add: bool = False) -> None:
         """What a click does: clear this winner, or make it the winner, or with `add` one more."""
-        with self._history.lock:
+        with self._history.acting():
             winners = set(self.winners(paragraph, self.reviewer))
             if image in winners:
                 self._cast(
@@ -101,22 +107,18 @@ class Voting:
                 self.pick(paragraph, {image, *winners} if add else {image}, seen)
 
     def pick(self, paragraph: int, winners: Collection[int], seen: Collection[int]) -> None:
-        with self._history.lock:
+        with self._history.acting():
             edits = self._replace(paragraph, Kind.PICK, set(winners), seen)
             rejects = self.rejects(paragraph, self.reviewer)
             if rejects & set(winners):
                 edits += self._replace(paragraph, Kind.REJECT, rejects - set(winners), ())
-            # A winner may come from a neighbouring paragraph's candidates.
-            strangers = [
-                image for image in winners if not candidates.is_active(self._book.db, paragraph, image)
-            ]
-            edits += [SetCandidate(paragraph, image, "active", True) for image in strangers]
-            if self._book.by_id[paragraph].status and self.owner in (self.reviewer, None):
+            edits += self._admit(paragraph, winners)
+            if winners and self._book.by_id[paragraph].status and self.owner in (self.reviewer, None):
                 edits.append(SetParagraph(paragraph, "status", Status.OPEN))
             self._cast("Pick", paragraph, edits)
 
     def toggle_reject(self, paragraph: int, images: Collection[int], seen: Collection[int]) -> None:
-        with self._history.lock:
+        with self._history.acting():
             rejects, winners = (
                 self.rejects(paragraph, self.reviewer),
                 set(self.winners(paragraph, self.reviewer)),
@@ -140,17 +142,24 @@ class Voting:
         values = tuple(places.get(image, 0) for image in images)
         name = self._ballot_name(Kind.RANKING, paragraph) + (f"-{category}" if category else "")
         ballot = Ballot(self.reviewer, name, Kind.RANKING, paragraph, images, values, category)
-        earlier = [b for b in self._own(paragraph, Kind.RANKING, self.reviewer) if b.category == category]
-        self._cast("Ranking", paragraph, [*map(SetBallot.without, earlier), SetBallot.to(ballot)])
+        with self._history.acting():
+            earlier = [b for b in self._own(paragraph, Kind.RANKING, self.reviewer) if b.category == category]
+            edits = [*map(SetBallot.without, earlier), SetBallot.to(ballot), *self._admit(paragraph, best)]
+            self._cast("Ranking", paragraph, edits)
 
     def set_status(self, paragraph: int, status: Status) -> None:
-        with self._history.lock:
+        with self._history.acting():
             edits: list[Edit] = [SetParagraph(paragraph, "status", status)]
             if status is Status.NO_PICTURE:
                 if self.winners(paragraph, self.owner) and self.reviewer != self.owner:
                     raise CuratorError(f"Only {self.owner} can take the picture away from this paragraph.")
                 edits += map(SetBallot.without, self._own(paragraph, Kind.PICK, self.owner))
             self._history.do(f"Mark “{status}”" if status else "Clear mark", edits)
+
+    def _admit(self, paragraph: int, images: Iterable[int]) -> list[Edit]:
+        """A winner may come from a neighbouring paragraph's candidates."""
+        strangers = (image for image in images if not candidates.is_active(self._book.db, paragraph, image))
+        return [SetCandidate(paragraph, image, "active", True) for image in strangers]
 
     def _ballot_name(self, kind: Kind, paragraph: int) -> str:
         """The same every time, so that a guest's changed pick replaces the old one in the owner's book."""
@@ -167,5 +176,5 @@ class Voting:
         return edits
 
     def _cast(self, label: str, paragraph: int, edits: Sequence[Edit]) -> None:
-        first_vote = [SetOwner(paragraph, self.reviewer)] if self.owner is None else []
-        self._history.do(label, [*edits, *first_vote])
+        first_vote = [FirstVote(paragraph, self.reviewer)] if edits and self.owner is None else []
+        self._history.do(label, [*first_vote, *edits])

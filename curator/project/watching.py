@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
 from pathlib import Path
 
 from curator.book.errors import Cancelled
@@ -16,6 +17,7 @@ from curator.storage import files
 # Network drives announce nothing, and a missing drive cannot be watched.
 RESCAN_SECONDS = 30.0
 RETRY_OFFLINE_SECONDS = 3.0
+TICK_MS, GATHER_MS = 50, 500
 
 
 class FolderWatcher:
@@ -38,7 +40,6 @@ class FolderWatcher:
 
     def stop(self) -> None:
         self._stopping = True
-        self._wake.set()
         if self._thread.is_alive():
             self._thread.join()
 
@@ -48,41 +49,54 @@ class FolderWatcher:
         self._progress(stage, done, total)
 
     def _run(self) -> None:
+        report = ScanReport()
         while not self._stopping:
-            self._wake.clear()
-            stamp = time.monotonic()
-            try:
-                report = self._scanner.scan(self._report_progress, live=True)
-            except Cancelled:
-                return
-            except Exception as error:
-                report = ScanReport(failure=explain(error))
-            self._scanned(report)
-            if self._stopping:
-                return
-            # After a long import, files may have arrived that the scan's listing did not have.
-            if report.unsettled or (report.placed and time.monotonic() - stamp > SETTLE_SECONDS):
-                self._wake.wait(SETTLE_SECONDS)
-            else:
-                self._wait_for_change(report)
+            watched, due = self._folders(report), 0.0
+            # The watch starts before the scan and outlasts it, so that no file slips in between.
+            with closing(self._ticks(watched)) as ticks:
+                for changed in ticks:
+                    if self._stopping:
+                        return
+                    if changed or self._wake.is_set() or time.monotonic() >= due:
+                        report = self._scan()
+                        due = time.monotonic() + _patience(report)
+                        if self._folders(report) != watched:
+                            break
 
-    def _wait_for_change(self, report: ScanReport) -> None:
+    def _folders(self, report: ScanReport) -> list[Path]:
+        return [each.path for each in files.read_folders(self._book.db) if each.path not in report.offline]
+
+    def _scan(self) -> ScanReport:
+        self._wake.clear()
+        try:
+            report = self._scanner.scan(self._report_progress, live=True)
+        except Cancelled:
+            return ScanReport()
+        except Exception as error:
+            report = ScanReport(failure=explain(error))
+        self._scanned(report)
+        return report
+
+    def _ticks(self, folders: list[Path]) -> Generator[bool, None, None]:
+        """Whether anything has changed in the folders, several times a second."""
         import watchfiles
 
-        folders = [each.path for each in files.read_folders(self._book.db) if each.path not in report.offline]
-        patience = RETRY_OFFLINE_SECONDS if report.offline else RESCAN_SECONDS
         book_name = self._book.db.path.name
-        try:
-            changes = watchfiles.watch(
+        with suppress(OSError, RuntimeError):  # the timed scans then do the work alone
+            for changes in watchfiles.watch(
                 *folders,
-                # The book may lie in an image folder, and every scan writes to it.
-                watch_filter=lambda _, path: not Path(path).name.startswith(book_name),
-                stop_event=self._wake,
-                rust_timeout=int(patience * 1000),
+                watch_filter=None,
+                debounce=GATHER_MS,
+                rust_timeout=TICK_MS,
                 yield_on_timeout=True,
                 ignore_permission_denied=True,
-            )
-            next(changes, None)
-            changes.close()
-        except (OSError, RuntimeError):
-            self._wake.wait(patience)
+            ):
+                # The book may lie in an image folder, and a scan writes to it.
+                yield any(not Path(path).name.startswith(book_name) for _, path in changes)
+        while True:
+            time.sleep(TICK_MS / 1000)
+            yield False
+
+
+def _patience(report: ScanReport) -> float:
+    return SETTLE_SECONDS if report.unsettled else RETRY_OFFLINE_SECONDS if report.offline else RESCAN_SECONDS

@@ -51,6 +51,10 @@ def remove(db: Database, reviewer: str, name: str) -> tuple[int, Ballot] | None:
     return None
 
 
+def exist(db: Database) -> bool:
+    return bool(db.value("SELECT 1 FROM ballots LIMIT 1"))
+
+
 def digest(ballot: Ballot) -> bytes:
     votes = sorted(zip(ballot.images, ballot.values, strict=True))
     content = [ballot.reviewer, ballot.name, ballot.kind, ballot.paragraph, ballot.category, votes]

@@ -21,7 +21,7 @@ _UNASSIGNED = """f.state = 'present' AND f.image IS NOT NULL AND NOT EXISTS (
 
 
 def _folder_paths(db: Database) -> dict[int, Path]:
-    return {folder.id: folder.path for folder in files.read_folders(db)}
+    return {id_: files.beside_book(db, path) for id_, path in db.rows("SELECT id, path FROM folders")}
 
 
 def read(db: Database, paragraph: int, scorer: int = 0, *, also_former: bool = False) -> list[Candidate]:
@@ -104,6 +104,23 @@ def add(db: Database, paragraph: int, image: int, file: int) -> None:
            ON CONFLICT DO UPDATE SET active = 1""",
         *(paragraph, image, file),
     )
+
+
+def read_by_image(db: Database) -> dict[int, dict[int, bool]]:
+    """For each image that has ever had a paragraph, whether it still stands for each."""
+    found: dict[int, dict[int, bool]] = {}
+    for image, paragraph, active in db.rows("SELECT image, paragraph, active FROM candidates"):
+        found.setdefault(image, {})[paragraph] = bool(active)
+    return found
+
+
+def retract(db: Database, paragraph: int, image: int) -> bool:
+    """Undo a placement as if it had never been made, unless someone has voted on it or marked it."""
+    query = """DELETE FROM candidates
+               WHERE paragraph = ?1 AND image = ?2 AND NOT shortlisted AND alt = '' AND crop = 'null'
+               AND NOT EXISTS (SELECT 1 FROM ballots CROSS JOIN votes ON ballot = position
+                               WHERE ballots.paragraph = ?1 AND votes.image = ?2) RETURNING 1"""
+    return bool(db.rows(query, paragraph, image))
 
 
 def swap_field(db: Database, paragraph: int, image: int, field: Field, value: object) -> object:

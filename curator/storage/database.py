@@ -1,9 +1,10 @@
 """One open book file, shared by threads: writers take turns, readers never wait."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,23 @@ from curator.storage import schema
 Row = tuple[Any, ...]
 
 
+def _log_of(path: Path) -> Path:
+    return Path(f"{path}-wal")
+
+
+def discard_log(path: Path) -> None:
+    """Call before a new book takes `path`: SQLite would replay into it the log of a book that was deleted."""
+    for leftover in (_log_of(path), Path(f"{path}-shm")):
+        leftover.unlink(missing_ok=True)
+
+
 class Database:
     def __init__(self, path: Path) -> None:
         if not path.is_file():
             raise CuratorError(f"There is no book at {path}.")
         self.path = path
         self.home = path.parent  # other files are recorded relative to this folder
+        self._read_only = not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK))
         self._turn = threading.RLock()
         self._writing_thread: int | None = None
         self._idle_readers: list[sqlite3.Connection] = []
@@ -46,7 +58,10 @@ class Database:
         return db
 
     def _connect(self) -> sqlite3.Connection:
-        address = f"{self.path.absolute().as_uri()}?mode=rw"  # never create a file by accident
+        # Reading as usual makes two files beside the book. A read-only folder cannot take them, and those of
+        # a read-only book would be left behind, read-only too, and keep it so.
+        frozen = self._read_only and not _log_of(self.path).exists()
+        address = f"{self.path.absolute().as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
         return sqlite3.connect(address, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
 
     def _pragma(self, name: str) -> int:
@@ -65,7 +80,8 @@ class Database:
             with closing(sqlite3.connect(f"{self.path}.format-{version}.backup")) as backup:
                 self._writer.backup(backup)
             with self.transaction():
-                for step in schema.MIGRATIONS[version - 1 :]:
+                # Another program may have migrated it since we looked.
+                for step in schema.MIGRATIONS[self._pragma("user_version") - 1 :]:
                     for statement in step:
                         self.run(statement)
                 self.run(f"PRAGMA user_version = {newest}")
@@ -87,6 +103,8 @@ class Database:
         if self._writing_thread == threading.get_ident():
             yield
             return
+        if self._read_only:
+            raise CuratorError(f"Nothing was saved: {self.path} or its folder is read-only.")
         with self._turn, self._explained():
             self._writer.execute("BEGIN IMMEDIATE")
             self._writing_thread = threading.get_ident()
@@ -128,14 +146,10 @@ class Database:
             finally:
                 self._idle_readers.append(reader)
 
-    def outside_version(self) -> int:
-        """A number that changes when another program writes to the book."""
-        with self._turn, self._explained():
-            return self._pragma("data_version")
-
     def consolidate(self) -> None:
         """Move the write-ahead log into the book, so that a copy of that one file has everything."""
-        with self._reader() as connection:
+        # On a full disk it stays in the log, where it is just as safe.
+        with suppress(CuratorError), self._reader() as connection:
             connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 
     def close(self) -> None:

@@ -156,10 +156,12 @@ def set_original(db: Database, copy: int, original: int) -> None:
     db.run("UPDATE images SET original = ? WHERE id = ?", original, copy)
 
 
-def originals(db: Database, images: Iterable[int]) -> dict[int, int]:
-    """For each re-saved or cropped copy among the images, the image that it was made from."""
-    query = "SELECT id, original FROM images WHERE id IN (SELECT value FROM json_each(?)) AND original"
-    return dict(db.rows(query, json.dumps(list(images))))
+def originals(db: Database, among: Iterable[int] | None = None) -> dict[int, int]:
+    """For each re-saved or cropped copy, the image that it was made from."""
+    query = "SELECT id, original FROM images WHERE original IS NOT NULL"
+    if among is None:
+        return dict(db.rows(query))
+    return dict(db.rows(f"{query} AND id IN (SELECT value FROM json_each(?))", json.dumps(list(among))))
 
 
 def count_present(db: Database) -> int:

@@ -41,7 +41,10 @@ def write_story(db: Database, story: Story, ids: Mapping[int, int]) -> None:
                text = excluded.text, italics = excluded.italics""",
         [(ids.get(p.number), p.number, p.chapter, p.text, json.dumps(p.italics)) for p in story.paragraphs],
     )
-    db.run("DELETE FROM paragraphs WHERE number = 0 AND id NOT IN (SELECT paragraph FROM candidates)")
+    db.run(
+        """DELETE FROM paragraphs WHERE number = 0
+           AND id NOT IN (SELECT paragraph FROM candidates UNION SELECT paragraph FROM ballots)"""
+    )
     settings.write(db, "story", {"title": story.title, "author": story.author, "language": story.language})
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,6 +25,7 @@ class StoredScorer(NamedTuple):
     categories: tuple[str, ...]  # the columns of imported scores
 
 
+@lru_cache(maxsize=256)
 def question_key(question: str, passage: str) -> int:
     digest = hashlib.blake2b(json.dumps([question, passage]).encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
@@ -63,7 +65,8 @@ def set_aside(db: Database, scorer: int, image: int, reason: str) -> None:
 
 def read_set_aside(db: Database, scorer: int) -> list[tuple[str, str]]:
     """Each set-aside image's name, and why."""
-    query = "SELECT min(name), reason FROM set_aside JOIN files USING (image) WHERE scorer = ? GROUP BY image"
+    query = """SELECT min(name), reason FROM set_aside JOIN files USING (image)
+               WHERE scorer = ? AND state = 'present' GROUP BY image"""
     return db.rows(query, scorer)
 
 
@@ -87,17 +90,19 @@ def read_features(
     db: Database, scorer: int, images: Sequence[int], questions: Sequence[int]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Scores, pixel statistics and embeddings, a row for each image. A copy gets its original's."""
-    score = "(SELECT value FROM scores WHERE scorer = ?1 AND image = i.id AND question = {})"
+    # The keys are bound, not written in, so that every paragraph uses the one prepared statement.
+    score = ", (SELECT value FROM scores WHERE scorer = ?1 AND image = i.id AND question = ?{})"
+    answers = "".join(score.format(4 + column) for column in range(len(questions)))
     rows = db.rows(
-        f"""SELECT CASE i.pixels_version WHEN ?2 THEN i.pixels END,
-                   (SELECT vector FROM embeddings WHERE scorer = ?1 AND image = i.id),
-                   {", ".join(score.format(int(question)) for question in questions)}
+        f"""SELECT wanted.key, CASE i.pixels_version WHEN ?2 THEN i.pixels END,
+                   (SELECT vector FROM embeddings WHERE scorer = ?1 AND image = i.id) {answers}
             FROM json_each(?3) wanted CROSS JOIN images shown ON shown.id = wanted.value
-            CROSS JOIN images i ON i.id = coalesce(shown.original, shown.id) ORDER BY wanted.key""",
-        *(scorer, pixel_statistics.VERSION, json.dumps(list(images))),
+            CROSS JOIN images i ON i.id = coalesce(shown.original, shown.id)""",
+        *(scorer, pixel_statistics.VERSION, json.dumps(list(images)), *questions),
     )
-    scores = np.array([row[2:] for row in rows], dtype=float).reshape(len(rows), len(questions))
-    return scores, _stack([row[0] for row in rows]), _stack([row[1] for row in rows])
+    rows.sort()
+    scores = np.array([row[3:] for row in rows], dtype=float).reshape(len(rows), len(questions))
+    return scores, _stack([row[1] for row in rows]), _stack([row[2] for row in rows])
 
 
 def unscored_images(db: Database, scorer: int, paragraph: int, questions: Sequence[int]) -> list[int]:

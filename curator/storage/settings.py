@@ -16,5 +16,9 @@ def read(db: Database, key: str) -> Any:
     return json.loads(db.value("SELECT value FROM settings WHERE key = ?", key) or "null")
 
 
+def remove(db: Database, key: str) -> None:
+    db.run("DELETE FROM settings WHERE key = ?", key)
+
+
 def write(db: Database, key: str, value: object) -> None:
     db.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, json.dumps(value))

@@ -13,6 +13,7 @@ from curator.book.errors import CuratorError
 from curator.book.progress import Progress
 from curator.book.story import Story
 from curator.formats.csv_out import Rows, csv_bytes
+from curator.formats.files import AlreadyThere
 from curator.formats.numbering import Numbering
 from curator.formats.writers.illustration import Illustration
 
@@ -45,7 +46,7 @@ def write_folder(
     if not out.is_dir():
         raise CuratorError(f"{out} is a file. Choose another name for the folder.")
     if not replace and any(not file.name.startswith(".") for file in out.iterdir()):
-        raise CuratorError(f"{out} already exists. Choose another name, or ask to replace it.")
+        raise AlreadyThere(out)
     earlier = _earlier_export(out)
     sources = {illustration.path.resolve() for illustration in illustrations}
     if in_use := [file for file in earlier if file.resolve() in sources]:

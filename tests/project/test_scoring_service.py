@@ -1,0 +1,174 @@
+import queue
+import shutil
+from contextlib import contextmanager
+from dataclasses import replace
+
+import pytest
+
+from curator.book.errors import CuratorError
+from curator.book.rubric import Category, Rubric
+from curator.project import Project
+from curator.project.scoring_service import Phase, ScoringService
+from curator.scoring.jobs import ImageSetAside, ScorerSpec
+from tests.support.books import (
+    PATIENCE_SECONDS,
+    TEXTS,
+    candidate,
+    figures,
+    picture,
+    scores_table,
+    write_story,
+)
+
+
+@contextmanager
+def running(project, focus=0):
+    """Yields the service, and a function that waits for a status."""
+    statuses = queue.SimpleQueue()
+    service = ScoringService(project.book, ScorerSpec(), statuses.put)
+    service.focus = focus
+
+    def reach(phase, done=None):
+        while (status := statuses.get(timeout=PATIENCE_SECONDS)).phase != phase or done not in (
+            None,
+            status.done,
+        ):
+            assert not status.error
+
+    service.start()
+    try:
+        yield service, reach
+    finally:
+        service.stop()
+
+
+def count_scored(project):
+    return sum(None not in row["scores"].values() for row in project.rank())
+
+
+def test_the_visible_paragraph_goes_first(project, scorer):
+    scorer.held = True
+    with running(project, focus=3) as (service, _):
+        finish = scorer.next_pending()
+        service.focus = 1
+        finish()
+        scorer.next_pending()
+    assert [job.path.parent.name for job in scorer.jobs] == ["3", "1"]
+
+
+def test_pause_keeps_the_answer_on_its_way_and_asks_no_more(project, scorer):
+    scorer.held = True
+    with running(project) as (service, reach):
+        finish = scorer.next_pending()
+        service.set_paused(True)
+        finish()
+        reach(Phase.PAUSED, done=1)
+        assert len(scorer.jobs) == count_scored(project) == 1
+        scorer.held = False
+        service.set_paused(False)
+        reach(Phase.DONE)
+    assert (len(scorer.jobs), count_scored(project), scorer.closed) == (12, 12, 1)
+
+
+def test_a_failing_scorer_loses_nothing_and_a_restart_repeats_nothing(project, scorer):
+    scorer.fault = lambda job: CuratorError("Out of memory.") if len(scorer.jobs) == 6 else None
+    with pytest.raises(CuratorError, match="Out of memory"):
+        project.score()
+    with Project.open(project.path) as restarted:
+        assert (count_scored(restarted), restarted.failures()) == (5, ([], 0))
+        assert restarted.score().done == count_scored(restarted) == 12
+        restarted.score()
+    assert (len(scorer.jobs), scorer.opened) == (13, 2)
+
+
+def test_only_changed_questions_are_asked_again(project, scorer):
+    project.score()
+    first, second, _, *rest = project.book.rubric.categories
+    reworded, added = replace(second, question="Is it lyrical?"), Category("Gloom", "Is it gloomy?")
+    project.set_rubric(Rubric("Edited", (*rest, added, reworded, replace(first, name="Craft"))))
+    scorer.jobs.clear()
+    project.score()
+    assert [[ask.category for ask in job.asks] for job in scorer.jobs] == [[added, reworded]] * 12
+    assert count_scored(project) == 12
+
+
+def test_an_edited_paragraph_rescores_only_what_reads_it(project, scorer, tmp_path):
+    project.score()
+    project.story_editing.reload(
+        write_story(tmp_path / "story.md", [*TEXTS[:2], f"{TEXTS[2]} More.", *TEXTS[3:]])
+    )
+    scorer.jobs.clear()
+    project.score()
+    assert [job.path.parent.name for job in scorer.jobs] == ["3"] * 3
+    assert all(ask.passage.endswith("More.") for job in scorer.jobs for ask in job.asks)
+
+
+@pytest.mark.parametrize(("method", "jobs"), [("logits", 1), ("written", 2)])
+def test_a_shared_image_is_asked_each_question_once(make, scorer, images, method, jobs):
+    project = make(["1/a.png"])
+    shutil.copytree(images / "1", images / "4")
+    project.import_images()
+    project.score(ScorerSpec(method=method))
+    categories = project.book.rubric.categories
+    asks = [ask for job in scorer.jobs for ask in job.asks]
+    assert len(asks) == len(set(asks)) == len(categories) + sum(each.reads_passage for each in categories)
+    assert (len(scorer.jobs), count_scored(project)) == (jobs, 2)
+
+
+def test_an_image_set_aside_is_shown_and_can_be_retried(project, scorer, images):
+    scorer.fault = lambda job: (
+        ImageSetAside("it crashed the model") if job.path == images / "2/b.png" else None
+    )
+    project.score()
+    project.score()
+    assert project.failures() == ([("2/b.png", "it crashed the model")], 0)
+    assert candidate(project, 2, "2/b.png").note == "it crashed the model"
+    assert (len(scorer.jobs), count_scored(project)) == (12, 11)
+    scorer.fault = lambda job: None
+    project.retry_failures()
+    project.score()
+    assert (project.failures(), count_scored(project)) == (([], 0), 12)
+
+
+def test_an_image_that_arrives_later_is_scored(project, scorer, images):
+    with running(project) as (_, reach):
+        reach(Phase.DONE, done=12)
+        picture(images / "5/a.png", 1)
+        project.import_images()
+        reach(Phase.DONE, done=13)
+    assert count_scored(project) == 13
+
+
+def test_the_score_of_a_file_overwritten_meanwhile_is_dropped(make, scorer):
+    project = make(["1/a.png"])
+    scorer.fault = lambda job: picture(job.path, 1) and None
+    project.score()
+    assert count_scored(project) == 0
+
+
+def test_scorers_are_never_mixed(project, scorer, tmp_path):
+    project.score()
+    by_model = figures(project)
+    with running(project) as (_, reach):
+        reach(Phase.DONE)
+        project.import_scores(scores_table(project, tmp_path / "scores.csv"))
+        reach(Phase.OFF)
+    assert project.rank(1)[0]["scores"] == {"Action": 8, "Mood": 5.5}
+    project.score()
+    assert (figures(project), len(scorer.jobs)) == (by_model, 12)
+
+
+def test_a_model_that_does_not_load_displaces_nothing(scored, tmp_path):
+    before = figures(scored)
+    with pytest.raises(CuratorError, match="not a GGUF"):
+        scored.score(ScorerSpec(*[str(tmp_path / "scores.csv")] * 2))
+    assert figures(scored) == before
+
+
+def test_scoring_carries_on_with_the_books_model_but_never_with_its_server(project, scorer):
+    project.score(ScorerSpec("smolvlm-256m"))
+    project.score()
+    assert project.book.scorer.spec["model"] == "smolvlm-256m"
+    project.score(ScorerSpec("", servers=("http://127.0.0.1:8080",)))
+    with pytest.raises(CuratorError, match="Name a server"):
+        project.score()

@@ -1,0 +1,122 @@
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from curator.book.errors import CuratorError
+from curator.project import Project
+from curator.storage import schema
+from tests.support.books import figures, new_book, picks, unprivileged_folder
+
+
+@pytest.fixture
+def path(tmp_path):
+    with new_book(tmp_path) as project:
+        project.pick(1, "a.png")
+        return project.path
+
+
+def execute(path, statement):
+    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+        return connection.execute(statement).fetchall()
+
+
+def foreign(path):
+    path.unlink()
+    execute(path, "CREATE TABLE notes (text)")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda path: execute(path, "PRAGMA user_version = 99"), "newer Curator"),
+        (foreign, "not a Curator book"),
+        (lambda path: path.write_text("Once upon a time. " * 99), "not a Curator book"),
+        (lambda path: path.write_bytes(b""), "not a Curator book"),
+        (lambda path: os.truncate(path, 6000), "malformed"),
+    ],
+)
+def test_a_file_that_cannot_be_opened_is_refused_untouched(path, spoil, message):
+    spoil(path)
+    before = path.read_bytes(), set(path.parent.iterdir())
+    with pytest.raises(CuratorError, match=message):
+        Project.open(path)
+    assert (path.read_bytes(), set(path.parent.iterdir())) == before
+
+
+def test_a_copy_of_the_one_file_has_every_pick_while_the_book_is_open(path):
+    with Project.open(path) as project:
+        project.pick(2, "b.png")
+        with Project.open(shutil.copy(path, path.with_name("copy.curator"))) as copy:
+            assert picks(copy) == [(1, "1/a.png"), (2, "2/b.png")]
+
+
+def test_a_new_book_does_not_inherit_the_log_of_a_deleted_one(path):
+    log = Path(f"{path}-wal")
+    with Project.open(path) as project:
+        project.pick(2, "b.png")
+        left_by_a_kill = log.read_bytes()
+    path.unlink()
+    log.write_bytes(left_by_a_kill)
+    with new_book(path.parent) as project:
+        assert (picks(project), len(project.rank())) == ([], 12)
+
+
+@pytest.mark.parametrize("locked", ["book.curator", "."])
+def test_a_read_only_book_can_be_read_and_never_seems_to_save(locked):
+    with unprivileged_folder() as (folder, as_its_owner):
+        with new_book(folder) as project:
+            project.pick(1, "a.png")
+            project.rank()
+            project.pick(1, "b.png")
+        with as_its_owner():
+            (folder / locked).chmod(0o555)
+            with Project.open(project.path) as project:
+                with pytest.raises(CuratorError, match="read-only"):
+                    project.pick(1, "c.png")
+                assert picks(project) == [(1, "1/b.png")]
+            (folder / locked).chmod(0o755)
+            with Project.open(project.path) as project:
+                project.pick(1, "c.png")
+
+
+def test_a_full_disk_gives_a_message_and_no_pick(path):
+    resource = pytest.importorskip("resource")
+    with Project.open(path) as project:
+        before, limits = figures(project), resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1, limits[1]))
+        try:
+            with pytest.raises(CuratorError, match="disk"):
+                project.pick(2, "b.png")
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        assert (figures(project), project.history.undoable) == (before, [])
+        project.pick(2, "c.png")
+        assert picks(project) == [(1, "1/a.png"), (2, "2/c.png")]
+        assert figures(project) != before
+
+
+def test_migrations_run_after_a_backup(path, monkeypatch):
+    version = schema.format_version()
+    steps = [("CREATE TABLE notes (text)",), ("INSERT INTO notes VALUES ('kept')",)]
+    monkeypatch.setattr(schema, "MIGRATIONS", schema.MIGRATIONS + steps)
+    for _ in range(2):
+        with Project.open(path) as project:
+            assert picks(project) == [(1, "1/a.png")]
+    assert execute(path, "SELECT * FROM notes, pragma_user_version") == [("kept", version + 2)]
+    monkeypatch.undo()
+    with Project.open(f"{path}.format-{version}.backup") as backup:
+        assert picks(backup) == [(1, "1/a.png")]
+
+
+def test_a_failed_migration_changes_nothing(path, monkeypatch):
+    before = path.read_bytes()
+    monkeypatch.setattr(
+        schema, "MIGRATIONS", [*schema.MIGRATIONS, ("DELETE FROM ballots",), ("DROP TABLE none",)]
+    )
+    with pytest.raises(CuratorError, match="no such table"):
+        Project.open(path)
+    assert path.read_bytes() == before
