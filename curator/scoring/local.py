@@ -21,6 +21,7 @@ from curator.scoring.prompts import critique_prompt, key_for
 
 # When this many images in a row each kill the child twice, the images are not the cause.
 _MOST_SET_ASIDE_IN_A_ROW = 3
+_MOST_FAILED_RESTARTS = 2
 
 
 @dataclass
@@ -45,7 +46,7 @@ class LocalScorer:
         self._sent: dict[int, _Task] = {}
         self._critiques: dict[int, SimpleQueue[object]] = {}
         self._outbox: SimpleQueue[object] = SimpleQueue()
-        self._set_aside_in_a_row = 0
+        self._set_aside_in_a_row = self._failed_restarts = 0
         self._failure: str | None = None
         self._child: Child | None = None
         self._started = threading.Event()
@@ -120,9 +121,12 @@ class LocalScorer:
                 self._child, outbox = child, self._outbox
             child.send(self._load)
             device = child.receive()
+            if device is None and self._started.is_set() and self._failed_restarts < _MOST_FAILED_RESTARTS:
+                self._failed_restarts += 1
+                return
             if not isinstance(device, Device):
                 raise device or CuratorError(f"{self.label} stopped while loading: {child.cause_of_death()}.")
-            self.device = device.name
+            self.device, self._failed_restarts = device.name, 0
             self._started.set()
             # A full pipe blocks its writer, which must be nobody who holds the lock.
             writer = threading.Thread(target=_write, args=(child, outbox), name="scoring-writer", daemon=True)

@@ -80,9 +80,12 @@ class Server:
             thinking = message.get("reasoning_content") or message.get("reasoning")
             if thinking or (positions and positions[0]["token"] == "<think>"):
                 raise CuratorError(thinking_refusal(short_name(self.model)))
-            if not positions or not positions[0].get("top_logprobs"):
+            if positions and positions[0].get("top_logprobs"):
+                return _log_odds(positions[0]["top_logprobs"])
+            # llama-server reports nothing for a first token that is only part of a character.
+            if (message.get("content") or "").strip("\ufffd"):
                 raise CuratorError(f"{self.name} gives no log-probabilities. Use the written method with it.")
-            return _log_odds(positions[0]["top_logprobs"])
+            return None
 
     async def write(self, image: str, prompt: str) -> AsyncIterator[str]:
         body = self._request(image, prompt, max_tokens=MAX_WRITTEN_TOKENS, stream=True)

@@ -1,9 +1,12 @@
 """Seconds an image, for ten categories and a passage, beside the stock handler and llama-server.
 
 python -m tests.benchmarks.scoring_speed DATA_FOLDER [CHARACTERS]
+
+It times the llama-server on PATH, if any. Build that for this processor: conda-forge's has no AVX.
 """
 
 import os
+import shutil
 import sys
 import tempfile
 import time
@@ -11,6 +14,7 @@ from contextlib import closing
 from pathlib import Path
 from unittest.mock import patch
 
+import gguf
 import httpx
 import llama_cpp
 from llama_cpp import mtmd_cpp
@@ -23,6 +27,7 @@ from curator.scoring.catalog import DEFAULT_MODEL
 from curator.scoring.device import usable_cores
 from curator.scoring.download import install_model
 from curator.scoring.jobs import ScorerSpec
+from curator.scoring.native import start_llama
 from curator.scoring.passage import MAX_CHARACTERS, passage_for
 from curator.scoring.rubrics import load_rubric
 from curator.scoring.scorers import open_scorer
@@ -66,7 +71,9 @@ def stock(files, images, passage, smallest):
     if smallest:
         options.image_max_tokens = SMALLEST
     handler = MTMDChatHandler(str(files[1]), verbose=False)
-    settings = {"n_ctx": 4096, "n_threads": usable_cores(), "n_gpu_layers": -1, "flash_attn": smallest}
+    settings = {"n_ctx": 4096, "n_gpu_layers": -1, "flash_attn": smallest}
+    settings |= dict.fromkeys(("n_threads", "n_threads_batch"), usable_cores())
+    start_llama()  # only to silence the log
     with closing(llama_cpp.Llama(str(files[0]), chat_handler=handler, verbose=False, **settings)) as model:
         with patch.object(mtmd_cpp, "mtmd_context_params_default", lambda: options):
             handler._init_mtmd_context(model)
@@ -83,9 +90,20 @@ def stock(files, images, passage, smallest):
         return seconds_each(work, images), length
 
 
+def two_tiles(mmproj, folder):
+    """The same weights at their smallest image size. Older servers ignore --image-max-tokens for SmolVLM."""
+    copy = shutil.copy(mmproj, folder)
+    field = gguf.GGUFReader(copy, "r+").fields["clip.vision.preproc_image_size"]
+    field.parts[field.data[0]][0] = 512
+    return copy
+
+
 def served(files, images, passage, length):
     """Writing ten scores, and then answering Curator's own questions from log-probabilities."""
-    with llama_server(*files) as address:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        llama_server(files[0], two_tiles(files[1], folder), "-t", str(usable_cores())) as address,
+    ):
 
         def work(images):
             for image in images:
@@ -93,7 +111,7 @@ def served(files, images, passage, length):
                 reply = httpx.post(f"{address}/v1/chat/completions", json=body, timeout=600, trust_env=False)
                 assert reply.json()["usage"]["completion_tokens"] == length
 
-        writing = seconds_each(work, images[:2])
+        writing = seconds_each(work, images[:1])
         with closing(open_scorer(ScorerSpec("", servers=(address,)))) as scorer:
             return writing, through(scorer, images[2:3], passage)
 
@@ -121,10 +139,11 @@ def main(data, characters=MAX_CHARACTERS):
 
     smallest, length = stock(files, images[:2], passage, smallest=True)
     compare(f"stock handler at its smallest, writing {length} tokens", smallest, "2.5x")
-    writing, reading = served(files, images, passage, length)
-    compare("llama-server at its smallest, writing the same", writing, "2.5x")
-    compare("llama-server at its smallest, through --server", reading, "none")
     compare("stock handler at its defaults", stock(files, images[:1], passage, smallest=False)[0], "10x")
+    if shutil.which("llama-server"):
+        writing, reading = served(files, images, passage, length)
+        compare("llama-server at its smallest, writing the same", writing, "2.5x")
+        compare("llama-server at its smallest, through --server", reading, "none")
 
 
 if __name__ == "__main__":

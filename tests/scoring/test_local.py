@@ -15,7 +15,7 @@ import pytest
 from curator.book.errors import Cancelled, CuratorError
 from curator.book.rubric import Category
 from curator.scoring.child import Child
-from curator.scoring.jobs import ImageSetAside, Job, ScorerSpec
+from curator.scoring.jobs import ImageSetAside, ScorerSpec
 from curator.scoring.model_files import ModelFiles, check_memory
 from curator.scoring.rubrics import load_rubric
 from curator.scoring.scorers import describe_device, open_scorer, scorer_key
@@ -35,12 +35,13 @@ def scorer(tiny_spec):
 
 @pytest.fixture
 def deadly(monkeypatch):
-    """Image ids, each of which kills the child on its way in, once for each time that it is listed."""
+    """Image ids, or "loading", each of which kills the child once for each time that it is listed."""
     images, send = [], Child.send
 
     def send_or_kill(child, message):
-        if isinstance(message, tuple) and isinstance(message[1], Job) and message[1].image in images:
-            images.remove(message[1].image)
+        name = getattr(message[1], "image", None) if isinstance(message, tuple) else "loading"
+        if name in images:
+            images.remove(name)
             child.kill()
         send(child, message)
 
@@ -55,6 +56,10 @@ def test_the_real_model_sees_the_picture_and_reads_the_passage(tmp_path):
     with closing(open_scorer(spec)) as scorer:
         red, blue = (
             scorer.submit(job_for(path, "There was a big blue ball.", categories)).result() for path in paths
+        )
+        assert (
+            scorer.submit(job_for(paths[0], "There was a big blue ball.", categories)).result().scores
+            == red.scores
         )
         critique = "".join(islice(scorer.critique(paths[0], "", load_rubric()), 25))
     assert red.scores[0] > blue.scores[0] + 1
@@ -91,6 +96,15 @@ def test_only_an_image_that_kills_the_child_twice_is_set_aside(deadly, scorer, t
     ]
     assert "twice" in str(futures[1].exception())
     assert futures[3].result().scores == scorer.submit(jobs[3]).result().scores
+
+
+def test_a_child_that_dies_while_restarting_is_started_again(deadly, scorer, tmp_path):
+    job = job_for(disc(tmp_path, "red"))
+    deadly += [job.image, "loading"]
+    assert scorer.submit(job).result().scores
+    deadly += [job.image, *["loading"] * 3]
+    with pytest.raises(CuratorError, match="stopped while loading"):
+        scorer.submit(job).result()
 
 
 def test_a_model_that_dies_on_every_image_fails_as_a_whole(deadly, scorer, tmp_path):

@@ -9,20 +9,18 @@ from contextlib import ExitStack, closing
 from http.server import BaseHTTPRequestHandler
 from itertools import islice
 
+import numpy as np
 import pytest
 from PIL import Image
 from scipy.stats import spearmanr
 
 from curator.book.errors import CuratorError
-from curator.book.rubric import Category
 from curator.scoring import remote, server
-from curator.scoring.catalog import installed_files
 from curator.scoring.jobs import ImageSetAside, ScorerSpec
 from curator.scoring.prompts import score_from_log_odds
 from curator.scoring.rubrics import load_rubric
 from curator.scoring.scorers import open_scorer
 from tests.support.loopback import free_port, llama_server, llama_server_program, serving
-from tests.support.models import installed_test_model
 from tests.support.scoring_jobs import disc, job_for
 
 CHANCES = {"Yes": 0.5, " yes": 0.1, "No": 0.2, "The": 0.01}
@@ -50,7 +48,7 @@ class Scripted(BaseHTTPRequestHandler):
                 {"token": token, "logprob": math.log(chance)} for token, chance in self.server.chances.items()
             ]
             logprobs = {"content": [{**top[0], "top_logprobs": top}]} if top else None
-            self.answer(200, {"choices": [{"message": {"content": "Yes"}, "logprobs": logprobs}]})
+            self.answer(200, {"choices": [{"message": {"content": self.server.word}, "logprobs": logprobs}]})
 
     def answer(self, status, body):
         self.send_response(status)
@@ -70,9 +68,10 @@ def stack(monkeypatch):
 
 @pytest.fixture
 def start(stack):
-    def start(model="Org/Model", fault=lambda request: None, chances=CHANCES, lines=()):
+    def start(model="Org/Model", fault=lambda request: None, chances=CHANCES, lines=(), word="Yes"):
         host = stack.enter_context(serving(Scripted))
         host.model, host.fault, host.chances, host.lines, host.requests = model, fault, chances, lines, []
+        host.word = word
         return host
 
     return start
@@ -93,22 +92,21 @@ def job(tmp_path):
 
 
 @pytest.mark.skipif(not llama_server_program(), reason="llama-server is not installed")
-def test_llama_server_ranks_as_the_local_model_does(tmp_path, connect):
-    model = installed_test_model()
-    categories = [Category(colour, f"Is the circle {colour}?") for colour in ("red", "green", "blue")]
-    jobs = [job_for(disc(tmp_path, each.name, (512, 512)), "", categories) for each in categories]
-    with llama_server(
-        *installed_files(model), "-np", "1", "-c", "4096"
-    ) as address:
+def test_llama_server_ranks_as_the_local_model_does(tiny_files, tiny_spec, tmp_path, connect):
+    colours = ("red", "green", "blue", "black", "yellow", "purple")
+    jobs = [
+        job_for(disc(tmp_path, colour, (320, 256)), "A ball.", load_rubric().categories[:4])
+        for colour in colours
+    ]
+    with llama_server(*tiny_files, "--parallel", "2", "--threads", "1") as address:
         scorer = connect(address)
-        served = [scorer.submit(job).result().scores for job in jobs]
+        served = np.array([future.result().scores for future in [scorer.submit(job) for job in jobs]])
         assert "".join(islice(scorer.critique(jobs[-1].path, "", load_rubric()), 4)).strip()
-    assert (scorer.label, scorer.capacity) == (model, 1)
-    with closing(open_scorer(ScorerSpec(model))) as scorer:
-        local = [scorer.submit(job).result().scores for job in jobs]
-    for scores in (served, local):
-        assert [max(range(3), key=lambda image: scores[image][asked]) for asked in range(3)] == [0, 1, 2]
-    assert spearmanr(served, local, axis=None).statistic > 0.7
+    assert (scorer.label, scorer.capacity) == ("tiny", 2)
+    with closing(open_scorer(tiny_spec)) as scorer:
+        local = np.array([scorer.submit(job).result().scores for job in jobs])
+    assert served == pytest.approx(local, abs=0.05)
+    assert spearmanr(served.sum(axis=1), local.sum(axis=1)).statistic > 0.9
 
 
 @pytest.mark.parametrize(
@@ -117,6 +115,10 @@ def test_llama_server_ranks_as_the_local_model_does(tmp_path, connect):
 )
 def test_scores_come_from_log_probabilities(start, connect, job, chances, score):
     assert connect(start(chances=chances)).submit(job).result().scores == pytest.approx([score] * 10)
+
+
+def test_an_answer_of_half_a_character_is_a_missing_score(start, connect, job):
+    assert connect(start(chances={}, word="")).submit(job).result().scores == (None,) * 10
 
 
 @pytest.mark.parametrize("ending", ["", "/", "/v1", "/v1/", "/v1/chat/completions"])

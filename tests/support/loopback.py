@@ -4,17 +4,13 @@ import os
 import shutil
 import socket
 import subprocess
-import tempfile
 import threading
 import time
 from contextlib import contextmanager, suppress
 from http.server import ThreadingHTTPServer
 from pathlib import Path
 
-import gguf
 import httpx
-
-from curator.scoring.device import usable_cores
 
 _TOOLS = Path(__file__).resolve().parents[2] / ".tools" / "llama" / "bin"
 
@@ -31,28 +27,18 @@ def free_port():
 
 @contextmanager
 def llama_server(model, mmproj, *options):
-    """Serve SmolVLM at its smallest image size, and yield the address."""
+    """Yields its address. conda-forge's build has no AVX and takes minutes an image with a real model."""
     port = free_port()
     address = f"http://127.0.0.1:{port}"
-    with tempfile.TemporaryDirectory() as folder:
-        command = [llama_server_program(), "-m", model, "--mmproj", _smallest(mmproj, folder)]
-        command += ["--port", str(port), "--threads", str(usable_cores()), *options]
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-            try:
-                while not _healthy(address):
-                    assert process.poll() is None, "llama-server did not start"
-                    time.sleep(0.1)
-                yield address
-            finally:
-                process.kill()
-
-
-def _smallest(mmproj, folder):
-    """A copy that makes 2 tiles, not 17. Older servers ignore --image-max-tokens for this model."""
-    copy = shutil.copy(mmproj, folder)
-    field = gguf.GGUFReader(copy, "r+").fields["clip.vision.preproc_image_size"]
-    field.parts[field.data[0]][0] = 512
-    return copy
+    command = [llama_server_program(), "-m", model, "--mmproj", mmproj, "--port", str(port), *options]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            while not _healthy(address):
+                assert process.poll() is None, "llama-server did not start"
+                time.sleep(0.1)
+            yield address
+        finally:
+            process.kill()
 
 
 def _healthy(address):

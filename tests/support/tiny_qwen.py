@@ -30,6 +30,11 @@ def _write(path, architecture, fields, shapes):
         values = random.normal(size=shape) / np.sqrt(np.prod(shape[1:]))
         if len(shape) == 1:
             values = values / 20 + name.endswith(".weight")
+        # One steady direction lifts "yes" and "no" into the few likeliest words that a server reports.
+        if name == "token_embd.weight":
+            values[:, 0] = 6
+        if name == "output.weight":
+            values[[fields["tokenizer.ggml.tokens"].index(word) for word in ("yes", "no")], 0] = 3
         writer.add_tensor(name, values.astype(np.float16 if len(shape) == 4 else np.float32))
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
@@ -70,7 +75,8 @@ def _language(chat, width, layers=3, head=64):
         "attn_output": (width, 2 * head),
     }
     shapes = {f"blk.{layer}.{name}.weight": shape for layer in range(layers) for name, shape in block.items()}
-    return fields, shapes | {"token_embd.weight": (len(tokens), width), "output_norm.weight": (width,)}
+    shapes |= dict.fromkeys(("token_embd.weight", "output.weight"), (len(tokens), width))
+    return fields, shapes | {"output_norm.weight": (width,)}
 
 
 def _projector(language_width, width=32):
