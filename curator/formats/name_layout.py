@@ -15,7 +15,8 @@ class Form(IntEnum):
     BARE = auto()  # 014: a paragraph, unless its fellows show it to be a counter
     SPAN = auto()  # 0083-0086
     WINNER = auto()  # ch2-14.5-nocrop-0086
-    EXPORTED = auto()  # ch02-014-stand-in-0086, or a winner’s cropped copy: placed, but not a pick
+    STAND_IN = auto()  # ch02-014-stand-in-0086: placed, but not a pick
+    CROPPED = auto()  # ch02-014-winner-0086-cropped: neither a pick nor its loser
     NONE = auto()
     GENERATED = auto()  # only counters, seeds, dates or hashes
     SEVERAL = auto()
@@ -79,7 +80,8 @@ def layout_of(shape: str, is_folder: bool) -> Layout:
     # Lower-casing İ would add a character and shift every position after it.
     shape = shape.replace("İ", "i").lower()
     if winner := _WINNER.fullmatch(shape):
-        return Layout(Form.EXPORTED if winner[1] or winner[3] else Form.WINNER, number=_slice(winner, 2))
+        form = Form.STAND_IN if winner[1] else Form.CROPPED if winner[3] else Form.WINNER
+        return Layout(form, number=_slice(winner, 2))
     chapter = None
     if found := _CHAPTER.search(shape):
         chapter = _slice(found, 1)

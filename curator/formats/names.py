@@ -21,6 +21,7 @@ NO_CHAPTER = "the name does not say which chapter"
 UNDECIDED = "the number could count through the story or within its chapter"
 
 _REASONS = {Form.NONE: NO_NUMBER, Form.GENERATED: GENERATED, Form.SEVERAL: SEVERAL}
+_NUMBERED_THROUGH = (Form.WINNER, Form.STAND_IN, Form.CROPPED)
 _LONGEST_SPAN = 50
 _DATED_FOLDERS = re.compile(r"(?<![^/])(?:19|20)\d\d[/_-](?:0[1-9]|1[0-2])(?:/[0-3]\d)?(?![^/])")
 _WILDCARDS = {
@@ -44,6 +45,7 @@ class Placement:
     source: str = ""  # "folder", "name", "pattern" or "prompt"; empty when unplaced
     past_winner: bool = False
     reason: str = ""  # why it is unplaced
+    winners_crop: bool = False
 
 
 class _Reading(NamedTuple):
@@ -161,7 +163,7 @@ class NameMatcher:
             for first, own in self._tally
             for reading in [own if first.number is None else first]
             if reading.chapter is not None and reading.number is not None
-            if reading.form not in (Form.WINNER, Form.EXPORTED)
+            if reading.form not in _NUMBERED_THROUGH
         }
         through = sum(self._story.chapter_of(number) == chapter for chapter, number in pairs)
         within = sum(self._story.in_chapter(*pair) is not None for pair in pairs)
@@ -178,7 +180,7 @@ class NameMatcher:
             elif reading.number is not None:
                 found = self._paragraph(reading, reading.number + self._rule.offset)
                 if isinstance(found, int):
-                    return Placement(found, reading.source, is_winner)
+                    return Placement(found, reading.source, is_winner, winners_crop=own.form is Form.CROPPED)
                 reason = reason or found
             # Only a name that is plainly a paragraph's can overrule a folder that is in doubt.
             if reason and (own.form is Form.BARE or reason == UNDECIDED):
@@ -196,7 +198,7 @@ class NameMatcher:
         elif reading.form is Form.SPAN and not is_sound_span:
             return SEVERAL
         through = number if 1 <= number <= self._story.count else None
-        if reading.form in (Form.WINNER, Form.EXPORTED) or self._rule.numbering == "story":
+        if reading.form in _NUMBERED_THROUGH or self._rule.numbering == "story":
             return through or OUT_OF_RANGE
         if reading.chapter is None:
             return NO_CHAPTER if self._rule.numbering == "chapter" else through or OUT_OF_RANGE

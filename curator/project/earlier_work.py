@@ -22,6 +22,7 @@ class _Finding(NamedTuple):
     winners: list[int]
     shown: list[int]
     originals: dict[int, int]  # by copy; only those found just now
+    crops: set[int]  # of the winners, as an export writes them
     is_new: bool  # these winners were never adopted before
 
 
@@ -84,7 +85,9 @@ class EarlierWork:
                 index = find_original(copy.path, [each.path for each in others])
                 if index is not None:
                     originals[copy.image] = others[index].image
-        return _Finding(paragraph, sorted(winners), [each.image for each in shown], originals, is_new)
+        images = [each.image for each in shown]
+        crops = maybe_copies.intersection(images) - winners
+        return _Finding(paragraph, sorted(winners), images, originals, crops, is_new)
 
     def _store(self, findings: list[_Finding], known: dict[int, int]) -> set[int]:
         """Returns the paragraphs that got a ballot."""
@@ -111,7 +114,7 @@ class EarlierWork:
         picked_here = self._voting.winners(paragraph, owner) != (own.marked if own else [])
         if picked_here or not (finding.is_new or incomplete):
             return []
-        spoken_for = {originals.get(image) for image in winners} - set(winners)
+        spoken_for = {originals.get(image) for image in winners} - set(winners) | finding.crops
         images = tuple(image for image in finding.shown if image not in spoken_for)
         values = tuple(int(image in winners) for image in images)
         ballot = Ballot(owner, _name(paragraph), Kind.PICK, paragraph, images, values)

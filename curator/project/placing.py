@@ -26,7 +26,7 @@ class Place(NamedTuple):
     paragraphs: tuple[int, ...]  # numbers
     how: str  # what decided it or, with no paragraphs, why nothing did
     wins: tuple[int, ...] = ()  # the paragraphs for which it was already chosen
-    past_winner: bool = False  # chosen by its name, and so perhaps a copy of a candidate
+    past_winner: bool = False  # named as a winner or a winner's crop, and so perhaps a copy of a candidate
 
 
 def read_listings(manifest: Path | None, story: Story, rule: MatchRule) -> list[Listing]:
@@ -69,9 +69,8 @@ class Placer:
         found = self._prompts.place(prompt) if by_name.paragraph is None and prompt else by_name
         if found.paragraph is None:
             return Place((), found.reason)
-        return Place(
-            (found.paragraph,), found.source, (found.paragraph,) * found.past_winner, found.past_winner
-        )
+        won = (found.paragraph,) * found.past_winner
+        return Place((found.paragraph,), found.source, won, found.past_winner or found.winners_crop)
 
 
 def stored_listings(book: OpenBook, folder: Folder) -> list[Listing]:

@@ -35,7 +35,7 @@ def story_summary(story: Story) -> str:
 
 
 def new_owner_notice(owner: str) -> str:
-    return f"{owner} cast the first vote and is now the book's owner."
+    return f"The first vote makes “{owner}” the book's owner."
 
 
 @dataclass

@@ -99,7 +99,7 @@ def test_a_ranking_reads_back_as_scores_and_votes_as_votes(voted, format_):
     Path("again.csv").write_text(curator("votes", voted, "--format", "csv").out, "utf-8")
     curator(*NEW)
     curator("import", "new.curator", "--scores", f"rank.{format_}")
-    assert "ann cast the first vote" in curator("import", "new.curator", "--votes", "again.csv").err
+    assert "“ann” the book's owner" in curator("import", "new.curator", "--votes", "again.csv").err
     assert curator("rank", "new.curator", "--format", "json") == curator("rank", voted, "--format", "json")
 
 

@@ -67,6 +67,20 @@ def test_the_watcher_misses_no_file_saved_right_after_a_scan(project, images):
     assert placement(project)[5] == {"5/a.png"}
 
 
+def test_the_watcher_notices_a_drive_that_comes_back(project, images, tmp_path):
+    reports, away = queue.SimpleQueue(), images.rename(tmp_path / "away")
+    watcher = FolderWatcher(project.book, project.scanner, no_progress, reports.put)
+    watcher.start()
+    try:
+        assert reports.get(timeout=RESCAN_SECONDS).missing == 12
+        away.rename(images)
+        while (report := reports.get(timeout=RESCAN_SECONDS)).offline:
+            pass
+    finally:
+        watcher.stop()
+    assert (report.missing, report.failure) == (0, "")
+
+
 def test_a_cancelled_import_carries_on(tmp_path):
     story, images = material(
         tmp_path, [f"1/{index}x.png" for index in range(20)] + ["ch1-1.5-nocrop-0001.jpg"]

@@ -72,11 +72,14 @@ def test_exported_tables_read_back_the_same(make, tmp_path):
 
 def test_exported_winners_are_untouched_and_start_the_next_book(project, make, tmp_path, images):
     project.pick(4, "b.png")
+    project.arranging.set_crop(candidate(project, 4, "4/b.png"), (0, 0, 0.5, 1))
     project.export(tmp_path / "next/images")
     assert (tmp_path / "next/images/ch02-001-winner-0004.png").read_bytes() == (
         images / "4/b.png"
     ).read_bytes()
-    assert picks(make([], tmp_path / "next")) == [(4, "ch02-001-winner-0004.png")]
+    following = make([], tmp_path / "next")
+    assert picks(following) == [(4, "ch02-001-winner-0004.png")]
+    assert (len(following.rank(4)), following.learning.choices()) == (2, [])  # its own crop is no loser
 
 
 def test_each_kind_of_book_has_the_owners_picks(project, tmp_path):

@@ -97,7 +97,7 @@ def test_a_guest_informs_the_composite_but_neither_picks_nor_trains(scored):
 def test_the_first_imported_voter_becomes_the_owner_and_their_latest_pick_counts(project, tmp_path):
     rows = ["ann,9,pick,1,a.png,1", "ann,9,pick,1,b.png,0", "bo,1,pick,1,c.png,1", "ann,2,pick,1,b.png,1"]
     notices = project.import_votes(table(tmp_path / "votes.csv", HEADER, *rows))
-    assert "ann cast the first vote and is now the book's owner." in notices
+    assert "The first vote makes “ann” the book's owner." in notices
     assert picks(project) == [(1, "1/b.png")]
     project.undo()
     assert (project.voting.owner, project.book.ballots) == (None, [])
