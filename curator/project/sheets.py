@@ -12,7 +12,7 @@ from curator.book.candidate import Candidate
 from curator.book.errors import CuratorError
 from curator.images.likeness import near_duplicate_groups
 from curator.project.learning import features_of
-from curator.project.state import OpenBook, Stamp, Topic
+from curator.project.state import OpenBook, Stamp
 from curator.ranking.composite import BORDA_WEIGHT, ELO_WEIGHT, Prior, Standings, Tally, standings, tally
 from curator.ranking.features import Features
 from curator.ranking.taste import Taste
@@ -106,7 +106,6 @@ class Sheets:
 
     def set_blend(self, blend: Blend) -> None:
         self._book.remember("blend", blend)
-        self._book.changed(Topic.SETTINGS)
 
     def tally(self) -> Tally:
         ballots, tallied = self._book.ballots, self._tallied

@@ -153,6 +153,7 @@ MENUS: dict[str, list[Action | None]] = {
         _picture("Chapter outline", lambda w: w.story.toggle_outline(), "O", icon="format-list-bulleted"),
         _picture("Side panel", lambda w: w.toggle_panel(), "I", checked=lambda w: w.panel.isVisible()),
         SEPARATOR,
+        _picture("Sort by…", lambda w: w.stage.choose_sort(), "Y"),
         _picture("Next filter", lambda w: w.stage.next_filter(), "F"),
         _option("Include the neighbours' candidates", "neighbours", "E"),
         _option("Stack near-duplicates", "fold", "Shift+K"),

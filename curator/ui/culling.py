@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from curator.book.candidate import Candidate
-from curator.book.story import Status
+from curator.book.story import BookParagraph, Status
 from curator.project.arrangement import Tile
 from curator.project.reports import counted
 from curator.ui.dialogs.critique import CritiqueDialog
@@ -38,7 +38,7 @@ class Culling:
     def _selected(self) -> list[Tile]:
         """Nothing while the tiles are of a paragraph just left, are behind a duel, or just changed."""
         duelling = self._stage.viewer is self._stage.duel and not self._stage.duel.is_settled
-        if duelling or not self._stage.is_current or self._grid.cursor_just_changed:
+        if duelling or self._advancing or not self._stage.is_current or self._grid.cursor_just_changed:
             return []
         self._grid.keep_cursor()
         return self._grid.selected
@@ -50,14 +50,18 @@ class Culling:
     def _candidates(self) -> list[Tile]:
         """The selected tiles that are this paragraph's own."""
         paragraph = self._session.paragraph.id if self._session.view is View.PARAGRAPH else None
-        return [tile for tile in self._selected() if tile.candidate.paragraph == paragraph]
+        selected = self._selected()
+        own = [tile for tile in selected if tile.candidate.paragraph == paragraph]
+        if selected and not own:
+            self._session.said.emit("That works on a paragraph's own candidates, in its grid.")
+        return own
 
     def _seen(self) -> list[int]:
         return [image for paragraph, image in self._grid.seen if paragraph == self._session.paragraph.id]
 
     def _clicked(self, tile: Tile, add: bool) -> None:
         session = self._session
-        if not self._stage.is_current:
+        if self._advancing or not (self._stage.is_current and self._grid.could_be_judged(tile)):
             return
         if session.view is View.STORYBOARD:
             session.go_to(session.book.by_id[tile.candidate.paragraph].number)
@@ -72,32 +76,41 @@ class Culling:
 
     def pick_and_advance(self) -> None:
         session, selected = self._session, self._selected()
+        decided = session.paragraph.status or (selected and selected[-1].key in self._grid.marks.winners)
         if self.ranking.isVisible():
             self.ranking.save()
         elif session.view is View.TRAY:
             self.send(copy=False)
         elif session.view is View.STORYBOARD:
             self.toggle_pick()
-        elif not self._grid.tiles or (selected and selected[-1].key in self._grid.marks.winners):
+        elif self._advancing or not self._stage.is_current:
+            return
+        elif decided or not self._grid.tiles:
             session.go_to_next_open()
-        elif selected and not self._advancing:
+        elif selected and self._grid.could_be_judged(selected[-1]):
             self._advancing = True
             paragraph, seen, image = session.paragraph.id, self._seen(), selected[-1].candidate.image
-            session.act(lambda: self._voting.pick(paragraph, [image], seen), lambda _: self._advance())
+            session.act(
+                lambda: self._voting.pick(paragraph, [image], seen), lambda _: self._advance(paragraph)
+            )
 
-    def _advance(self) -> None:
+    def _advance(self, paragraph: int) -> None:
+        session = self._session
+
         def onward(_: None) -> None:
             self._stop_advancing()
-            self._session.go_to_next_open()
+            still_here = session.view is View.PARAGRAPH and session.paragraph.id == paragraph
+            if still_here and not self._voting.is_open(session.paragraph):
+                session.go_to_next_open()
 
         # Behind the refit, so that the next grid opens in the order that this pick has taught.
-        self._session.fits.run(lambda: None, onward)
+        session.fits.run(lambda: None, onward)
 
     def _stop_advancing(self) -> None:
         self._advancing = False
 
     def reject(self) -> None:
-        if tiles := self._candidates():
+        if (tiles := self._candidates()) and self._grid.could_be_judged(tiles[-1]):
             images = [each.image for tile in tiles for each in (tile.candidate, *tile.beneath)]
             paragraph, seen = self._session.paragraph.id, self._seen()
             self._session.act(lambda: self._voting.toggle_reject(paragraph, images, seen))
@@ -105,7 +118,12 @@ class Culling:
             if tiles[-1].key not in self._grid.marks.rejects and not (
                 self._stage.viewer and self._stage.loupe.compared
             ):
-                self._grid.step(1)
+                index = self._grid.index_of[tiles[-1].key]
+                onward = [*self._grid.tiles[index:], *reversed(self._grid.tiles[:index])]
+                gone = self._grid.marks.rejects | {tile.key for tile in tiles}
+                self._grid.select(
+                    [next((tile.key for tile in onward if tile.key not in gone), tiles[-1].key)]
+                )
 
     def shortlist(self) -> None:
         if images := [tile.candidate for tile in self._candidates()]:
@@ -119,16 +137,28 @@ class Culling:
             if place is not None:
                 self.ranking.place(tiles[-1], place)
 
+    def _paragraph_to_decide(self) -> BookParagraph | None:
+        """The paragraph in question, if this reviewer may decide for the book."""
+        session, owner = self._session, self._voting.owner
+        if owner not in (None, self._voting.reviewer):
+            session.said.emit(f"Only the owner, {owner}, can change that.")
+        elif session.view is View.PARAGRAPH:
+            return session.paragraph
+        elif session.view is View.STORYBOARD and (selected := self._selected()):
+            return session.book.by_id[selected[-1].candidate.paragraph]
+        return None
+
     def toggle_status(self, status: Status) -> None:
-        paragraph = self._session.paragraph
-        wanted = Status.OPEN if paragraph.status is status else status
-        self._session.act(lambda: self._voting.set_status(paragraph.id, wanted))
-        said = f"is marked “{wanted}”" if wanted else "is open again"
-        self._session.said.emit(f"Paragraph {paragraph.number} {said}.")
+        if paragraph := self._paragraph_to_decide():
+            wanted = Status.OPEN if paragraph.status is status else status
+            said = f"Paragraph {paragraph.number} is " + (f"marked “{wanted}”." if wanted else "open again.")
+            self._session.act(
+                lambda: self._voting.set_status(paragraph.id, wanted), lambda _: self._session.said.emit(said)
+            )
 
     def toggle_training(self) -> None:
-        paragraph = self._session.paragraph
-        self._session.act(lambda: self._arranging.set_trains(paragraph.id, not paragraph.trains))
+        if paragraph := self._paragraph_to_decide():
+            self._session.act(lambda: self._arranging.set_trains(paragraph.id, not paragraph.trains))
 
     def unfold(self, tile: Tile | None = None) -> None:
         tile, options = tile or self._grid.current, self._session.options
@@ -176,6 +206,8 @@ class Culling:
             tiles.append(grid.tiles[index - 1 if index else 1])
         if len(tiles) == 2 and tiles[0].sheet is tiles[1].sheet:
             WhyDialog(self._parent, self._pictures, *tiles).open()
+        elif tiles:
+            self._session.said.emit("Select two of this paragraph's own candidates to compare their ranking.")
 
     def critique(self) -> None:
         for tile in self._candidates()[-1:]:
@@ -216,15 +248,15 @@ class Culling:
 
     def _winner(self) -> Candidate | None:
         """The current image if it illustrates the book, or else this paragraph's first that does."""
-        session, current = self._session, [tile.candidate for tile in self._selected()[-1:]]
-        paragraph = (
-            current[0].paragraph if current and session.view is View.STORYBOARD else session.paragraph.id
+        if (paragraph := self._paragraph_to_decide()) is None:
+            return None
+        winners = {(paragraph.id, image) for image in self._voting.winners(paragraph.id, self._voting.owner)}
+        found = next(
+            (tile.candidate for tile in (*self._selected()[-1:], *self._grid.tiles) if tile.key in winners),
+            None,
         )
-        winners = self._voting.winners(paragraph, self._voting.owner)
-        shown = (*current, *(tile.candidate for tile in self._grid.tiles))
-        found = next((each for each in shown if each.paragraph == paragraph and each.image in winners), None)
         if found is None:
-            session.said.emit("Pick an image first: crops and alt text belong to the book's pictures.")
+            self._session.said.emit("Pick an image first: crops and alt text belong to the book's pictures.")
         return found
 
     def crop(self) -> None:

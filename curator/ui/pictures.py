@@ -137,3 +137,5 @@ class Pictures(QObject):
             self._changed.notify_all()
         for thread in self._threads:
             thread.join()
+        self._cache.clear()
+        self.deleteLater()

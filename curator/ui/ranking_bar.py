@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QFrame
 
 from curator.project.arrangement import Tile
-from curator.ui.grid.tile_painter import ORDINALS
+from curator.ui.grid.tile_painter import ORDINALS, Key
 from curator.ui.session import Session
 from curator.ui.stage import Stage
 from curator.ui.widgets import ElidedLabel, button, choice_box, fill_choices, row
@@ -29,34 +29,32 @@ class RankingBar(QFrame):
             categories = ((name, name) for name in self._session.book.categories)
             fill_choices(self.category, [("", "Overall"), *categories], "")
             self.show()
-            self._show([])
+            self._show([None] * len(ORDINALS))
 
     def place(self, tile: Tile, place: int | None = None) -> None:
         """Give the tile this place, or the next free one. A click on a placed tile takes its place away."""
         if tile.candidate.paragraph != self._session.paragraph.id:
             return
         before = self._grid.marks.places
-        places = [key for key in before if key != tile.key]
+        places = [None if key == tile.key else key for key in before]
         if place is not None:
-            places.insert(place - 1, tile.key)
+            places[place - 1] = tile.key
         elif tile.key not in before:
-            places = [*places[: len(ORDINALS) - 1], tile.key]
-        self._show(places[: len(ORDINALS)])
+            places[places.index(None) if None in places else -1] = tile.key
+        self._show(places)
 
-    def _show(self, places: list[tuple[int, int]]) -> None:
+    def _show(self, places: list[Key | None]) -> None:
         self._stage.show_marks(places)
-        self._save.setEnabled(bool(places))
-        count = len(places)
-        waiting = count < len(ORDINALS)
-        self._prompt.setText(
-            f"Click your {ORDINALS[count]} choice, or press {count + 1}"
-            if waiting
-            else "Enter saves this order"
-        )
+        self._save.setEnabled(any(places))
+        if None in places:
+            free = places.index(None)
+            self._prompt.setText(f"Click your {ORDINALS[free]} choice, or press {free + 1}")
+        else:
+            self._prompt.setText("Enter saves this order")
 
     def save(self) -> None:
         session, paragraph, category = self._session, self._session.paragraph.id, self.category.currentData()
-        best = [image for _, image in self._grid.marks.places]
+        best = [image for _, image in filter(None, self._grid.marks.places)]
         seen = [image for source, image in self._grid.seen if source == paragraph]
         if best:
             self.end()

@@ -153,3 +153,4 @@ class ScoringControl(QObject):
         self.stop()
         self._switching.close()
         self._downloads.close(DOWNLOAD_PATIENCE_SECONDS)
+        self.deleteLater()

@@ -23,6 +23,7 @@ from curator.project.arrangement import (
 from curator.project.history import Action
 from curator.project.overview import Overview, most_informative, next_open, overview_of
 from curator.project.reports import ScanReport
+from curator.project.sheets import Blend
 from curator.project.state import Change, Topic
 from curator.project.watching import FolderWatcher
 from curator.ranking.taste import Taste
@@ -69,6 +70,7 @@ class Session(QObject):
         )
         left = self.book.settings.get("left_at", {})
         self.number: int = min(left.get("paragraph", 1), len(self.book.paragraphs))
+        self._paragraph_id = self.paragraph.id
         self.options = GridOptions(**left.get("grid", {}))
         self.view = View.PARAGRAPH
         self.overview = Overview()
@@ -111,6 +113,7 @@ class Session(QObject):
             worker.close()
         self.project.learning.cache_fit()
         self.project.close()
+        self.deleteLater()  # Qt holds what its signals are connected to
 
     @property
     def idle(self) -> bool:
@@ -125,6 +128,7 @@ class Session(QObject):
     def go_to(self, number: int, *, chosen: bool = True) -> None:
         self._has_chosen_place = chosen
         self.number = max(1, min(number, len(self.book.paragraphs)))
+        self._paragraph_id = self.paragraph.id
         self.project.scanner.focus = self.number
         self.scoring.set_focus(self.number)
         self.options = replace(self.options, unfolded=frozenset())
@@ -169,6 +173,10 @@ class Session(QObject):
         self._arrange(deliberate=True)
         self.setup_changed.emit()
 
+    def set_blend(self, blend: Blend) -> None:
+        """The mix changes no weight, so the grid re-sorts without a refit."""
+        self.act(lambda: self.project.sheets.set_blend(blend), lambda _: self._arrange(deliberate=True))
+
     def act(self, work: Callable[[], T], done: Callable[[T], object] | None = None) -> None:
         """Change the book. Actions run in order, and closing the window waits for them."""
         self._has_chosen_place = True
@@ -209,7 +217,9 @@ class Session(QObject):
         else:
             self.setup_changed.emit()
         if change.topic is Topic.EVERYTHING:
-            self.number, self._recount = self.paragraph.number, True
+            same = self.book.by_id.get(self._paragraph_id)  # an edit may have renumbered it
+            self.number, self._recount = (same and same.number) or self.paragraph.number, True
+            self._paragraph_id = self.paragraph.id
             self.moved.emit()
         # A vote from an import in the background is not the user's doing.
         self._deliberate |= not self.actions.idle

@@ -1,7 +1,8 @@
 """The middle of the window: the grid with its header, or the loupe, or a duel."""
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from curator.project.arrangement import CATEGORY_SORT, FILTERS, SORTS, Arrangement
 from curator.ui.grid.grid import Grid
@@ -22,10 +23,12 @@ from curator.ui.widgets import (
     framed,
     label,
     row,
+    set_up,
     top_bar,
 )
 
 LOOK_AHEAD_MS = 120
+ROOM_FOR_TOOLS = 600
 
 
 class Stage(QWidget):
@@ -33,20 +36,32 @@ class Stage(QWidget):
     crowded = Signal(bool)  # whether several large pictures need the room
 
     def __init__(self, session: Session, pictures: Pictures) -> None:
-        super().__init__(minimumWidth=420)
+        super().__init__(minimumWidth=380)
         self._session = session
         self.grid = Grid(pictures)
         self.loupe = Loupe(self.grid, pictures, session.views)
         self.duel = Duel(session, self.grid, pictures)
         self._shown: tuple[View, int] | None = None  # what the tiles are of
         self._candidates = 0
-        self.title, self.summary = label(role="heading"), ElidedLabel("muted")
+        self.title, self.summary = ElidedLabel("strong"), ElidedLabel("small")
         self._sort = choice_box("Sort by", lambda sort: self._choose(sort=sort))
         self._sort.setSizeAdjustPolicy(self._sort.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._sort.setMinimumContentsLength(9)
         self._filter = choice_box("Show", lambda show: self._choose(show=show))
         self.tools = row(spacing=0)
-        self.header = top_bar(self.title, 4, self.summary, self.tools, self._filter, self._sort)
+        self._tool_strip, heading = (
+            framed(self.tools),
+            column(STRETCH, self.title, self.summary, STRETCH, spacing=0),
+        )
+        self.header = top_bar(
+            set_up(
+                framed(heading),
+                sizePolicy=QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred),
+            ),
+            self._tool_strip,
+            self._filter,
+            self._sort,
+        )
         self.pages = QStackedWidget()
         for page in (self.grid, self._make_empty_state(), self.loupe, self.duel):
             self.pages.addWidget(page)
@@ -54,6 +69,8 @@ class Stage(QWidget):
         layout = column(self.header, self.pages, self.footer, spacing=0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
+        self.setTabOrder(self.grid, self._filter)
+        self.setTabOrder(self._filter, self._sort)
         self._look_ahead = QTimer(self, singleShot=True, interval=LOOK_AHEAD_MS)
         self._look_ahead.timeout.connect(session.look_ahead)
         session.arranged.connect(self._arranged)
@@ -66,10 +83,13 @@ class Stage(QWidget):
         for viewer in (self.loupe, self.duel):
             viewer.closed.connect(self.show_grid)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._tool_strip.setVisible(self.width() >= ROOM_FOR_TOOLS)  # the menus have them too
+
     def _make_empty_state(self) -> QWidget:
         self._empty_icon, self.empty_title = label(), label(role="heading")
         self._empty_text = label(role="muted", wrap=True)
-        self._empty_text.setFixedWidth(380)
+        self._empty_text.setFixedWidth(340)
         self._empty_action = button("", lambda: self._remedy(), "primary")
         self._remedy = self._session.go_to_next_open
         for each in (self._empty_icon, self.empty_title, self._empty_text):
@@ -116,7 +136,7 @@ class Stage(QWidget):
         self.show_marks()
         self._look_ahead.start()
 
-    def show_marks(self, places: list[Key] | None = None) -> None:
+    def show_marks(self, places: list[Key | None] | None = None) -> None:
         session, voting = self._session, self._session.project.voting
         marks = Marks(places=self.grid.marks.places if places is None else places)
         if self._shown and self._shown[0] is View.PARAGRAPH:
@@ -140,9 +160,10 @@ class Stage(QWidget):
         self.setFocus()
 
     def next_filter(self) -> None:
-        self._session.set_options(
-            show=self._filter.itemData((self._filter.currentIndex() + 1) % len(FILTERS))
-        )
+        self._choose(show=self._filter.itemData((self._filter.currentIndex() + 1) % len(FILTERS)))
+
+    def choose_sort(self) -> None:
+        self._sort.showPopup()
 
     def _show_page(self, page: QWidget) -> None:
         focus = self.window().focusWidget()

@@ -30,6 +30,7 @@ class StartScreen(QFrame):
             "muted",
         )
         self.new_button, self.demo_button = button("New book…", new, "primary"), button("Try the demo", demo)
+        open_button = button("Open…", browse)
         self.status = label(role="muted")
         self._recent_title = label("Recent books", "strong")
         self.recent = set_up(
@@ -39,7 +40,9 @@ class StartScreen(QFrame):
         for signal in (self.recent.itemClicked, self.recent.itemActivated):
             signal.connect(lambda item: open_book(Path(item.data(Qt.ItemDataRole.UserRole))))
         heading = row(logo, column(title, tagline, spacing=0), STRETCH, spacing=20)
-        buttons = row(self.new_button, button("Open…", browse), self.demo_button, spacing=10)
+        buttons = row(self.new_button, open_button, self.demo_button, spacing=10)
+        for each in (self.new_button, open_button, self.demo_button):
+            each.setAutoDefault(True)  # so that Enter presses the one in focus
         card = framed(column(heading, 18, buttons, self.status, self._recent_title, self.recent))
         card.setFixedWidth(480)
         self.setLayout(column(STRETCH, row(STRETCH, card, STRETCH), STRETCH))

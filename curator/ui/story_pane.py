@@ -62,7 +62,7 @@ class StoryPane(QWidget):
     finished = Signal()  # the keyboard can go back to the pictures
 
     def __init__(self, session: Session, pictures: Pictures) -> None:
-        super().__init__(minimumWidth=220)
+        super().__init__(minimumWidth=210)
         self._session = session
         self.story = StoryView(session, pictures)
         self.outline = set_up(

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QProgressBar,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
@@ -29,7 +30,7 @@ STRETCH = None
 Item = QWidget | QLayout | int | None  # an int is a gap
 
 
-def set_up(widget: W, **properties: object) -> W:
+def set_up(widget: W, /, **properties: object) -> W:
     """Set Qt properties by name. Constructors can too, but PySide's type stubs know only a few."""
     for name, value in properties.items():
         getattr(widget, f"set{name[0].upper()}{name[1:]}")(value)
@@ -160,9 +161,19 @@ def framed(layout: QLayout, role: str = "") -> QFrame:
     return frame
 
 
+def scrolling(layout: QLayout, name: str) -> QScrollArea:
+    return set_up(
+        QScrollArea(),
+        widgetResizable=True,
+        frameShape=QFrame.Shape.NoFrame,
+        accessibleName=name,
+        widget=framed(layout),
+    )
+
+
 def top_bar(*items: Item) -> QFrame:
     frame = framed(row(*items, spacing=6, margins=(10, 0)), "bar")
-    frame.setFixedHeight(42)
+    frame.setFixedHeight(46)
     return frame
 
 

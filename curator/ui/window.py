@@ -38,7 +38,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self._pages)
         self.menus = Menus(self)
         self.menus.paint_icons()
-        self.setMinimumSize(1000, 560)
+        self.setMinimumSize(920, 480)
         if not self.restoreGeometry(QByteArray.fromBase64(preference("geometry", "").encode())):
             room = self.screen().availableGeometry()
             self.resize(

@@ -98,3 +98,4 @@ class Worker(QObject):
         self._closed = True
         self._jobs.put(None)
         self._thread.join(patience)
+        self.deleteLater()

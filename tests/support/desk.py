@@ -28,7 +28,11 @@ class Desk:
     def attend(self):
         self.wait_until(lambda: self.window.workspace is not None)
         self.workspace = self.window.workspace
-        self.session, self.grid, self.stage = self.workspace.session, self.workspace.grid, self.workspace.stage
+        self.session, self.grid, self.stage = (
+            self.workspace.session,
+            self.workspace.grid,
+            self.workspace.stage,
+        )
         self.project, self.panel = self.session.project, self.workspace.panel
         self.session.failed.connect(self.failures.append)
         self.wait_until(lambda: not self.session.is_importing)
@@ -36,7 +40,13 @@ class Desk:
 
     def settle(self):
         """Until the screen shows all that was done, and its tiles have come to rest."""
-        self.wait_until(lambda: self.session.idle and not any(map(self.grid.just_moved, self.grid.tiles[:40])))
+        grid = self.grid
+
+        def at_rest():
+            shown = [grid.tiles[index] for index in grid.visible()] if grid.isVisible() else grid.selected
+            return all(grid.could_be_judged(tile) and not grid.just_moved(tile) for tile in shown)
+
+        self.wait_until(lambda: self.session.idle and at_rest())
         QApplication.processEvents()
         return self
 
@@ -48,12 +58,16 @@ class Desk:
 
     def point(self, index, *, caption=False):
         rect = self.grid.rect_of(index)
-        return (QPointF(rect.center().x(), rect.bottom() - 8) if caption else picture_box(rect).center()).toPoint()
+        return (
+            QPointF(rect.center().x(), rect.bottom() - 8) if caption else picture_box(rect).center()
+        ).toPoint()
 
     def click(self, index, modifier=NO_MODIFIER, *, caption=False, settle=True):
         """Returns the name of the image that was there."""
         name = self.names()[index]
-        QTest.mouseClick(self.grid.viewport(), Qt.MouseButton.LeftButton, modifier, self.point(index, caption=caption))
+        QTest.mouseClick(
+            self.grid.viewport(), Qt.MouseButton.LeftButton, modifier, self.point(index, caption=caption)
+        )
         if modifier != NO_MODIFIER:
             QTest.keyRelease(self.window.windowHandle(), Qt.Key.Key_Shift)
         if settle:

@@ -46,31 +46,31 @@ def test_a_duel_boosts_teaches_and_can_be_undone(desk):
     desk.click(desk.names().index(winner), caption=True)
     assert steps(desk)["Composite"].end == pytest.approx(steps(desk)["Posterior mean"].end * 1.15)
     assert desk.weights() != weights
-    assert "coarse" in desk.panel.composite.coverage.text()
+    assert "coarse" in desk.panel.boosts.coverage.text()
     desk.press("Ctrl+Z")
     assert desk.project.rank(1) == before
 
 
 def test_a_ranking_lifts_tiles_and_the_slider_takes_the_lift_away(desk):
-    composite = desk.panel.composite
-    composite.prior.setCurrentIndex(1)
-    composite.prior.activated.emit(1)
+    boosts = desk.panel.boosts
+    boosts.prior.setCurrentIndex(1)
+    boosts.prior.activated.emit(1)
     desk.settle().press("R")
     best = [desk.click(index) for index in (5, 4, 3)]
     assert desk.picked() == []
     desk.press("Return")
     assert [row["borda"] for row in desk.project.rank(1)] == [3, 2, 1, 0, 0, 0]
     assert desk.names()[:3] == best
-    composite.sliders[1].setValue(0)
+    boosts.sliders[1].setValue(0)
     assert {tile.figure for tile in desk.settle().grid.tiles} == {"20%"}
-    composite.reset.click()
+    boosts.reset.click()
     assert desk.settle().grid.tiles[0].figure == "22%"
-    assert [slider.value() for slider in composite.sliders] == [15, 10]
+    assert [slider.value() for slider in boosts.sliders] == [15, 10]
 
 
 def test_tiles_show_that_a_boost_moved_them(desk):
     desk.session.act(lambda: desk.project.arranging.set_trains(desk.session.paragraph.id, False))
-    desk.panel.composite.sliders[1].setValue(100)
+    desk.panel.boosts.sliders[1].setValue(100)
     before = desk.settle().names()
     desk.press("Right", "1", "Return")
     assert desk.names()[:2] == [before[1], before[0]]
@@ -158,3 +158,23 @@ def test_compared_images_zoom_and_pan_in_step(desk):
     shifts = [(panes.target(i).x() - before[i].x()) / panes.target(i).width() for i in range(3)]
     assert shifts[0] < 0
     assert shifts == pytest.approx([shifts[0]] * 3)
+
+
+def test_places_can_be_given_in_any_order(desk):
+    names = desk.names()
+    desk.press("3", "Right", "2", "Right", "1", "Return")
+    points = {row["filename"]: row["borda"] for row in desk.project.rank(1)}
+    assert [points[name] for name in names[:3]] == [1, 2, 3]
+
+
+def test_an_image_moved_away_leaves_the_loupe(desk):
+    names = desk.names()
+    desk.press("Space", "Del")
+    assert [image.filename for image in desk.stage.loupe.panes.images] == [names[1]]
+
+
+def test_a_guest_cannot_mark_the_owners_paragraph(desk):
+    desk.press("Return")
+    desk.project.voting.switch_reviewer("A guest")
+    desk.settle().press("0")
+    assert not any(paragraph.status for paragraph in desk.project.book.paragraphs)

@@ -53,7 +53,7 @@ def test_the_preview_shows_an_off_by_one_before_anything_is_stored(empty_desk, m
     empty_desk.wait_until(dialog.create_button.isEnabled)
     assert matches(dialog) == [(1, 6), (2, 6), (4, 6)]
     assert not list(material.glob("*.curator"))
-    dialog.create_button.click()
+    QTest.keyClick(dialog.story.edit, Qt.Key.Key_Return)
     desk = empty_desk.attend()
     assert [row["candidates"] for row in desk.project.paragraphs()] == [6, 6, 0, 6]
     assert desk.project.path == material / "story.curator"
@@ -104,8 +104,8 @@ def test_the_storyboard_flags_a_picture_used_twice(desk):
     name = desk.click(0)
     desk.press("Shift+M")
     dialog = desk.dialog(ParagraphDialog)
-    dialog.number.setValue(3)
-    dialog.accept()
+    QTest.keyClicks(dialog.number, "3")
+    QTest.keyClick(dialog.number, Qt.Key.Key_Return)
     desk.settle().project.pick(3, name)
     desk.press("B")
     assert [(tile.label, tile.warning) for tile in desk.grid.tiles] == [
@@ -178,6 +178,8 @@ def test_the_rubric_editor_reorders_refuses_duplicates_and_saves_presets(
     dialog.apply.click()
     assert "Two categories" in dialog.problem.text()
     dialog.table.item(0, 0).setText("Renamed")
+    QTest.keyClick(dialog.table, Qt.Key.Key_Return)
+    assert dialog.isVisible()
     dialog.save_preset("My own")
     desk.wait_until(lambda: dialog.presets.findData("my-own") > 0)
     dialog.apply.click()

@@ -1,4 +1,7 @@
+import gc
 import shutil
+import threading
+import weakref
 
 import pytest
 from PySide6.QtCore import QEvent, Qt
@@ -190,6 +193,59 @@ def test_a_neighbours_image_can_be_picked(desk, book):
     assert name.startswith("2/")
     assert picks_on_disk(book) == {(1, name)}
     assert desk.names()[0] == name
+    desk.press("Return")
+    assert picks_on_disk(book) == {(1, name)}
+
+
+def test_enter_on_a_marked_paragraph_only_goes_on(desk, book):
+    desk.press("0", "Return")
+    assert (desk.session.number, picks_on_disk(book)) == (2, set())
+    assert desk.project.book.paragraphs[0].status is Status.NO_PICTURE
+
+
+def test_no_vote_lands_on_a_grid_that_nobody_has_had_time_to_see(desk, book, monkeypatch):
+    monkeypatch.setattr("curator.ui.grid.grid.JUST_OPENED_SECONDS", 600)
+    desk.press("PgDown", settle=False)
+    desk.wait_until(lambda: desk.stage.title.text() == "Paragraph 2" and desk.grid.has_all_pictures())
+    desk.press("Return", "X", settle=False)
+    desk.click(1, settle=False)
+    desk.wait_until(lambda: desk.session.idle)
+    assert desk.project.book.ballots == []
+
+
+def test_enter_does_not_pull_the_user_away_from_where_they_went_next(desk):
+    refit_may_end = threading.Event()
+    desk.session.fits.run(refit_may_end.wait)
+    desk.press("Return", "PgDown", settle=False)
+    refit_may_end.set()
+    assert desk.settle().session.number == 2
+
+
+def test_rejecting_the_last_image_never_moves_the_cursor_onto_a_reject(desk):
+    desk.press("End", "X", "X", "X")
+    assert len(desk.grid.marks.rejects) == 3
+
+
+def test_a_mark_in_the_storyboard_is_for_the_selected_picture(desk, book):
+    desk.press("Return", "Return", "Return", "B", "0")
+    assert {paragraph for paragraph, _ in picks_on_disk(book)} == {2, 4}
+
+
+def test_reloading_the_story_keeps_the_place(desk, material):
+    story = material / "story.md"
+    desk.press("PgDown")
+    story.write_text(story.read_text().replace("A rider", "Something new comes first.\n\nA rider"))
+    desk.session.act(desk.project.story_editing.reload)
+    assert desk.settle().stage.title.text() == "Paragraph 3"
+
+
+def test_a_closed_book_leaves_memory(desk):
+    desk.click(1)
+    project = weakref.ref(desk.project)
+    desk.window.close_book()
+    del desk.project, desk.session, desk.workspace, desk.grid, desk.stage, desk.panel
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    desk.wait_until(lambda: gc.collect() >= 0 and project() is None, 5)
 
 
 def test_the_window_reopens_where_it_was_left(desk, book):

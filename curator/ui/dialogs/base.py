@@ -4,8 +4,8 @@ import threading
 from collections.abc import Callable
 from functools import cached_property
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QDialog,
@@ -33,6 +33,7 @@ class Dialog(QDialog):
         self.problem = label(role="problem", wrap=True)
         self.problem.hide()
         self.buttons = QDialogButtonBox()
+        self._default: QPushButton | None = None
 
     @cached_property
     def worker(self) -> Worker:
@@ -45,10 +46,10 @@ class Dialog(QDialog):
         self.problem.setText(text)
         self.problem.setVisible(bool(text))
 
-    def add_primary(self, text: str, clicked: Callable[[], object]) -> QPushButton:
+    def add_primary(self, text: str, clicked: Callable[[], object], *, on_enter: bool = True) -> QPushButton:
         made = button(text, clicked, "primary")
         self.buttons.addButton(made, QDialogButtonBox.ButtonRole.AcceptRole)
-        made.setDefault(True)
+        self._default = made if on_enter else None
         return made
 
     def lay_out(self, *items: Item, dismiss: str = "Cancel", grows: int | None = None) -> None:
@@ -60,8 +61,19 @@ class Dialog(QDialog):
         self.setLayout(layout)
         for each in self.findChildren(QAbstractButton):  # so that a click also ends any edit under way
             each.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        if any(each.isDefault() for each in self.findChildren(QPushButton)):
-            dismissing.setAutoDefault(True)  # Enter on it must not press the other
+        if self._default:  # Qt honours this only once the button is in the dialog
+            dismissing.setAutoDefault(True)
+            self._default.setDefault(True)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # A button box promotes a default of its own, and Enter at the end of a cell would press it.
+        if self._default or event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        room = self.screen().availableGeometry().size() - QSize(20, 40)
+        self.resize(self.size().boundedTo(room))
+        super().showEvent(event)
 
 
 def wait_for_abandoned_work(seconds: float) -> None:

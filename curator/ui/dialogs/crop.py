@@ -23,7 +23,7 @@ class CropCanvas(QWidget):
     def __init__(self, pictures: Pictures, image: Candidate) -> None:
         super().__init__()
         set_up(self, accessibleName="Crop", cursor=Qt.CursorShape.CrossCursor)
-        self.setMinimumSize(640, 400)
+        self.setMinimumSize(480, 240)
         self._pictures, self._image = pictures, image
         self.edges = list(image.crop or WHOLE)
         self._held: list[int] = []

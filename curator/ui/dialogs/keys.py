@@ -1,11 +1,11 @@
 """The help sheet, made from the table of actions."""
 
-from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from curator.ui.actions import GESTURES, MENUS
 from curator.ui.dialogs.base import Dialog
 from curator.ui.menus import key_text
-from curator.ui.widgets import STRETCH, column, framed, label, row, set_up
+from curator.ui.widgets import STRETCH, column, label, row, scrolling
 
 COLUMNS = (("Mouse and arrows", "Image"), ("Paragraph", "View"), ("File", "Edit", "Scoring", "Taste", "Help"))
 
@@ -31,9 +31,6 @@ class KeysDialog(Dialog):
             column(*(_group(title, groups[title]) for title in titles), STRETCH, spacing=16)
             for titles in COLUMNS
         ]
-        area = set_up(
-            QScrollArea(), widgetResizable=True, frameShape=QFrame.Shape.NoFrame, accessibleName="Keys"
-        )
-        area.setWidget(framed(row(*columns, spacing=36, margins=(6, 0))))
+        area = scrolling(row(*columns, spacing=36, margins=(6, 0)), "Keys")
         self.lay_out(area, dismiss="Close", grows=0)
         self.resize(1060, 640)

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QFrame,
     QHeaderView,
     QInputDialog,
-    QScrollArea,
     QTableWidget,
     QTableWidgetItem,
     QWidget,
@@ -36,6 +35,7 @@ from curator.ui.widgets import (
     framed,
     label,
     row,
+    scrolling,
     set_up,
 )
 
@@ -87,18 +87,11 @@ class RubricDialog(Dialog):
         )
         self.results: list[tuple[float, QFrame]] = []
         self._strip = row(STRETCH, spacing=6)
-        self._trial = set_up(
-            QScrollArea(),
-            widgetResizable=True,
-            frameShape=QFrame.Shape.NoFrame,
-            accessibleName="Trial scores",
-        )
-        self._trial.setWidget(framed(self._strip))
+        self._trial = scrolling(self._strip, "Trial scores")
         self._trial.setFixedHeight(128)
         self._trial.hide()
         self.cost = label(role="small")
-        self.apply = self.add_primary("Apply", self._apply)
-        self.apply.setDefault(False)
+        self.apply = self.add_primary("Apply", self._apply, on_enter=False)
         self.lay_out(
             tools, self.table, row(self.try_button, self._trial_note), self._trial, self.cost, grows=1
         )

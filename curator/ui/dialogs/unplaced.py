@@ -1,6 +1,6 @@
 """Picks whose paragraph has left the story, each waiting to be given a new one."""
 
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from curator.book.story import BookParagraph
 from curator.ui.dialogs.base import Dialog, Thumbnail
@@ -8,7 +8,7 @@ from curator.ui.dialogs.paragraph import ParagraphDialog, opening
 from curator.ui.pictures import Pictures
 from curator.ui.session import Session
 from curator.ui.theme import story_font
-from curator.ui.widgets import STRETCH, button, column, framed, label, row, set_up
+from curator.ui.widgets import STRETCH, button, column, framed, label, row, scrolling
 
 
 class UnplacedDialog(Dialog):
@@ -16,10 +16,7 @@ class UnplacedDialog(Dialog):
         super().__init__(parent, "Picks without a paragraph")
         self._session, self._pictures = session, pictures
         cards = [self._card(paragraph) for paragraph in session.project.story_editing.unplaced()]
-        area = set_up(
-            QScrollArea(), widgetResizable=True, frameShape=QFrame.Shape.NoFrame, accessibleName="Picks"
-        )
-        area.setWidget(framed(column(*cards, STRETCH)))
+        area = scrolling(column(*cards, STRETCH), "Picks")
         note = (
             "These paragraphs are no longer in the story. Their picks still train your "
             "taste, and return if the text does."

@@ -8,7 +8,7 @@ from curator.ui.dialogs.base import Dialog, Thumbnail
 from curator.ui.panels.bars import Bar, Bars
 from curator.ui.panels.scores import signed
 from curator.ui.pictures import Pictures
-from curator.ui.widgets import ElidedLabel, column, label, row
+from curator.ui.widgets import STRETCH, ElidedLabel, column, label, row, scrolling
 
 
 class WhyDialog(Dialog):
@@ -34,4 +34,12 @@ class WhyDialog(Dialog):
         self.summary = label(" ".join(sentences), wrap=True)
         self.summary.setFixedWidth(588)
         legend = label("Each bar is in log-odds; to the right it favours the image above.", "small")
-        self.lay_out(row(*sides), self.summary, self.bars, legend, dismiss="Close")
+        self.lay_out(
+            row(*sides),
+            self.summary,
+            scrolling(column(self.bars, STRETCH), "Reasons"),
+            legend,
+            dismiss="Close",
+            grows=2,
+        )
+        self.resize(624, min(680, 400 + self.bars.height()))

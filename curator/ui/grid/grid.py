@@ -24,6 +24,7 @@ from curator.ui.widgets import plain_tip
 
 DRAG_FORMAT = "application/x-curator-images"
 JUST_MOVED_SECONDS = 0.4  # a click this soon was aimed at whatever was there before
+JUST_OPENED_SECONDS = 0.2  # nobody has looked yet
 POINTER_AT_WORK_SECONDS = 4.0
 _SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
 
@@ -40,7 +41,7 @@ class Grid(TileCanvas):
         self.viewport().setMouseTracking(True)
         self.frozen = False  # while another view steps through the tiles
         self._pressed: tuple[Key, QPointF] | None = None
-        self._cursor_is_ours = True
+        self._cursor_is_ours, self._opened_at = True, 0.0
         self._pointer_moved_at = 0.0
         self._held_back: tuple[list[Tile], bool] | None = None
         self._retry = QTimer(self, interval=100)
@@ -56,7 +57,7 @@ class Grid(TileCanvas):
 
     def open_tiles(self, tiles: list[Tile]) -> None:
         self._held_back = self._pressed = None
-        self.selection = []
+        self.selection, self._opened_at = [], time.monotonic()
         self.reset(tiles)
         self.select([tile.key for tile in tiles[:1]])
         self._cursor_is_ours = True
@@ -69,13 +70,15 @@ class Grid(TileCanvas):
             self._held_back = tiles, deliberate
             self._retry.start()
             fresh = {tile.key: tile for tile in tiles}
-            tiles = [fresh.pop(tile.key, tile) for tile in self.tiles] + list(fresh.values())
+            staying = (tile for tile in self.tiles if tile.key in fresh or not self.frozen)
+            tiles = [fresh.pop(tile.key, tile) for tile in staying] + list(fresh.values())
         place = self.index_of[self.selection[-1]] if self.selection else 0
         # Until the user moves the cursor, it stays on whichever image is best.
         ours = self._cursor_is_ours and not self.frozen
         kept, self.selection = [] if ours else self.selection, []
         self.reorder(tiles)
-        kept = [key for key in kept if key in self.index_of]
+        by_image = {key[1]: key for key in self.index_of}  # a neighbour's image changes key when it is picked
+        kept = [key if key in self.index_of else by_image[key[1]] for key in kept if key[1] in by_image]
         self.select(kept or [tile.key for tile in tiles[: place + 1][-1:]], reveal=False)
         self._cursor_is_ours = ours
 
@@ -86,6 +89,12 @@ class Grid(TileCanvas):
     def just_moved(self, tile: Tile) -> bool:
         return time.monotonic() - self.moved_at.get(tile.key, -math.inf) < JUST_MOVED_SECONDS
 
+    def could_be_judged(self, tile: Tile) -> bool:
+        """Whether the user can have seen it. A vote before that was meant for the last paragraph."""
+        request = self.request_for(tile)
+        shown = self.frozen or self._pictures.get(request) or self._pictures.failure(request)
+        return bool(shown) and time.monotonic() - self._opened_at >= JUST_OPENED_SECONDS
+
     @property
     def cursor_just_changed(self) -> bool:
         """A key pressed now was meant for the image that was best a moment ago."""
@@ -95,7 +104,7 @@ class Grid(TileCanvas):
         if self._pressed or self.frozen or QGuiApplication.queryKeyboardModifiers() & _SHIFT:
             return True
         at_work = time.monotonic() - self._pointer_moved_at < POINTER_AT_WORK_SECONDS
-        return not deliberate and (at_work or bool(self.marks.places))
+        return not deliberate and (at_work or any(self.marks.places))
 
     def _release(self) -> None:
         if self._held_back is None:
@@ -191,6 +200,7 @@ class Grid(TileCanvas):
             self.hovered = key
 
     def _drag(self, key: Key) -> None:
+        self.keep_cursor()
         if key not in self.selection:
             self.select([key], reveal=False)
         drag, data = QDrag(self), QMimeData()
@@ -209,6 +219,7 @@ class Grid(TileCanvas):
         if tile and tile.key not in self.selection:
             self.select([tile.key], reveal=False)
         if self.selection:
+            self.keep_cursor()
             self.menu_requested.emit(event.globalPos())
 
     def viewportEvent(self, event: QEvent) -> bool:

@@ -24,7 +24,7 @@ class Marks:
 
     winners: set[Key] = field(default_factory=set)
     rejects: set[Key] = field(default_factory=set)
-    places: list[Key] = field(default_factory=list)  # in a ranking under way
+    places: list[Key | None] = field(default_factory=list)  # first, second and third in a ranking under way
 
     def words(self, tile: Tile) -> list[str]:
         said = {

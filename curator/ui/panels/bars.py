@@ -43,8 +43,8 @@ class Bars(QWidget):
         self._glide.valueChanged.connect(lambda: self.update())
 
     def show_bars(self, bars: Sequence[Bar], least: float, greatest: float, *, glide: bool = True) -> None:
-        """The axis covers at least `least` to `greatest`."""
-        values = [bar.value if math.isfinite(bar.value) else 0.0 for bar in bars]
+        """The axis covers `least` to `greatest` and may double: one huge bar must not flatten the rest."""
+        values = [min(bar.value, 2 * greatest) if math.isfinite(bar.value) else 0.0 for bar in bars]
         target = [min(least, *values), max(greatest, *values), *values] if bars else []
         if target != self._to:
             self._from = self._now() if glide and len(target) == len(self._to) else target

@@ -1,24 +1,20 @@
-"""The selected image's way from its learned score to its composite, and the mix behind it."""
+"""The selected image's way from its learned score to its composite."""
 
 import math
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPen, QWheelEvent
-from PySide6.QtWidgets import QGridLayout, QSlider, QWidget
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
 
 from curator.project.arrangement import Tile
-from curator.project.reports import counted
-from curator.project.sheets import Blend
 from curator.ui.grid.tile_painter import LEFT, RIGHT
 from curator.ui.panels.scores import signed
 from curator.ui.panels.section import Section
-from curator.ui.session import Session
 from curator.ui.theme import colours, small_font
-from curator.ui.widgets import IconButton, choice_box, column, fill_choices, label, set_up
+from curator.ui.widgets import column, label
 
-STEP, NAMES, FIGURE = 31, 128, 44
-LARGEST_BOOST = 100  # hundredths
+STEP, NAMES, FIGURE = 29, 128, 44
 
 
 class Step(NamedTuple):
@@ -56,7 +52,7 @@ def steps_of(tile: Tile) -> list[Step]:
         ("Borda", figures.borda[at], figures.borda_quantile[at], blend.borda_weight, "no rankings"),
     ]:
         if math.isnan(raw):
-            steps.append(Step(f"{name} boost", missing, reached, reached, "–"))
+            steps.append(Step(f"{name} boost", missing, reached, reached, ""))
         else:
             gain = mean * weight * quantile
             detail = f"{raw:.0f} · quantile {quantile:.2f} · +{weight * quantile:.1%}"
@@ -113,6 +109,9 @@ class Waterfall(QWidget):
                 font.setPixelSize(11)
                 painter.setFont(font)
                 painter.setPen(c.muted)
+                if not step.figure:  # a missing signal has words in place of a bar
+                    painter.drawText(line.adjusted(left, 0, 0, 0), LEFT, step.detail)
+                    continue
                 painter.drawText(QRectF(left, top + 14, self.width() - left, 15), LEFT, step.detail)
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(c.line)
@@ -127,58 +126,17 @@ class Waterfall(QWidget):
                     )
 
 
-class _Slider(QSlider):
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # the wheel scrolls the panel, and must not change a weight on the way
-
-
 class CompositeSection(Section):
-    def __init__(self, session: Session) -> None:
-        self.waterfall, self.coverage = Waterfall(), label(role="small", wrap=True)
-        self.prior = choice_box("Prior", lambda _: self._mix())
-        self.sliders, self._figures, grid = [], [], QGridLayout()
-        for line, name in enumerate(("Elo weight", "Borda weight")):
-            slider = set_up(
-                _Slider(Qt.Orientation.Horizontal), maximum=LARGEST_BOOST, pageStep=5, accessibleName=name
-            )
-            slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            slider.valueChanged.connect(self._mix)
-            self.sliders.append(slider)
-            self._figures.append(label(role="small"))
-            for place, widget in enumerate((label(name, "small"), slider, self._figures[-1])):
-                grid.addWidget(widget, line, place)
-        self.reset = IconButton("restore", "Reset the boost weights to 0.15 and 0.10", self._reset)
-        grid.addWidget(self.reset, 0, 3, 2, 1)
-        grid.setSpacing(5)
-        super().__init__("Composite", column(self.waterfall, grid, self.coverage, spacing=5), self.prior)
-        self._session = session
-        self._show_blend(session.project.sheets.blend)
-        session.overview_changed.connect(self._show_coverage)
+    def __init__(self) -> None:
+        self.waterfall, self.agreement = Waterfall(), label(role="small")
+        super().__init__("Composite", column(self.waterfall, self.agreement, spacing=2))
 
     def show_tile(self, tile: Tile | None) -> None:
         self.waterfall.show_steps(steps_of(tile) if tile and tile.sheet else [])
-
-    def _show_blend(self, blend: Blend) -> None:
-        fill_choices(self.prior, [("learned", "Learned prior"), ("flat", "Flat prior")], blend.prior)
-        for slider, figure, weight in zip(self.sliders, self._figures, blend[1:], strict=True):
-            with QSignalBlocker(slider):
-                slider.setValue(round(weight * 100))
-            figure.setText(f"{weight:.2f}")
-        self.reset.setEnabled(blend[1:] != Blend()[1:])
-
-    def _apply(self, blend: Blend) -> None:
-        self._show_blend(blend)
-        self._session.act(lambda: self._session.project.sheets.set_blend(blend))
-
-    def _mix(self) -> None:
-        self._apply(Blend(self.prior.currentData(), *(slider.value() / 100 for slider in self.sliders)))
-
-    def _reset(self) -> None:
-        self._apply(Blend(self.prior.currentData()))
-
-    def _show_coverage(self) -> None:
-        covered = self._session.overview.coverage
-        text = f"Picks cover {counted(covered['picks'], 'image')}, "
-        text += f"duels {covered['duels']:,}, rankings {covered['rankings']:,}."
-        few = any(0 < covered[signal] < 10 for signal in ("duels", "rankings"))
-        self.coverage.setText(text + " Quantiles over so few are coarse." * few)
+        text = ""
+        if tile and tile.sheet and not math.isnan(split := tile.sheet.standings.polarization[tile.row]):
+            text = (
+                f"Polarization {split:.2f} · broad appeal {tile.sheet.standings.broad_appeal[tile.row]:.3f}"
+            )
+        self.agreement.setText(text)
+        self.agreement.setVisible(bool(text))

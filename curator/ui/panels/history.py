@@ -15,6 +15,7 @@ from curator.ui.panels.section import Section
 from curator.ui.theme import colours, small_font
 from curator.ui.widgets import column, label
 
+HIGHEST = 6  # Look can go far beyond, and would flatten the rest
 LINE, AXIS, NAMES = 13, 24, 112
 
 
@@ -36,7 +37,11 @@ class HistoryPlot(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.history is None:
             return
-        c, picks, weights = colours(), self.history.picks, np.nan_to_num(self.history.weights)
+        c, picks, weights = (
+            colours(),
+            self.history.picks,
+            np.minimum(np.nan_to_num(self.history.weights), HIGHEST),
+        )
         area = QRectF(AXIS, 7, self.width() - AXIS - NAMES - 12, self.height() - 27)
         least, greatest = min(0.0, weights.min()), max(2.0, weights.max())
         xs = area.left() + area.width() * picks / picks[-1]

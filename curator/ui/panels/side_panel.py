@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QScrollArea
 
 from curator.ui.grid.grid import Grid
+from curator.ui.panels.boosts import BoostsSection
 from curator.ui.panels.composite import CompositeSection
 from curator.ui.panels.history import HistorySection
 from curator.ui.panels.scores import ScoresSection
@@ -23,10 +24,15 @@ class SidePanel(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._session, self._grid = session, grid
-        self.weights, self.composite = WeightsSection(session), CompositeSection(session)
+        self.weights, self.composite = WeightsSection(session), CompositeSection()
+        self.boosts = BoostsSection(session)
         self.scores, self.history = ScoresSection(), HistorySection()
         self.setWidget(
-            framed(column(self.weights, self.composite, self.scores, self.history, STRETCH, spacing=0))
+            framed(
+                column(
+                    self.weights, self.composite, self.scores, self.boosts, self.history, STRETCH, spacing=0
+                )
+            )
         )
         self._has_assessed = self._has_history = False
         self._timer = QTimer(self, singleShot=True)

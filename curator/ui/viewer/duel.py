@@ -22,6 +22,7 @@ class Duel(Viewer):
             self.controls.insertWidget(position, each)
         self.panes.clicked.connect(self.vote)
         session.marks_changed.connect(self._ask)
+        session.actions.failed.connect(self._ask)
 
     def start(self, pair: tuple[int, ...]) -> None:
         """Begin with this pair of images, if there are two, or else with the most telling one."""
@@ -40,6 +41,10 @@ class Duel(Viewer):
             )
 
     def _show(self, bout: Bout) -> None:
+        if not bout.images:
+            self._session.said.emit("A duel needs candidates that are neither rejected nor missing.")
+            self.closed.emit()
+            return
         # An image that stays keeps its side, so that the eye need only take in the newcomer.
         before, now = ([each.image for each in images] for images in (self.panes.images, bout.images))
         if len(before) == len(now) == 2 and (now[0] == before[1] or now[1] == before[0]):
