@@ -32,12 +32,13 @@ def test_undoing_the_first_vote_keeps_the_owner_of_later_ones(project, other):
 
 
 def test_a_stale_view_never_leaves_its_fit_in_the_book(project, other, scorer):
-    other.score()
+    project.score()
     other.pick(1, "a.png")
+    expected = figures(other)
     project.learning.refit()
     project.learning.cache_fit()
     with Project.open(project.path) as reopened:
-        assert figures(reopened) == figures(other) == figures(project)
+        assert figures(reopened) == figures(project) == expected
 
 
 def test_scores_from_outside_do_not_reload_the_book(project, other, scorer, images):
