@@ -163,13 +163,14 @@ class LanguageModel:
         if len(rows) > CONTEXT_TOKENS:
             raise CuratorError(f"A prompt of {len(rows)} tokens is over the limit of {CONTEXT_TOKENS}.")
         for index, row in enumerate(rows):
-            self._batch.token[index] = row.token  # type: ignore[call-overload]
+            self._batch.token[index] = row.token
         self._run(self._batch, rows)
 
     def _run(self, batch: llama.llama_batch, rows: Sequence[_Row]) -> None:
         batch.n_tokens = len(rows)
         for index, row in enumerate(rows):
-            batch.pos[index], batch.logits[index] = row.position, row.wanted
+            batch.pos[index] = row.position  # type: ignore[call-overload]
+            batch.logits[index] = row.wanted
             batch.n_seq_id[index] = len(row.sequences)
             for slot, sequence in enumerate(row.sequences):
                 batch.seq_id[index][slot] = sequence
