@@ -9,7 +9,10 @@ from curator.scoring.download import install_model
 
 if __name__ == "__main__":
     install_model(DEFAULT_MODEL)
-    with tempfile.TemporaryDirectory() as scratch, demo.unscored_demo(Path(scratch) / "demo.curator") as project:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        demo.unscored_demo(Path(scratch) / "demo.curator") as project,
+    ):
         project.score(watch=lambda status: print(status.text, end="\r", flush=True))
         demo.save_scores(project)
     print(f"\nWrote {demo.SCORES_FILE}")
