@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
-import pyspng
+import imagecodecs
 from PIL import ExifTags, Image, PngImagePlugin, UnidentifiedImageError
 
 from curator.book.errors import CuratorError
@@ -16,6 +16,7 @@ from curator.book.limits import MAX_IMAGE_PIXELS
 from curator.images.colour import to_eight_bits, to_srgb
 
 FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "TIFF", "GIF", "BMP")
+_PNG_BIT_DEPTH = 24  # its place in the file
 
 # Pillow refuses, from the header, twice this many pixels, and only warns below that.
 Image.MAX_IMAGE_PIXELS = MAX_IMAGE_PIXELS // 2
@@ -102,15 +103,18 @@ def read_bytes(path: Path | str) -> bytes:
 
 
 def _pixels(file: Image.Image) -> Image.Image:
-    """Decode with libspng the plain PNGs that generators write, which it is much quicker at."""
+    """Decode with libspng the plain PNGs that generators write, which it is much quicker at.
+
+    This binding releases the GIL. One that held it would stall the window for each image.
+    """
     if file.format == "PNG" and file.mode in ("RGB", "RGBA") and "transparency" not in file.info:
         stream = cast(PngImagePlugin.PngImageFile, file).fp
         assert stream
         stream.seek(0)
         data = stream.read()
-        if _ends_with_pixels(data):
+        if data[_PNG_BIT_DEPTH] == 8 and _ends_with_pixels(data):
             with suppress(RuntimeError):  # it refuses odd chunks that Pillow passes over
-                return Image.fromarray(pyspng.load(data, file.mode))
+                return Image.fromarray(imagecodecs.spng_decode(data))
     file.load()
     return file
 

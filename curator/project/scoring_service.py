@@ -104,6 +104,10 @@ class ScoringService:
         self.paused = paused
         self._wake.set()
 
+    def hold(self, held: bool) -> None:
+        if self._scorer:
+            self._scorer.hold(held)
+
     def stop(self) -> None:
         """Return once the thread and the model's process are gone."""
         if self._book_changed in self._book.listeners:

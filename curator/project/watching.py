@@ -1,5 +1,7 @@
 """Keeping a book up to date while a generator fills its folders."""
 
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Generator
@@ -18,6 +20,8 @@ from curator.storage import files
 RESCAN_SECONDS = 30.0
 RETRY_OFFLINE_SECONDS = 3.0
 TICK_MS, GATHER_MS = 50, 500
+# On Linux, watchfiles would walk every file itself while holding the interpreter, and stall the window.
+SYSTEM_RECURSES = sys.platform != "linux"
 
 
 class FolderWatcher:
@@ -58,13 +62,16 @@ class FolderWatcher:
                     if self._stopping:
                         return
                     if changed or self._wake.is_set() or time.monotonic() >= due:
-                        report = self._scan()
-                        due = time.monotonic() + _patience(report)
+                        started, report = time.monotonic(), self._scan()
+                        due = time.monotonic() + _patience(report, time.monotonic() - started)
                         if self._folders(report) != watched:
                             break
 
-    def _folders(self, report: ScanReport) -> list[Path]:
-        return [each.path for each in files.read_folders(self._book.db) if each.path not in report.offline]
+    def _folders(self, report: ScanReport) -> list[str]:
+        roots = [
+            str(each.path) for each in files.read_folders(self._book.db) if each.path not in report.offline
+        ]
+        return roots if SYSTEM_RECURSES else [folder for root in roots for folder, _, _ in os.walk(root)]
 
     def _scan(self) -> ScanReport:
         self._wake.clear()
@@ -77,7 +84,7 @@ class FolderWatcher:
         self._scanned(report)
         return report
 
-    def _ticks(self, folders: list[Path]) -> Generator[bool, None, None]:
+    def _ticks(self, folders: list[str]) -> Generator[bool, None, None]:
         """Whether anything has changed in the folders, several times a second."""
         import watchfiles
 
@@ -86,6 +93,7 @@ class FolderWatcher:
             for changes in watchfiles.watch(
                 *folders,
                 watch_filter=None,
+                recursive=SYSTEM_RECURSES,
                 debounce=GATHER_MS,
                 rust_timeout=TICK_MS,
                 yield_on_timeout=True,
@@ -98,5 +106,8 @@ class FolderWatcher:
             yield False
 
 
-def _patience(report: ScanReport) -> float:
-    return SETTLE_SECONDS if report.unsettled else RETRY_OFFLINE_SECONDS if report.offline else RESCAN_SECONDS
+def _patience(report: ScanReport, took: float) -> float:
+    if report.unsettled or report.offline:
+        return SETTLE_SECONDS if report.unsettled else RETRY_OFFLINE_SECONDS
+    # A large book is looked over less often, so that looking takes about a hundredth of the time.
+    return min(max(RESCAN_SECONDS, 100 * took), 10 * RESCAN_SECONDS)

@@ -67,6 +67,11 @@ class Child:
         reasons = [line for line in lines if "GGML_ASSERT" in line or "what():" in line] or lines
         return f"{ending}: {reasons[-1][:300]}" if reasons else f"{ending}"
 
+    def hold(self, held: bool) -> None:
+        """Stop or continue it at once. Only Linux can be told to end a stopped child with its parent."""
+        if sys.platform == "linux":
+            self._process.send_signal(signal.SIGSTOP if held else signal.SIGCONT)
+
     def kill(self) -> None:
         self._process.kill()
         self._process.wait()

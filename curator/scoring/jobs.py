@@ -68,5 +68,8 @@ class Scorer(Protocol):
     def critique(self, path: Path, passage: str, rubric: Rubric) -> Generator[str, None, None]:
         """Stream the model's reasoning, from any thread. Closing the generator stops the model."""
 
+    def hold(self, held: bool) -> None:
+        """Leave this machine's cores alone for a moment, where that can be done, or carry on. Never waits."""
+
     def close(self) -> None:
         """Stop at once, from any thread. Unfinished jobs fail or are cancelled."""

@@ -88,6 +88,10 @@ class LocalScorer:
         finally:
             self._outbox.put((number, Stop()))
 
+    def hold(self, held: bool) -> None:
+        if self._child:
+            self._child.hold(held)
+
     def close(self) -> None:
         self._fail(CLOSED)
         if threading.current_thread() is not self._thread:

@@ -84,6 +84,9 @@ class RemoteScorer:
         finally:
             writing.cancel()
 
+    def hold(self, held: bool) -> None:
+        """Servers work on their own cores."""
+
     def close(self) -> None:
         with self._lock:
             if self._failure != CLOSED:

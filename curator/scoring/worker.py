@@ -1,5 +1,6 @@
 """The child process: it holds the model, and answers requests until its parent's pipe closes."""
 
+import ctypes
 import os
 import pickle
 import signal
@@ -18,6 +19,8 @@ from curator.scoring.messages import Critique, Finished, Load, Stop
 if TYPE_CHECKING:
     from curator.scoring.engine import Engine, Picture
 
+_PR_SET_PDEATHSIG = 1
+
 
 def main() -> None:
     # Ctrl-C reaches the whole process group, and it is the parent that decides.
@@ -27,6 +30,8 @@ def main() -> None:
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:
         os.nice(10)  # the window goes first, yet other busy programs do not starve scoring
+    if sys.platform == "linux":  # while it is held, it cannot see its pipe close
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must stay out of the replies
     inbox: SimpleQueue[Any] = SimpleQueue()

@@ -18,6 +18,8 @@ from curator.project.log import explain
 from curator.ui.widgets import tell
 from curator.ui.window import MainWindow
 
+FEW_CORES = 4
+
 
 def prepare(app: QApplication) -> None:
     app.setApplicationName("Curator")
@@ -27,8 +29,11 @@ def prepare(app: QApplication) -> None:
     font = app.font()
     font.setPixelSize(13)
     app.setFont(font)
+    if (os.cpu_count() or 1) <= FEW_CORES:  # Qt would share out painting, and wait for cores that are busy
+        os.environ.setdefault("QT_NO_GUI_THREADPOOL", "1")
     # The window's thread waits this long for the interpreter each time that a worker has it.
     sys.setswitchinterval(0.0005)
+    gc.set_threshold(10_000, 50, 50)  # a scan makes 100,000 objects, and each full collection is a stall
     gc.freeze()  # a full collection would otherwise walk every imported module, stalling the window
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from curator.book.errors import CuratorError
 from curator.project import Project
@@ -12,6 +12,7 @@ from curator.scoring import catalog
 from curator.scoring.jobs import ScorerSpec
 from curator.ui.worker import Worker
 
+GIVE_WAY_MS = 150
 DOWNLOAD_PATIENCE_SECONDS = 1.0  # a stalled connection must not hold the window open
 
 
@@ -29,6 +30,8 @@ class ScoringControl(QObject):
         self._switching = Worker("scorer", failed)  # stopping a model takes a moment
         self._downloads = Worker("download", self._download_failed)
         self._service: ScoringService | None = None
+        self._holding = QTimer(self, singleShot=True, interval=GIVE_WAY_MS)
+        self._holding.timeout.connect(self._stop_holding)
         self._focus = 0
         self._generation = 0
         self.status = ScoringStatus()
@@ -120,6 +123,7 @@ class ScoringControl(QObject):
 
     def stop(self) -> None:
         self._generation += 1
+        self._stop_holding()
         if self._service:
             self._switching.run(self._service.stop)
         self._service, self.status = None, ScoringStatus()
@@ -135,6 +139,18 @@ class ScoringControl(QObject):
         if self._service is None or self.status.phase in (Phase.OFF, Phase.FAILED):
             raise CuratorError("This needs a running model. Start one under Scoring ▸ Models and servers.")
         return self._service
+
+    def give_way(self) -> None:
+        """Hold the model for a moment. On two cores, even at low priority, it doubles the time of a click."""
+        if self._service and self.status.phase is Phase.SCORING:
+            if not self._holding.isActive():
+                self._service.hold(True)
+            self._holding.start()
+
+    def _stop_holding(self) -> None:
+        self._holding.stop()
+        if self._service:
+            self._service.hold(False)
 
     def set_focus(self, number: int) -> None:
         self._focus = number

@@ -32,6 +32,7 @@ from curator.ui.worker import Worker
 
 T = TypeVar("T")
 BACKGROUND_REFRESH_MS = 250
+SURVEY_DELAY_MS = 25
 UPKEEP_MS = 2000
 
 
@@ -118,7 +119,8 @@ class Session(QObject):
     @property
     def idle(self) -> bool:
         """For tests and benchmarks: nothing that the user did is still on its way to the screen."""
-        return self.actions.idle and self.views.idle and self.fits.idle and not self._background
+        workers = (self.actions, self.views, self.fits)
+        return all(worker.idle for worker in workers) and not (self._background or self._survey_wanted)
 
     @property
     def paragraph(self) -> BookParagraph:
@@ -165,6 +167,7 @@ class Session(QObject):
 
     def show_view(self, view: View) -> None:
         self.view = view
+        self.scoring.give_way()
         self._arrange(deliberate=True)
         self.moved.emit()
 
@@ -180,6 +183,7 @@ class Session(QObject):
     def act(self, work: Callable[[], T], done: Callable[[T], object] | None = None) -> None:
         """Change the book. Actions run in order, and closing the window waits for them."""
         self._has_chosen_place = True
+        self.scoring.give_way()
 
         def finished(result: T) -> None:
             if self._background:
@@ -245,8 +249,6 @@ class Session(QObject):
     def _refitted(self, taste: Taste) -> None:
         self._arrange()
         self._show_taste(taste)
-        if self._survey_wanted:
-            self._survey()
 
     def _show_taste(self, taste: Taste) -> None:
         if self._voted:
@@ -268,6 +270,8 @@ class Session(QObject):
     def _arranged(self, arrangement: Arrangement) -> None:
         deliberate, self._deliberate = self._deliberate, self._deliberate and not self.fits.idle
         self.arranged.emit(arrangement, deliberate)
+        if self._survey_wanted:  # once the new order is painted
+            QTimer.singleShot(SURVEY_DELAY_MS, self, self._survey)
 
     def look_ahead(self) -> None:
         """Get ready the grids that Enter and Page Down lead to."""

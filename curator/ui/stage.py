@@ -73,6 +73,7 @@ class Stage(QWidget):
         self.setTabOrder(self._filter, self._sort)
         self._look_ahead = QTimer(self, singleShot=True, interval=LOOK_AHEAD_MS)
         self._look_ahead.timeout.connect(session.look_ahead)
+        self.grid.verticalScrollBar().valueChanged.connect(session.scoring.give_way)
         session.arranged.connect(self._arranged)
         session.upcoming.connect(lambda grids: self.grid.prefetch([each.tiles for each in grids]))
         session.marks_changed.connect(self.show_marks)

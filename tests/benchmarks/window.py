@@ -48,11 +48,13 @@ def watch_painting():
 
 def pause(seconds):
     loop = QEventLoop()
-    QTimer.singleShot(int(seconds * 1000), Qt.TimerType.PreciseTimer, loop.quit)
+    timer = QTimer(timerType=Qt.TimerType.PreciseTimer, singleShot=True)
+    timer.timeout.connect(loop.quit)
+    timer.start(int(seconds * 1000))
     loop.exec()
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=40):
     end = time.perf_counter() + seconds
     while not condition():
         assert time.perf_counter() < end, "timed out"

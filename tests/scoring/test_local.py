@@ -150,11 +150,12 @@ def test_loading_can_be_cancelled(tiny_spec):
     assert not workers()
 
 
-def test_the_child_ends_with_a_killed_parent_whose_script_has_no_guard(tiny_spec, tmp_path):
+@pytest.mark.parametrize("held", [False, True])
+def test_the_child_ends_with_a_killed_parent_whose_script_has_no_guard(tiny_spec, tmp_path, held):
     script = tmp_path / "script.py"
     script.write_text(
         "import sys\nfrom curator.scoring.scorers import *\n"
-        f"open_scorer({tiny_spec!r})\nprint('llama_cpp' in sys.modules, flush=True)\ninput()"
+        f"open_scorer({tiny_spec!r}).hold({held})\nprint('llama_cpp' in sys.modules, flush=True)\ninput()"
     )
     with subprocess.Popen([sys.executable, script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
         assert parent.stdout.readline().strip() == b"False"
@@ -165,6 +166,19 @@ def test_the_child_ends_with_a_killed_parent_whose_script_has_no_guard(tiny_spec
             return
         time.sleep(0.1)
     pytest.fail("the child outlived its parent")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux holds the child")
+def test_a_held_scorer_waits_and_then_gives_the_same_scores(tiny_spec, tmp_path):
+    job = job_for(disc(tmp_path, "red"))
+    with closing(open_scorer(tiny_spec)) as scorer:
+        unheld = scorer.submit(job).result().scores
+        scorer.hold(True)
+        future = scorer.submit(job)
+        with pytest.raises(TimeoutError):
+            future.result(timeout=0.5)
+        scorer.hold(False)
+        assert future.result().scores == unheld
 
 
 def test_the_working_directory_shadows_nothing_and_paths_may_be_relative(tiny_files, tmp_path, monkeypatch):

@@ -90,6 +90,9 @@ class TileCanvas(QAbstractScrollArea):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
 
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        self.viewport().scroll(0, dy)  # so that only the new strip is painted
+
     @property
     def _scroll(self) -> int:
         return self.verticalScrollBar().value()
