@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QGuiApplication, QImage
 
 from curator.book.candidate import Candidate
 from curator.images.decode import load_image
 from curator.images.thumbnails import SIDES, ThumbnailStore, thumbnail_side
 from curator.project.log import explain
 
-CACHE_BYTES = 200_000_000
+SCREENS_KEPT, LEAST_BYTES, MOST_BYTES = 8, 60_000_000, 220_000_000
 THREADS = 2
 ALWAYS_KEPT = 6  # however large: a comparison shows four at once
 
@@ -50,7 +50,9 @@ class Pictures(QObject):
         super().__init__()
         self._store = ThumbnailStore()
         self._cache: OrderedDict[tuple[str, int], QImage] = OrderedDict()
-        self._bytes = 0
+        screen = QGuiApplication.primaryScreen()
+        pixels = screen.size().width() * screen.size().height() * screen.devicePixelRatio() ** 2
+        self._bytes, self._capacity = 0, min(MOST_BYTES, max(LEAST_BYTES, 4 * pixels * SCREENS_KEPT))
         self._failures: dict[Request, str] = {}
         self._wishes: dict[tuple[int, str], deque[Request]] = {}
         self._loading: set[tuple[str, int]] = set()
@@ -126,7 +128,7 @@ class Pictures(QObject):
         else:
             self._cache[request[:2]] = outcome
             self._bytes += outcome.sizeInBytes()
-            while self._bytes > CACHE_BYTES and len(self._cache) > ALWAYS_KEPT:
+            while self._bytes > self._capacity and len(self._cache) > ALWAYS_KEPT:
                 self._bytes -= self._cache.popitem(last=False)[1].sizeInBytes()
         self._loading.discard(request[:2])
         self.arrived.emit(request.content_id)
