@@ -9,7 +9,7 @@ from curator.project.reports import ScanReport, counted
 from curator.project.scoring_service import Phase, title_of
 from curator.ui.scoring_control import needs_download
 from curator.ui.session import Session
-from curator.ui.widgets import ElidedLabel, Meter, button, label, plain_tip, row
+from curator.ui.widgets import ElidedLabel, Meter, button, label, row
 
 MESSAGE_MS = 5000
 
@@ -98,7 +98,6 @@ class StatusBar(QFrame):
             state = (f"Scoring with {title_of(spec)} is not running.{sends}", "Start scoring", start)
         text, action, self._do = state
         self.text.setText(" ".join(text.split()))
-        self.text.setToolTip(plain_tip(text))
         self.action.setText(action)
         if self.action.property("role") != (role := "primary" * urgent):
             self.action.setProperty("role", role)

@@ -58,7 +58,7 @@ def steps_of(tile: Tile) -> list[Step]:
             detail = f"{raw:.0f} · quantile {quantile:.2f} · +{weight * quantile:.1%}"
             steps.append(Step(f"{name} boost", detail, reached, reached + gain, f"+{gain:.3f}"))
             reached += gain
-    boosts = " + ".join(f"{(step.end - step.start) / mean:.2f}" for step in steps[2:])
+    boosts = " + ".join(f"{(step.end - step.start) / mean:.3f}" for step in steps[2:])
     return [*steps, Step("Composite", f"{mean:.3f} × (1 + {boosts})", 0, composite, f"{composite:.3f}")]
 
 
