@@ -164,9 +164,12 @@ def export(
     out: Annotated[Path, typer.Argument(metavar="OUT", help="OUT.epub, OUT.html, OUT.pdf, or a folder.")],
     draft: Annotated[bool, typer.Option("--draft", help="Let top-ranked images stand in, marked.")] = False,
     replace: Annotated[bool, typer.Option("--replace", help="Replace OUT if it exists.")] = False,
+    title: Annotated[str | None, typer.Option(help="For the title page. The book keeps it.")] = None,
+    author: Annotated[str | None, typer.Option(help="Likewise.")] = None,
 ) -> None:
     """Write the illustrated book, or a folder of the winners and tables."""
     with Project.open(book) as project, progress_shown() as progress:
+        project.set_title_page(title, author)
         try:
             notices = project.export(out, draft=draft, replace=replace, progress=progress)
         except AlreadyThere as error:

@@ -195,6 +195,12 @@ class Project:
             raise CuratorError(f"The story has no chapter {min(unknown)}.")
         return evaluate(self.learning.choices(), self.book.categories, self.learning.options(), test_chapters)
 
+    def set_title_page(self, title: str | None = None, author: str | None = None) -> None:
+        """For exports. What is set here outlasts a reload of the story; an empty title is ignored."""
+        given = {"title": (title or "").strip() or None, "author": author and author.strip()}
+        if changed := {k: v for k, v in given.items() if v not in (None, self.book.title_page[k])}:
+            self.book.remember("title_page", self.book.settings.get("title_page", {}) | changed)
+
     def export_votes(self, path: PathName) -> None:
         self.book.notice_outside_changes()
         write_csv(Path(path), VOTE_COLUMNS, tables.vote_rows(self.book))

@@ -82,7 +82,11 @@ class Quality:
 
 def time_share(book: OpenBook, column: int) -> float:
     """A category's part of an image's scoring time, which goes by the text that the model reads for it."""
-    sample = book.paragraphs[:: max(1, len(book.paragraphs) // 50)]
+    sample, categories = book.paragraphs[:: max(1, len(book.paragraphs) // 50)], book.rubric.categories
     passage = sum(len(book.passage(each.id)) for each in sample) / len(sample)
-    costs = [len(each.question) + passage * each.reads_passage for each in book.rubric.categories]
-    return costs[column] / (sum(costs) + IMAGE_COST_IN_CHARACTERS)
+    readers = [index for index, each in enumerate(categories) if each.reads_passage]
+    whole = (
+        IMAGE_COST_IN_CHARACTERS + sum(len(each.question) for each in categories) + passage * bool(readers)
+    )
+    # The passage is read once for all its questions, so only the last of them takes its time away.
+    return (len(categories[column].question) + passage * (readers == [column])) / whole

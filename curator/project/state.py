@@ -86,8 +86,13 @@ class OpenBook:
         return list(self._ballots.get(paragraph, {}).values())
 
     @property
+    def title_page(self) -> dict[str, str]:
+        """Title, author and language: what the user has set, over what the story's file says."""
+        return dict(self.settings["story"] | self.settings.get("title_page", {}))
+
+    @property
     def story(self) -> Story:
-        return Story(chapters=self.chapters, paragraphs=tuple(self.paragraphs), **self.settings["story"])
+        return Story(chapters=self.chapters, paragraphs=tuple(self.paragraphs), **self.title_page)
 
     def numbered(self, number: int) -> BookParagraph:
         if not 1 <= number <= len(self.paragraphs):

@@ -41,10 +41,6 @@ class Evaluation:
     rows: tuple[Quality, ...]
     verdict: Verdict  # the chosen learner against the plain sum; "ahead" could still be luck
 
-    @property
-    def beats_plain_sum(self) -> bool:
-        return self.verdict in ("ahead", "clearly ahead")
-
 
 def evaluate(
     choices: Sequence[Choice],

@@ -110,7 +110,7 @@ class StoryPane(QWidget):
                 self.outline.item(index).setText(f"{name}, {done}")  # for screen readers and type-ahead
             if progress.chapter.number == self._session.paragraph.chapter:
                 self._chapter.setText(
-                    name if progress.chapter.title else self._session.book.settings["story"]["title"]
+                    name if progress.chapter.title else self._session.book.title_page["title"]
                 )
                 self._done.setText(done if progress.total else "")
                 if not self.outline.hasFocus():

@@ -94,9 +94,7 @@ class MainWindow(QMainWindow):
         self.workspace.grid.setFocus()
         self.menus.refresh()
         self.setWindowTitle(
-            f"{project.book.settings['story']['title'] or project.path.stem} – Curator".replace(
-                "[*]", "[*][*]"
-            )
+            f"{project.book.title_page['title'] or project.path.stem} – Curator".replace("[*]", "[*][*]")
         )
         note_recent(str(project.path))
 

@@ -254,3 +254,9 @@ print({"PySide6", "llama_cpp", "sklearn", "httpx"} & set(sys.modules))
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, env=environment, check=True)
     assert done.stdout.splitlines()[-1] == b"set()"
     assert "龍".encode() in done.stdout
+
+
+def test_a_title_given_on_export_is_kept(voted):
+    assert curator("export", voted, "first.html", "--title", "A <new> title").code == 0
+    assert curator("export", voted, "second.html").code == 0
+    assert "<title>A &lt;new&gt; title</title>" in Path("second.html").read_text(encoding="utf-8")

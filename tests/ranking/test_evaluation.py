@@ -44,7 +44,7 @@ def test_a_learnable_taste_beats_the_plain_sum():
 
 def test_says_when_the_learner_is_behind():
     evaluation = evaluate(simulated_picks(12, np.ones(4), noise=0), names(4), TasteOptions(pinned={0: -1}))
-    assert (evaluation.verdict, evaluation.beats_plain_sum) == ("behind", False)
+    assert evaluation.verdict == "behind"
 
 
 def test_ballots_of_a_tested_paragraph_never_reach_its_fit():

@@ -141,10 +141,12 @@ def test_export_applies_the_crop_and_alt_text_and_replaces_only_on_request(desk,
     desk.settle().press("Ctrl+E")
     dialog = desk.dialog(ExportDialog)
     desk.wait_until(lambda: "no pick: 2, 4" in dialog.summary.text())
+    dialog.author.setText("Anon & co")
     dialog.export.click()
     desk.wait_until(lambda: dialog.summary.text().startswith("Exported 1 pick"))
     with zipfile.ZipFile(material / "test illustrated.epub") as epub:
         assert any(b"A rider &amp; her horse" in epub.read(name) for name in epub.namelist())
+        assert any(b"Anon &amp; co" in epub.read(name) for name in epub.namelist() if name.endswith(".opf"))
         sizes = {
             Image.open(epub.open(name)).size
             for name in epub.namelist()

@@ -39,5 +39,6 @@ class CritiqueDialog(Dialog):
         worker.run(stream, lambda _: self.state.setText(done), key="critique")
 
     def _append(self, piece: str) -> None:
+        self.state.setText("The model is writing…")
         self.text.moveCursor(QTextCursor.MoveOperation.End)
         self.text.insertPlainText(piece.lstrip() if self.text.document().isEmpty() else piece)

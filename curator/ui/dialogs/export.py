@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QWidget
 
 from curator.formats.export import BOOK_SUFFIXES
 from curator.project.reports import counted
@@ -32,6 +32,7 @@ class ExportDialog(Dialog):
         self.target = PathField(
             "Save as", "", lambda start: ask_to_save(self, "Export as", start, "", confirm=False)
         )
+        self.title, self.author = (QLineEdit(session.book.title_page[each]) for each in ("title", "author"))
         self.draft = QCheckBox(
             "Draft: the top-ranked image stands in, plainly marked, where there is no pick"
         )
@@ -45,7 +46,12 @@ class ExportDialog(Dialog):
         self._open = button("Open it", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._out()))))
         self.buttons.addButton(self._open, QDialogButtonBox.ButtonRole.ActionRole)
         self.lay_out(
-            form(("Format", self.kind), ("Save as", self.target)),
+            form(
+                ("Title", self.title),
+                ("Author", self.author),
+                ("Format", self.kind),
+                ("Save as", self.target),
+            ),
             self.replace,
             self.draft,
             self.summary,
@@ -53,7 +59,7 @@ class ExportDialog(Dialog):
             STRETCH,
             dismiss="Close",
         )
-        self.resize(640, 290)
+        self.resize(640, 360)
         self.target.changed.connect(self._target_changed)
         for box in (self.replace, self.draft):
             box.toggled.connect(self._check)
@@ -95,6 +101,8 @@ class ExportDialog(Dialog):
             self.worker,
         )
         assert out
+        title, author = self.title.text(), self.author.text()
+        worker.run(lambda: self._project.set_title_page(title, author))
         self.show_problem("")
         self.export.setEnabled(False)
         self._meter.show_progress(0, 0)
