@@ -33,8 +33,10 @@ def prepare(app: QApplication) -> None:
         os.environ.setdefault("QT_NO_GUI_THREADPOOL", "1")
     # The window's thread waits this long for the interpreter each time that a worker has it.
     sys.setswitchinterval(0.0005)
-    gc.set_threshold(10_000, 50, 50)  # a scan makes 100,000 objects, and each full collection is a stall
-    gc.freeze()  # a full collection would otherwise walk every imported module, stalling the window
+    # A full collection stalls the window, and a scan's 100,000 objects would set one off.
+    # So it is left until a book closes.
+    gc.set_threshold(2000, 5, 2**30)
+    gc.freeze()
 
 
 def show_errors_in(window: MainWindow) -> None:

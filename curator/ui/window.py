@@ -1,9 +1,10 @@
 """The main window: the start screen, or one open book."""
 
+import gc
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray
+from PySide6.QtCore import QByteArray, QTimer
 from PySide6.QtGui import QCloseEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -106,6 +107,7 @@ class MainWindow(QMainWindow):
             self._pages.removeWidget(workspace)
             workspace.deleteLater()
             workspace.shut_down()
+            QTimer.singleShot(0, self, gc.collect)  # see `prepare` in app.py
         wait_for_abandoned_work(2.0)
 
     def close_book(self) -> None:

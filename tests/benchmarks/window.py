@@ -127,7 +127,7 @@ def clicks(desk):
         pause(THINKING_SECONDS)
     desk.press("PgDown")
     pause(2)
-    crowded = [click_once(desk, 1 + turn % 7) for turn in range(20)]
+    crowded = [click_once(desk, 1 + turn % 7) for turn in range(57)]
     for name, times in (("24 candidates", ordinary), ("2,000 candidates", crowded)):
         marked, ordered = np.percentile(times, 95, axis=0)
         report(f"click to mark painted, {name}, 95th percentile", marked, 16)
@@ -164,6 +164,7 @@ def new_book(desk, size):
     for old in folder.glob("new.curator*"):
         old.unlink()
     desk.window.close_book()
+    pause(0.5)
     desk.window.new_book()
     dialog = desk.dialog(NewBookDialog)
     dialog.target.set_path(folder / "new.curator")
