@@ -12,8 +12,9 @@ from curator.ui.panels.weights import WeightsSection
 from curator.ui.session import Session
 from curator.ui.widgets import STRETCH, column, framed, set_up
 
-# The held-out figures take many fits, so they wait for a pause, and do not chase each arriving score.
-AFTER_VOTE_MS, AFTER_SCORES_MS, BEFORE_HISTORY_MS = 500, 15_000, 1000
+# The held-out figures take many fits, which would slow a click that came meanwhile. So the quick ones run
+# just after a vote has glided into place, the advice waits for a pause, and neither chases each new score.
+AFTER_VOTE_MS, BEFORE_ADVICE_MS, AFTER_SCORES_MS = 270, 4000, 15_000
 
 
 class SidePanel(QScrollArea):
@@ -37,8 +38,8 @@ class SidePanel(QScrollArea):
         self._has_assessed = self._has_history = False
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._assess)
-        self._history_timer = QTimer(self, singleShot=True, interval=BEFORE_HISTORY_MS)
-        self._history_timer.timeout.connect(self._look_back)
+        self._advice_timer = QTimer(self, singleShot=True, interval=BEFORE_ADVICE_MS)
+        self._advice_timer.timeout.connect(self._advise)
         grid.selection_changed.connect(self._show_tile)
         session.marks_changed.connect(self._start_over)
         session.taste_changed.connect(self._taste_changed)
@@ -50,9 +51,8 @@ class SidePanel(QScrollArea):
         self.scores.show_tile(self._grid.current)
 
     def _start_over(self) -> None:
-        for work in ("assess", "history"):
-            self._session.slow.cancel(work)
-        self._history_timer.stop()
+        self._session.slow.cancel("assess")
+        self._advice_timer.stop()
         self._timer.start(AFTER_VOTE_MS)
 
     def _taste_changed(self) -> None:
@@ -72,19 +72,16 @@ class SidePanel(QScrollArea):
             self._timer.start(AFTER_VOTE_MS)
             return
         self._has_assessed, self._has_history = True, self._history_shows()
-        if self._has_history:
-            self._history_timer.start()
-        slow.run(lambda: quality.recent(slow.checkpoint), self.weights.show_record, key="assess")
-
-    def _look_back(self) -> None:
-        slow, quality, categories = (
-            self._session.slow,
-            self._session.project.quality,
-            self._session.book.categories,
-        )
+        with_history, categories = self._has_history, session.book.categories
 
         def work() -> None:
-            slow.report(self.history.plot.show_history, categories, quality.history(slow.checkpoint))
-            slow.report(self.history.show_advice, quality.advice(slow.checkpoint))
+            slow.report(self.weights.show_record, quality.recent(slow.checkpoint))
+            if with_history:
+                slow.report(self.history.plot.show_history, categories, quality.history(slow.checkpoint))
+                slow.report(self._advice_timer.start)
 
-        slow.run(work, key="history")
+        slow.run(work, key="assess")
+
+    def _advise(self) -> None:
+        slow, quality = self._session.slow, self._session.project.quality
+        slow.run(lambda: quality.advice(slow.checkpoint), self.history.show_advice, key="assess")
