@@ -216,6 +216,8 @@ class Session(QObject):
                 self._refresh_timer.start()
             return
         self.marks_changed.emit()
+        # The refit below takes in any scores that were waiting, and one is enough.
+        self._background = [each for each in self._background if each.topic is Topic.IMAGES]
         if change.topic is Topic.VOTES:
             self._voted = True
         else:
