@@ -56,7 +56,7 @@ def test_a_user_is_told_the_command_for_what_is_missing(bootstrap, tmp_path, mon
 
 def test_the_gpu_lines_install_the_pinned_llama_cpp():
     dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
-    lines = (ROOT / "docs" / "install.md").read_text("utf-8").splitlines()
+    lines = (ROOT / "docs" / "models.md").read_text("utf-8").splitlines()
     (named,) = {line.split()[-1] for line in lines if line.startswith("CMAKE_ARGS=")}
     assert named in dependencies
 
