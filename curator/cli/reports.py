@@ -83,7 +83,7 @@ def evaluate(
         print_rows(list(rows[0]), rows, format_)
         notify(verdict_of(evaluation))
         if not test_chapter:
-            notify(*(advice.text for advice in project.quality.advice() or ()))
+            notify(*project.quality.advice() or ())
 
 
 def votes(book: Book, format_: FormatOption = Format.TABLE) -> None:

@@ -26,12 +26,6 @@ def verdict_of(evaluation: Evaluation) -> str:
 
 
 @dataclass(frozen=True)
-class Advice:
-    category: str
-    text: str
-
-
-@dataclass(frozen=True)
 class Quality:
     book: OpenBook
     learning: Learning
@@ -54,17 +48,14 @@ class Quality:
             self.learning.choices(), self.book.categories, self.learning.options(), checkpoint
         )
 
-    def advice(self, checkpoint: Checkpoint = carry_on) -> list[Advice] | None:
+    def advice(self, checkpoint: Checkpoint = carry_on) -> list[str] | None:
         """Categories that could be dropped; None while there are too few picks to tell."""
         choices, options = self.learning.choices(), self.learning.options()
         if len({choice.paragraph for choice in choices}) < MIN_PARAGRAPHS:
             return None
         return [
-            Advice(
-                each.category,
-                f"Without {each.category}, held-out accuracy changes by {each.accuracy_change:+.3f} "
-                f"(± {each.margin:.3f}). {self._saving(each.column)}".strip(),
-            )
+            f"Without {each.category}, held-out accuracy changes by {each.accuracy_change:+.3f} "
+            f"(± {each.margin:.3f}). {self._saving(each.column)}".strip()
             for each in droppable_categories(choices, self.book.categories, options, checkpoint)
         ]
 

@@ -1,7 +1,5 @@
 """What can be done to the selected pictures and their paragraph."""
 
-from collections.abc import Callable
-
 from PySide6.QtWidgets import QWidget
 
 from curator.book.candidate import Candidate
@@ -43,10 +41,6 @@ class Culling:
         self._grid.keep_cursor()
         return self._grid.selected
 
-    def _on_current(self, do: Callable[[Tile], object]) -> None:
-        if selected := self._selected():
-            do(selected[-1])
-
     def _candidates(self) -> list[Tile]:
         """The selected tiles that are this paragraph's own."""
         paragraph = self._session.paragraph.id if self._session.view is View.PARAGRAPH else None
@@ -72,7 +66,8 @@ class Culling:
             session.act(lambda: self._voting.toggle_pick(paragraph, tile.candidate.image, seen, add=add))
 
     def toggle_pick(self, *, add: bool = False) -> None:
-        self._on_current(lambda tile: self._clicked(tile, add))
+        if selected := self._selected():
+            self._clicked(selected[-1], add)
 
     def pick_and_advance(self) -> None:
         session, selected = self._session, self._selected()

@@ -118,7 +118,7 @@ class Session(QObject):
 
     @property
     def idle(self) -> bool:
-        """For tests and benchmarks: nothing that the user did is still on its way to the screen."""
+        """Nothing that the user did is still on its way to the screen."""
         workers = (self.actions, self.views, self.fits)
         return all(worker.idle for worker in workers) and not (self._background or self._survey_wanted)
 

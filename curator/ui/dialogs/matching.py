@@ -29,7 +29,7 @@ from curator.book.story import Paragraph, Story
 from curator.formats.names import MatchRule
 from curator.images.scan import FoundFile, list_images
 from curator.project.placing import Preview, preview
-from curator.project.reports import story_summary
+from curator.project.reports import counted, story_summary
 from curator.ui.dialogs.base import Dialog, paint_fitted
 from curator.ui.dialogs.files import PathField, ask_for_file, ask_for_folder
 from curator.ui.dialogs.paragraph import opening
@@ -61,9 +61,7 @@ class _Matches(QAbstractListModel):
         place = f"¶ {paragraph.number} · " + (
             f"chapter {paragraph.chapter}" if paragraph.chapter else "front matter"
         )
-        return (
-            f"{place} · {count:,} image{'s' * (count != 1)}" if role == Qt.ItemDataRole.DisplayRole else None
-        )
+        return f"{place} · {counted(count, 'image')}" if role == Qt.ItemDataRole.DisplayRole else None
 
 
 class _MatchRow(QStyledItemDelegate):

@@ -13,10 +13,11 @@ from curator.formats.story import STORY_SUFFIXES, read_story
 from curator.project import Project
 from curator.project.folders import first_folder
 from curator.project.profiles import SUFFIX, read_profile
-from curator.scoring.rubrics import DEFAULT_RUBRIC, preset_names
+from curator.scoring.rubrics import DEFAULT_RUBRIC
 from curator.ui.dialogs.base import Dialog, form
 from curator.ui.dialogs.files import BOOKS, PathField, ask_for_file, ask_to_save, patterns
 from curator.ui.dialogs.matching import Matching
+from curator.ui.dialogs.rubric import preset_choices
 from curator.ui.pictures import Pictures
 from curator.ui.session import Session
 from curator.ui.widgets import choice_box, fill_choices, label, row
@@ -43,11 +44,7 @@ class NewBookDialog(Dialog):
         )
         self.matching = matching = Matching(self, pictures, self._story_reader)
         self.rubric = choice_box("Rubric")
-        fill_choices(
-            self.rubric,
-            [(name, name.replace("-", " ").capitalize()) for name in preset_names()],
-            DEFAULT_RUBRIC,
-        )
+        fill_choices(self.rubric, preset_choices(), DEFAULT_RUBRIC)
         self.taste = PathField(
             "Taste profile",
             "Optional: start from another book's taste",

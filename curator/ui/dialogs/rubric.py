@@ -43,6 +43,10 @@ NAME, QUESTION, PASSAGE = range(3)
 MOST_TRIED = 24
 
 
+def preset_choices() -> list[tuple[str, str]]:
+    return [(name, name.replace("-", " ").capitalize()) for name in preset_names()]
+
+
 class RubricDialog(Dialog):
     def __init__(
         self, parent: QWidget, session: Session, pictures: Pictures, images: Sequence[Candidate]
@@ -163,8 +167,7 @@ class RubricDialog(Dialog):
             self._fill(categories, current + step)
 
     def _list_presets(self) -> None:
-        names = ((name, name.replace("-", " ").capitalize()) for name in preset_names())
-        fill_choices(self.presets, [("", "Load a preset"), *names], "")
+        fill_choices(self.presets, [("", "Load a preset"), *preset_choices()], "")
 
     def _load_preset(self, name: str) -> None:
         def show(rubric: Rubric) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from curator.project.learning import LOOK
-from curator.project.quality import Advice
+from curator.project.reports import counted
 from curator.ranking.history import WeightHistory
 from curator.ui.grid.tile_painter import LEFT, RIGHT
 from curator.ui.panels.section import Section
@@ -60,7 +60,7 @@ class HistoryPlot(QWidget):
                 painter.drawText(QRectF(0, y_of(tick) - 8, AXIS - 6, 16), RIGHT, str(tick))
             below = QRectF(area.left(), area.bottom() + 4, area.width(), 16)
             painter.drawText(below, LEFT, "0")
-            painter.drawText(below, RIGHT, f"{picks[-1]} pick{'s' * int(picks[-1] != 1)}")
+            painter.drawText(below, RIGHT, counted(int(picks[-1]), "pick"))
             order = np.argsort(-weights[-1], kind="stable")
             for place, line in reversed(list(enumerate(order))):
                 name_y = area.top() + area.height() * place / max(1, len(order) - 1)
@@ -81,7 +81,7 @@ class HistorySection(Section):
         self.plot, self.advice = HistoryPlot(), label(role="small", wrap=True)
         super().__init__("History and advice", column(self.plot, self.advice, spacing=6))
 
-    def show_advice(self, advice: Sequence[Advice] | None) -> None:
+    def show_advice(self, advice: Sequence[str] | None) -> None:
         if advice is None:
             self.advice.setText("After ten picks, Curator suggests categories that you could drop.")
         elif advice:
@@ -89,7 +89,7 @@ class HistorySection(Section):
                 "\n\n".join(
                     [
                         "These could be dropped, one at a time, in the rubric editor:",
-                        *(each.text for each in advice),
+                        *advice,
                     ]
                 )
             )
