@@ -6,8 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from curator.book.atomic import written_atomically
-from curator.book.errors import CuratorError
+from curator.book.outputs import output_file
 from curator.formats.cells import guarded
 
 Rows = Iterable[Mapping[str, object]]
@@ -54,8 +53,5 @@ def csv_bytes(columns: Sequence[str], rows: Rows) -> bytes:
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Rows) -> None:
-    try:
-        with written_atomically(path) as draft:
-            draft.write_bytes(csv_bytes(columns, rows))
-    except OSError as error:
-        raise CuratorError(f"Cannot write {path}: {error.strerror}.") from error
+    with output_file(path) as draft:
+        draft.write_bytes(csv_bytes(columns, rows))

@@ -4,8 +4,8 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from curator.book.atomic import written_atomically
 from curator.book.errors import CuratorError
+from curator.book.outputs import output_file
 from curator.book.progress import Progress, no_progress
 from curator.book.story import Story
 from curator.formats.csv_out import Rows
@@ -59,7 +59,6 @@ def _export_file(
             from curator.formats.writers.web import write_epub as write
         case _:
             from curator.formats.writers.web import write_html as write
-    out.parent.mkdir(parents=True, exist_ok=True)
     # The pictures wait beside the book and not in the system's scratch folder, which may be memory.
-    with written_atomically(out) as draft, tempfile.TemporaryDirectory(dir=draft.parent) as scratch:
+    with output_file(out) as draft, tempfile.TemporaryDirectory(dir=draft.parent) as scratch:
         write(prepare(story, illustrations, Path(scratch), progress), draft, progress)

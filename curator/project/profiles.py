@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from curator.book.atomic import written_atomically
 from curator.book.errors import CuratorError
+from curator.book.outputs import output_file
 from curator.book.rubric import Category, Rubric
 from curator.project.state import OpenBook, Topic
 from curator.ranking.taste import Taste
@@ -22,14 +22,8 @@ class Profile:
 
 
 def save_profile(book: OpenBook, taste: Taste, path: Path) -> None:
-    if path.exists():
-        try:
-            read_profile(path)
-        except CuratorError:
-            raise CuratorError(f"{path} exists and is not a taste profile. Choose another name.") from None
-    path.parent.mkdir(parents=True, exist_ok=True)
     fit = {"scorer": book.scorer.key if book.scorer else "", "taste": taste.to_json()}
-    with written_atomically(path) as draft:
+    with output_file(path) as draft:
         draft.write_text(json.dumps({"format": _FORMAT, "rubric": asdict(book.rubric), **fit}), "utf-8")
 
 

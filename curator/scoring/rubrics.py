@@ -5,9 +5,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from curator.book.atomic import written_atomically
 from curator.book.errors import CuratorError
 from curator.book.locations import RESOURCES, config_folder
+from curator.book.outputs import output_file
 from curator.book.rubric import Category, Rubric
 
 DEFAULT_RUBRIC = "general"
@@ -37,7 +37,7 @@ def load_rubric(name_or_path: str | Path = DEFAULT_RUBRIC) -> Rubric:
 
 
 def save_preset(rubric: Rubric) -> Path:
-    """Keep `rubric` under its name, replacing the user's preset of that name."""
+    """Keep `rubric` under its name, replacing a preset of that name that was not edited by hand."""
     import tomli_w
 
     slug = _slug(rubric.name)
@@ -47,12 +47,8 @@ def save_preset(rubric: Rubric) -> Path:
         raise CuratorError(f"“{rubric.name}” is a built-in preset. Choose another name.")
     categories = [{field: getattr(each, field) for field in _CATEGORY_FIELDS} for each in rubric.categories]
     path = _user_folder() / f"{slug}.toml"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with written_atomically(path) as draft:
-            draft.write_text(tomli_w.dumps({"name": rubric.name, "category": categories}), encoding="utf-8")
-    except OSError as error:
-        raise CuratorError(f"Cannot save the preset {path}: {error.strerror}.") from error
+    with output_file(path) as draft:
+        draft.write_text(tomli_w.dumps({"name": rubric.name, "category": categories}), encoding="utf-8")
     return path
 
 

@@ -193,7 +193,7 @@ def test_a_table_cannot_steer_the_terminal(book):
         ("import book.curator --taste story.md", 1, "not a Curator taste profile"),
         ("evaluate book.curator --test-chapter 9", 1, "no chapter 9"),
         ("reviewers book.curator --owner bo", 1, "Nobody has voted"),
-        ("weights book.curator --save book.curator", 1, "not a taste profile"),
+        ("weights book.curator --save book.curator", 1, "is in the way"),
         ("export book.curator out.docx", 1, "cannot export .docx"),
         ("score book.curator --model gpt", 1, "smolvlm-500m"),
         ("score book.curator --model none.gguf", 1, "none.gguf"),

@@ -221,3 +221,20 @@ def test_an_export_whose_files_became_candidates_is_not_replaced(shelf, pictures
 def test_an_unknown_kind_of_file_is_not_made_a_folder(shelf):
     with pytest.raises(CuratorError, match=r"cannot export \.docx"):
         export_book(STORY, [], shelf / "book.docx")
+
+
+@pytest.mark.parametrize("name", ["book.epub", "book.html", "book.pdf"])
+@pytest.mark.parametrize("whose", ["the user's", "ours, edited", "saved meanwhile"])
+def test_only_an_unchanged_export_is_ever_replaced(shelf, pictures, name, whose):
+    def save(*_):
+        with (shelf / name).open("ab") as file:
+            file.write(b"my own work")
+
+    shelf.mkdir(exist_ok=True)
+    if whose == "ours, edited":
+        export_book(STORY, pictures, shelf / name)
+    if whose != "saved meanwhile":
+        save()
+    with pytest.raises(CuratorError, match="in the way"):
+        export_book(STORY, pictures, shelf / name, replace=True, progress=save)
+    assert (shelf / name).read_bytes().endswith(b"my own work")

@@ -191,7 +191,7 @@ def test_a_taste_profile_orders_the_next_book_before_any_pick(scored, make, tmp_
 
 
 def test_a_profile_overwrites_only_a_profile(scored, tmp_path):
-    with pytest.raises(CuratorError, match="is not a taste profile"):
+    with pytest.raises(CuratorError, match="is in the way"):
         save_profile(scored.book, scored.learning.current(), scored.path)
     with pytest.raises(CuratorError, match="is not a Curator taste profile"):
         read_profile(tmp_path / "scores.csv")

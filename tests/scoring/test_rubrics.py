@@ -56,3 +56,12 @@ def test_a_bad_file_is_explained(tmp_path, text, message):
 def test_an_unknown_name_lists_the_presets():
     with pytest.raises(CuratorError, match="general, sword-and-sorcery"):
         load_rubric("gothic")
+
+
+def test_a_preset_that_was_edited_by_hand_is_not_replaced():
+    path = save_preset(rubric := Rubric("Mine", (Category("Mood", "Is it sombre?"),)))
+    assert save_preset(rubric) == path
+    path.write_text(ONE)
+    with pytest.raises(CuratorError, match="in the way"):
+        save_preset(rubric)
+    assert path.read_text() == ONE

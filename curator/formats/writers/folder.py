@@ -1,6 +1,5 @@
 """A folder of the untouched winners, with the book's tables."""
 
-import hashlib
 import json
 import shutil
 import tempfile
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from curator.book.atomic import written_atomically
 from curator.book.errors import CuratorError
+from curator.book.outputs import digest_of
 from curator.book.progress import Progress
 from curator.book.story import Story
 from curator.formats.csv_out import Rows, csv_bytes
@@ -35,7 +35,7 @@ def write_folder(
         for done, (name, (columns, rows)) in enumerate(tables.items()):
             progress("Writing tables", done, len(tables))
             (draft / f"{name}.csv").write_bytes(csv_bytes(columns, rows))
-        digests = {file.name: _digest(file) for file in sorted(draft.iterdir())}
+        digests = {file.name: digest_of(file) for file in sorted(draft.iterdir())}
         (draft / _RECORD).write_text(json.dumps(digests, indent=1), encoding="ascii")
 
     if not out.exists():
@@ -56,11 +56,6 @@ def write_folder(
         _exchange(earlier, Path(scratch), out)
 
 
-def _digest(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
 def _earlier_export(folder: Path) -> list[Path]:
     """The files that an export wrote here and that nobody has changed since."""
     record = folder / _RECORD
@@ -71,7 +66,7 @@ def _earlier_export(folder: Path) -> list[Path]:
     except (ValueError, TypeError):
         digests = {}
     listed = [file for file in folder.iterdir() if file.name in digests and file.is_file()]
-    return [*(file for file in listed if _digest(file) == digests[file.name]), record]
+    return [*(file for file in listed if digest_of(file) == digests[file.name]), record]
 
 
 def _exchange(earlier: list[Path], scratch: Path, out: Path) -> None:
