@@ -7,15 +7,16 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal, NamedTuple
 
-from curator.book.errors import CuratorError
 from curator.book.story import Story
 from curator.formats.name_layout import Form, layout_of, shape_of
+from curator.formats.name_pattern import NamePattern
 from curator.formats.numbering import Numbering
 
 NO_NUMBER = "no paragraph number in the name"
 GENERATED = "the number looks like a counter, seed or date"
 SEVERAL = "several numbers could be the paragraph"
 NO_MATCH = "the name does not fit the pattern"
+TOO_SLOW = "the pattern takes too long"
 OUT_OF_RANGE = "the story has no such paragraph"
 NO_CHAPTER = "the name does not say which chapter"
 UNDECIDED = "the number could count through the story or within its chapter"
@@ -24,12 +25,6 @@ _REASONS = {Form.NONE: NO_NUMBER, Form.GENERATED: GENERATED, Form.SEVERAL: SEVER
 _NUMBERED_THROUGH = (Form.WINNER, Form.STAND_IN, Form.CROPPED)
 _LONGEST_SPAN = 50
 _DATED_FOLDERS = re.compile(r"(?<![^/])(?:19|20)\d\d[/_-](?:0[1-9]|1[0-2])(?:/[0-3]\d)?(?![^/])")
-_WILDCARDS = {
-    "{paragraph}": r"(?<!\d)(?P<paragraph>\d{1,9})(?!\d)",
-    "{chapter}": r"(?<!\d)(?P<chapter>\d{1,9})(?!\d)",
-    "*": "[^/]*?",
-    "?": "[^/]",
-}
 
 
 @dataclass(frozen=True)
@@ -59,31 +54,13 @@ class _Reading(NamedTuple):
     family: str = ""
 
 
-def compile_pattern(pattern: str) -> re.Pattern[str]:
-    expression = re.sub(r"\(\?<(?=\w)", "(?P<", pattern)  # as most other languages name a group
-    if "(?P<" not in expression:
-        pieces = re.split(r"(\{\w+\}|\*|\?)", re.sub(r"\*+", "*", pattern.strip().replace("\\", "/")))
-        for piece in pieces[1::2]:
-            if piece.lower() not in _WILDCARDS:
-                raise CuratorError(f"A pattern may use {{paragraph}} and {{chapter}}, but not {piece}.")
-        body = "".join(_WILDCARDS.get(piece.lower()) or re.escape(piece) for piece in pieces)
-        expression = rf"(?:^|/){body}(?:\.\w+$|$|/|(?<=/))"
-    try:
-        compiled = re.compile(expression, re.IGNORECASE)
-    except re.error as error:
-        raise CuratorError(f"The pattern “{pattern}” cannot be used: {error.msg}.") from error
-    if "paragraph" not in compiled.groupindex:
-        raise CuratorError(f"The pattern “{pattern}” must say where the number is, with {{paragraph}}.")
-    return compiled
-
-
 class NameMatcher:
     """Places the images of one folder. `names` are all its relative paths, with forward slashes."""
 
     def __init__(self, story: Story, rule: MatchRule, names: Iterable[str]) -> None:
         self._story = Numbering(story)
         self._rule = rule
-        self._pattern = compile_pattern(rule.pattern) if rule.pattern.strip() else None
+        self._pattern = NamePattern(rule.pattern) if rule.pattern.strip() else None
         self._layout = cache(layout_of)
         self._reading = cache(_Reading)
         self._folder = cache(self._read_folder)
@@ -93,6 +70,11 @@ class NameMatcher:
         self._doubted = self._doubted_families()
         # "story" or "chapter", as chosen or found; "auto" where the names fit both equally.
         self.numbering = self._likelier_numbering() if rule.numbering == "auto" else rule.numbering
+
+    def check_pattern(self) -> None:
+        """Call before storing a rule."""
+        if self._pattern:
+            self._pattern.check_speed()
 
     def place(self, name: str) -> Placement:
         return self._placement(*(self._readings.get(name) or self._read(name)))
@@ -131,8 +113,7 @@ class NameMatcher:
         folder, _, base = name.rpartition("/")
         first = self._folder(folder)
         own = self._read_part(base.rpartition(".")[0] or base, "name", first.chapter)
-        if self._pattern and (match := self._pattern.search(name)):
-            found = {key: int(text) for key, text in match.groupdict("").items() if text.isdecimal()}
+        if self._pattern and (found := self._pattern.numbers_in(name)) is not None:
             first = _Reading(
                 "pattern", Form.LABELLED, found.get("chapter", own.chapter), found.get("paragraph")
             )
@@ -176,7 +157,7 @@ class NameMatcher:
         reason = SEVERAL if first.form is Form.SEVERAL else ""
         for reading in (first, own):
             if reading is own and self._pattern and not is_winner:
-                reason = reason or NO_MATCH
+                reason = reason or (TOO_SLOW if self._pattern.gave_up else NO_MATCH)
             elif reading.number is not None:
                 found = self._paragraph(reading, reading.number + self._rule.offset)
                 if isinstance(found, int):

@@ -31,7 +31,9 @@ def add_folder(
         known = lost._replace(path=path)
         notices.append(f"Found the missing folder {lost.path} at {path}.")
     rule = rule or (MatchRule(**known.rule) if known else MatchRule())
-    NameMatcher(book.story, rule, [])  # refuses a bad pattern
+    NameMatcher(
+        book.story, rule, [file.name for file in list_images(path)] if rule.pattern else []
+    ).check_pattern()
     listings = read_listings(manifest, book.story, rule)
     if known:
         changed = manifest or asdict(rule) != known.rule

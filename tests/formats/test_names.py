@@ -180,3 +180,31 @@ def test_a_bad_pattern_is_explained(pattern):
 def test_any_name_is_placed_or_has_a_reason(names):
     for placement in place(*names):
         assert placement.reason if placement.paragraph is None else 1 <= placement.paragraph <= 3000
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [r"(a|aa)+(a|aa)+_p(?P<paragraph>\d+)", r"(?P<paragraph>(\w|\d)+)+$x", "*a" * 12 + "*p{paragraph}"],
+)
+def test_a_backtracking_pattern_is_refused_and_cannot_hang_a_scan(pattern):
+    name = "a" * 60 + "_p.png" if "$x" not in pattern else "1" * 60 + "!x.png"
+    matcher = NameMatcher(STORY, MatchRule(pattern), [f"{name}{index}" for index in range(500)])
+    assert matcher.place(f"{name}499").reason == reasons.TOO_SLOW
+    with pytest.raises(CuratorError, match="takes too long"):
+        matcher.check_pattern()
+
+
+@pytest.mark.parametrize(
+    "pattern", ["*_*_*_p{paragraph}_*", r".*_(\w+)_(?P<paragraph>\d+)", r"(?P<paragraph>\d+)"]
+)
+def test_a_sound_pattern_is_not_refused_on_many_long_names(pattern):
+    names = [f"a_castle_at_dusk_with_dragons_flying_by_{index}_p7_x.png" for index in range(3000)]
+    matcher = NameMatcher(STORY, MatchRule(pattern), names)
+    matcher.check_pattern()
+    assert matcher.place(names[7]).paragraph == 7
+
+
+@pytest.mark.parametrize("pattern", [r"(\w+_?)+_p(?P<paragraph>\d+)", r"(?P<paragraph>(\d+)+)x"])
+def test_a_backtracking_pattern_is_refused_before_any_name_sets_it_off(pattern):
+    with pytest.raises(CuratorError, match="takes too long"):
+        NameMatcher(STORY, MatchRule(pattern), []).check_pattern()
