@@ -8,20 +8,31 @@ import numpy as np
 from curator.book.ballot import Kind
 
 _PAIR_CORRELATION = 0.4
+# All pairs of a ballot that marks thousands would fill the memory, and say no more than this many an image.
+_MOST_RIVALS = 16
 
 
 def ballot_pairs(kind: Kind, values: np.ndarray) -> np.ndarray:
-    """(2, pairs): the positions of every winner and loser that a ballot implies."""
+    """(2, pairs): the positions of the winners and losers that a ballot implies, or an even sample."""
     if kind == Kind.RANKING:
-        place = np.where(values > 0, values, np.inf)
         placed = np.flatnonzero(values)
-        winners, losers = np.nonzero(place[placed, None] < place)
-        return np.array([placed[winners], losers])
+        place = np.where(values > 0, values, np.inf)
+        pairs = _pairings(placed, np.arange(len(values)))
+        return pairs[:, place[pairs[0]] < place[pairs[1]]]
     won = (values != 0) != (kind == Kind.REJECT)
-    (winners,), (losers,) = won.nonzero(), (~won).nonzero()
-    pairs = np.empty((2, len(winners), len(losers)), np.intp)
-    pairs[0], pairs[1] = winners[:, None], losers
-    return pairs.reshape(2, -1)
+    return _pairings(won.nonzero()[0], (~won).nonzero()[0])
+
+
+def _pairings(firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    """Each of the larger group meets all of the smaller, or _MOST_RIVALS that are spread over it."""
+    if min(len(firsts), len(seconds)) <= _MOST_RIVALS:
+        pairs = np.empty((2, len(firsts), len(seconds)), np.intp)
+        pairs[0], pairs[1] = firsts[:, None], seconds
+        return pairs.reshape(2, -1)
+    if len(firsts) < len(seconds):
+        return _pairings(seconds, firsts)[::-1]
+    rivals = np.arange(len(firsts))[:, None] + np.arange(_MOST_RIVALS) * len(seconds) // _MOST_RIVALS
+    return np.array([firsts.repeat(_MOST_RIVALS), seconds[rivals.ravel() % len(seconds)]])
 
 
 @dataclass(frozen=True, eq=False)

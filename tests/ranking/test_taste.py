@@ -275,3 +275,15 @@ def test_many_votes_on_one_paragraph_give_look_little_say():
 def test_three_picks_against_the_scores_leave_look_no_heavier_than_a_category(seed):
     picks = simulated_picks(3, np.full(4, -0.3), seed=seed, pixels=np.ones(6))
     assert fit(picks).weights[-1] <= 1
+
+
+@pytest.mark.parametrize("kind", [Kind.PICK, Kind.REJECT, Kind.RANKING])
+@given(marked=st.integers(1, 2000), unmarked=st.integers(1, 2000))
+def test_a_large_ballot_has_few_pairs_all_true_and_leaves_no_image_out(kind, marked, unmarked):
+    marks = np.arange(1, marked + 1) if kind == Kind.RANKING else np.ones(marked, int)
+    values = np.random.default_rng(marked).permutation(np.append(marks, np.zeros(unmarked, int)))
+    merit = {Kind.PICK: values, Kind.REJECT: -values, Kind.RANKING: np.where(values, -values, -9999)}[kind]
+    winners, losers = pairs = ballot_pairs(kind, values)
+    assert pairs.shape[1] <= 16 * len(values)
+    assert (merit[winners] > merit[losers]).all()
+    assert len(np.unique(pairs)) == len(values)
