@@ -7,11 +7,13 @@ import subprocess
 import sys
 import threading
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, Self, cast
 
 from curator.book.errors import CuratorError
+from curator.scoring.watchdog import Watchdog
 
 _PACKAGE_PARENT = Path(__file__).resolve().parents[2]
 
@@ -19,7 +21,7 @@ _PACKAGE_PARENT = Path(__file__).resolve().parents[2]
 class Child:
     """Messages are pickles, which only ever pass between these two processes."""
 
-    def __init__(self) -> None:
+    def __init__(self, owes_answer: Callable[[], bool] = lambda: True) -> None:
         frozen = getattr(sys, "frozen", False)
         arguments = ["--scoring-worker"] if frozen else ["-m", "curator.scoring.worker"]
         # OpenMP's default spin would take the window's core at every barrier; NumPy needs no threads here.
@@ -42,6 +44,8 @@ class Child:
         self._last_words: deque[bytes] = deque(maxlen=200)
         self._listener = threading.Thread(target=self._listen, name="scoring-log", daemon=True)
         self._listener.start()
+        self._held = False
+        self._watchdog = Watchdog(self._process.pid, lambda: owes_answer() and not self._held, self.kill)
 
     def send(self, message: object) -> None:
         """A dead child is noticed by `receive`, not here."""
@@ -55,10 +59,14 @@ class Child:
             return pickle.load(self._replies)
         except (EOFError, pickle.UnpicklingError):
             return None
+        finally:
+            self._watchdog.note_answer()
 
     def cause_of_death(self) -> str:
         code = self._process.wait()
         self._listener.join()
+        if self._watchdog.has_killed:
+            return "it stopped answering"
         if code == -9:
             return "it was killed, perhaps for want of memory"
         ending = signal.strsignal(-code) if code < 0 else f"exit code {code}"
@@ -70,6 +78,7 @@ class Child:
     def hold(self, held: bool) -> None:
         """Stop or continue it at once. Only Linux can be told to end a stopped child with its parent."""
         if sys.platform == "linux":
+            self._held = held
             self._process.send_signal(signal.SIGSTOP if held else signal.SIGCONT)
 
     def kill(self) -> None:
@@ -81,6 +90,7 @@ class Child:
 
     def __exit__(self, *error: object) -> None:
         self.kill()
+        self._watchdog.stop()
         self._listener.join()
         self._replies.close()
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""The scorer on this machine: it feeds the child process, and restarts it when it dies."""
+"""The scorer on this machine: it feeds the child process, and restarts it when it dies or hangs."""
 
 import itertools
 import threading
@@ -118,7 +118,8 @@ class LocalScorer:
             self._started.set()
 
     def _run_child(self) -> None:
-        with Child() as child:
+        device = None
+        with Child(lambda: device is None or bool(self._sent or self._critiques)) as child:
             with self._lock:
                 if self._failure:
                     return

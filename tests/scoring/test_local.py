@@ -14,6 +14,7 @@ import pytest
 
 from curator.book.errors import Cancelled, CuratorError
 from curator.book.rubric import Category
+from curator.scoring import watchdog
 from curator.scoring.child import Child
 from curator.scoring.jobs import ImageSetAside, ScorerSpec
 from curator.scoring.model_files import ModelFiles, check_memory
@@ -224,3 +225,40 @@ def test_too_little_memory_is_named(tiny_files):
 
 def test_the_device_is_described():
     assert "llama-cpp-python 0." in describe_device()
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(watchdog, "TICK_SECONDS", 0.05)
+
+
+def test_a_child_that_stops_answering_is_restarted(impatient, scorer, tmp_path):
+    (stopped,) = workers()
+    stopped.suspend()
+    assert len(scorer.submit(job_for(disc(tmp_path, "red"))).result(60).scores) == 10
+    assert not stopped.is_running()
+
+
+def test_a_child_that_is_idle_or_held_is_left_alone(impatient, scorer, tmp_path):
+    (child,) = workers()
+    patience = 1.5 * watchdog.IDLE_TICKS * watchdog.TICK_SECONDS
+    time.sleep(patience)
+    scorer.hold(True)
+    future = scorer.submit(job_for(disc(tmp_path, "red")))
+    time.sleep(patience)
+    scorer.hold(False)
+    assert future.result(60).scores and workers() == [child]
+
+
+def test_a_process_that_works_without_end_is_killed(impatient, monkeypatch):
+    monkeypatch.setattr(watchdog, "LEAST_SILENCE_TICKS", 5)
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as process:
+        dog = watchdog.Watchdog(process.pid, lambda: True, process.kill)
+        for _ in range(watchdog.ANSWERS_FOR_PACE):
+            dog.note_answer()
+        try:
+            process.wait(30)
+        finally:
+            process.kill()
+            dog.stop()
+    assert dog.has_killed
