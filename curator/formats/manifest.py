@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from curator.book.story import Story
 from curator.formats.cells import BadCell, file_name, is_missing, yes_or_no
-from curator.formats.sheet import PLACE_COLUMNS, Sheet, paragraph_reader, row_error, table_text
+from curator.formats.csv_table import PLACE_COLUMNS, CsvTable, paragraph_reader, row_error, table_text
 
 
 class ManifestRow(NamedTuple):
@@ -24,12 +24,12 @@ def _picked(cell: str) -> bool:
 
 def read_manifest(path: Path, story: Story, offset: int = 0) -> list[ManifestRow]:
     """`offset` is added to each paragraph's number, for a manifest that counts from 0."""
-    sheet = Sheet(path, table_text(path), ("filename",))
+    table = CsvTable(path, table_text(path), ("filename",))
     paragraph_of = paragraph_reader(story, offset)
-    place = itemgetter(*map(sheet.column, PLACE_COLUMNS))
-    filename, picked = sheet.column("filename"), sheet.column("picked")
+    place = itemgetter(*map(table.column, PLACE_COLUMNS))
+    filename, picked = table.column("filename"), table.column("picked")
     rows = []
-    for line, cells in sheet.rows():
+    for line, cells in table.rows():
         try:
             paragraph = paragraph_of(*place(cells))
             rows.append(ManifestRow(line, paragraph, file_name(cells[filename]), _picked(cells[picked])))

@@ -22,7 +22,7 @@ class Form(IntEnum):
     SEVERAL = auto()
 
 
-class Layout(NamedTuple):
+class NameLayout(NamedTuple):
     form: Form
     chapter: slice | None = None
     number: slice | None = None
@@ -72,44 +72,44 @@ def _blanked(match: re.Match[str]) -> str:
     return "~" * len(match[0])
 
 
-def layout_of(shape: str, is_folder: bool) -> Layout:
+def layout_of(shape: str, is_folder: bool) -> NameLayout:
     if "0" not in shape:
-        return Layout(Form.NONE)
+        return NameLayout(Form.NONE)
     if len(shape) >= 8 and not shape.strip("0abcdef-") and "-" not in shape[:8]:
-        return Layout(Form.GENERATED)  # a hash: no two have the same shape, so the rest would run for each
+        return NameLayout(Form.GENERATED)  # a hash: each has its own shape, and parsing all is slow
     # Lower-casing İ would add a character and shift every position after it.
     shape = shape.replace("İ", "i").lower()
     if winner := _WINNER.fullmatch(shape):
         form = Form.STAND_IN if winner[1] else Form.CROPPED if winner[3] else Form.WINNER
-        return Layout(form, number=_slice(winner, 2))
+        return NameLayout(form, number=_slice(winner, 2))
     chapter = None
     if found := _CHAPTER.search(shape):
         chapter = _slice(found, 1)
         shape = shape[: found.start()] + _blanked(found) + shape[found.end() :]
     if labelled := _LABELLED.search(shape):
         if labelled[2] and len(labelled[2]) >= len(labelled[1]):
-            return Layout(Form.SPAN, chapter, _slice(labelled, 2), _slice(labelled, 1), family="p")
-        return Layout(Form.LABELLED, chapter, _slice(labelled, 1))
+            return NameLayout(Form.SPAN, chapter, _slice(labelled, 2), _slice(labelled, 1), family="p")
+        return NameLayout(Form.LABELLED, chapter, _slice(labelled, 1))
     if not is_folder and _GENERATED.match(shape):
-        return Layout(Form.GENERATED, chapter)
+        return NameLayout(Form.GENERATED, chapter)
     return _unlabelled(_NOISE.sub(_blanked, shape), chapter)
 
 
-def _unlabelled(shape: str, chapter: slice | None) -> Layout:
+def _unlabelled(shape: str, chapter: slice | None) -> NameLayout:
     numbers = list(_NUMBER.finditer(shape))
     if not numbers:
-        return Layout(Form.NONE if chapter else Form.GENERATED, chapter)
+        return NameLayout(Form.NONE if chapter else Form.GENERATED, chapter)
     span = _SPAN.search(shape)
     # Both ends are padded alike, or the span crosses a power of ten as 8-12 does.
     if span and 0 <= len(span[2]) - len(span[1]) <= 1 and (len(numbers) == 2 or len(span[1]) >= 3):
-        return Layout(
+        return NameLayout(
             Form.SPAN, chapter, _slice(span, 2), _slice(span, 1), family=shape[: span.end()].lstrip("~")
         )
     first, *others = numbers
     before = shape[: first.start()]
     leads = not before.strip("~ _-.") and (chapter is not None or "~" not in before)
     if others and not (leads and len(first[1]) > max(2, *(len(other[1]) for other in others))):
-        return Layout(Form.SEVERAL, chapter)
+        return NameLayout(Form.SEVERAL, chapter)
     if not leads and len(first[1]) not in (3, 4):
-        return Layout(Form.GENERATED, chapter)  # dragon_3 is the third dragon
-    return Layout(Form.BARE, chapter, _slice(first, 1), family=before)
+        return NameLayout(Form.GENERATED, chapter)  # dragon_3 is the third dragon
+    return NameLayout(Form.BARE, chapter, _slice(first, 1), family=before)

@@ -12,7 +12,14 @@ from curator.book.errors import CuratorError
 from curator.book.limits import MAX_CATEGORIES
 from curator.book.story import Story
 from curator.formats.cells import BadCell, file_name, is_missing, is_number, label, score, without_grouping
-from curator.formats.sheet import PLACE_COLUMNS, Sheet, column_key, paragraph_reader, row_error, table_text
+from curator.formats.csv_table import (
+    PLACE_COLUMNS,
+    CsvTable,
+    column_key,
+    paragraph_reader,
+    row_error,
+    table_text,
+)
 
 _NOT_CATEGORIES = {*PLACE_COLUMNS, "filename", "picked", "unnamed0"}  # the last is pandas’ index
 _JSON_START = re.compile(r"\s*(\[\s*)?\{")
@@ -50,7 +57,7 @@ def read_scores(path: Path, story: Story, categories: Sequence[str] | None = Non
     if _JSON_START.match(text) or path.suffix.lower() in {".json", ".jsonl", ".ndjson"}:
         names, rows = _from_json(path, text, story, categories)
     else:
-        names, rows, ignored = _from_csv(Sheet(path, text, ("filename",)), story)
+        names, rows, ignored = _from_csv(CsvTable(path, text, ("filename",)), story)
     if not 1 <= len(names) <= MAX_CATEGORIES:
         raise CuratorError(f"{path.name} must score 1 to {MAX_CATEGORIES} categories; it has {len(names)}.")
     folded = [name.casefold() for name in names]
@@ -110,39 +117,39 @@ def _plain_numbers(joined: str, count: int) -> tuple[float | None, ...] | None:
     return values if len(values) == count and math.isfinite(sum(values)) and "_" not in joined else None
 
 
-def _remark_columns(sheet: Sheet, columns: list[int]) -> list[int]:
+def _remark_columns(table: CsvTable, columns: list[int]) -> list[int]:
     """Those that hold words and never a number, in a table where others hold numbers."""
     numberless, worded = set(columns), set()
-    for _, cells in sheet.rows():
+    for _, cells in table.rows():
         if not (numberless := {column for column in numberless if not is_number(cells[column])}):
             break
         worded |= {column for column in numberless if not is_missing(cells[column])}
     return sorted(numberless & worded) if len(numberless) < len(columns) else []
 
 
-def _from_csv(sheet: Sheet, story: Story) -> tuple[list[str], Iterator[ScoreRow], list[str]]:
-    keys = sheet.keys
+def _from_csv(table: CsvTable, story: Story) -> tuple[list[str], Iterator[ScoreRow], list[str]]:
+    keys = table.keys
     if keys[-1] == "broadappeal" and "learned" in keys:  # a ranking, whose figures follow its scores
         keys = keys[: len(keys) - 1 - keys[::-1].index("learned")]
-    columns = [i for i, key in enumerate(keys) if sheet.titles[i] and key not in _NOT_CATEGORIES]
-    remarks = _remark_columns(sheet, columns)
+    columns = [i for i, key in enumerate(keys) if table.titles[i] and key not in _NOT_CATEGORIES]
+    remarks = _remark_columns(table, columns)
     columns = [i for i in columns if i not in remarks]
-    names = [sheet.titles[i] for i in columns]
+    names = [table.titles[i] for i in columns]
     paragraph_of = paragraph_reader(story)
-    place, filename = itemgetter(*map(sheet.column, PLACE_COLUMNS)), sheet.column("filename")
-    scores = _ScoreCells(names, commas_are_decimal=sheet.separator == ";")
+    place, filename = itemgetter(*map(table.column, PLACE_COLUMNS)), table.column("filename")
+    scores = _ScoreCells(names, commas_are_decimal=table.separator == ";")
 
     def rows() -> Iterator[ScoreRow]:
-        for line, cells in sheet.rows(complete=True):
+        for line, cells in table.rows(complete=True):
             try:
                 values = scores.read(line, [cells[i] for i in columns])
                 yield ScoreRow(line, paragraph_of(*place(cells)), file_name(cells[filename]), values)
             except BadCell as cause:
-                raise row_error(sheet.path, line, str(cause)) from None
+                raise row_error(table.path, line, str(cause)) from None
         if scores.doubt:
-            raise row_error(sheet.path, *scores.doubt)
+            raise row_error(table.path, *scores.doubt)
 
-    return names, rows(), [sheet.titles[i] for i in remarks]
+    return names, rows(), [table.titles[i] for i in remarks]
 
 
 def _records(path: Path, text: str) -> Iterator[tuple[int, dict[str, Any]]]:

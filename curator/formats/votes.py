@@ -9,7 +9,7 @@ from typing import NamedTuple
 from curator.book.ballot import Kind
 from curator.book.story import Story
 from curator.formats.cells import BadCell, file_name, label, whole_number, yes_or_no
-from curator.formats.sheet import PLACE_COLUMNS, Sheet, paragraph_reader, row_error, table_text
+from curator.formats.csv_table import PLACE_COLUMNS, CsvTable, paragraph_reader, row_error, table_text
 
 VOTE_COLUMNS = ("reviewer", "ballot", "kind", "paragraph", "filename", "value", "category")
 
@@ -31,14 +31,14 @@ class BallotRows(NamedTuple):
 
 def read_votes(path: Path, story: Story) -> list[BallotRows]:
     """Every ballot, in the order of its first row. The first fault raises, naming its row."""
-    sheet = Sheet(path, table_text(path), ("reviewer", "ballot", "kind", "filename", "value"))
+    table = CsvTable(path, table_text(path), ("reviewer", "ballot", "kind", "filename", "value"))
     paragraph_of = paragraph_reader(story)
-    shared = itemgetter(*map(sheet.column, ("reviewer", "ballot", "kind", "category", *PLACE_COLUMNS)))
-    filename, value = sheet.column("filename"), sheet.column("value")
+    shared = itemgetter(*map(table.column, ("reviewer", "ballot", "kind", "category", *PLACE_COLUMNS)))
+    filename, value = table.column("filename"), table.column("value")
     ballots: dict[tuple[str, str], tuple[BallotRows, list[VoteRow]]] = {}
     spellings: dict[str, str] = {}  # Bo and BO are one reviewer
     previous = None
-    for line, cells in sheet.rows():
+    for line, cells in table.rows():
         try:
             if (current := shared(cells)) != previous:
                 previous, heading = current, _heading(current, paragraph_of)

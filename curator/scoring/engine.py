@@ -22,8 +22,8 @@ from curator.scoring.language import CONTEXT_TOKENS, LanguageModel
 from curator.scoring.model_files import ModelFiles, check_memory, digest_of
 from curator.scoring.native import start_llama
 from curator.scoring.passage import ending
-from curator.scoring.sighting import QUESTION_READS_CHARACTERS, STORY_OPENINGS, STORY_REQUEST, Lexicon
-from curator.scoring.vision import Layout, Projector
+from curator.scoring.vision import Projector, TiledImage
+from curator.scoring.word_retrieval import QUESTION_READS_CHARACTERS, STORY_OPENINGS, STORY_REQUEST, Lexicon
 from curator.scoring.written import written_prompts, written_scores
 
 CACHE_BYTES = 2_000_000_000
@@ -31,7 +31,7 @@ CACHE_BYTES = 2_000_000_000
 
 @dataclass
 class Picture:
-    layout: Layout
+    layout: TiledImage
     cache_key: str
     tokens: np.ndarray | None = None  # (n_tokens, width), once encoded
 
@@ -112,7 +112,7 @@ class Engine:
         lexicon = self._lexicon if any(groups) else None
         if lexicon:
             in_blank = self._expected_in_blank(lexicon)
-            sightings = lexicon.sightings(self._expected(lexicon, picture), in_blank)
+            word_evidence = lexicon.word_evidence(self._expected(lexicon, picture), in_blank)
         else:
             self.show(picture)
         odds = {}
@@ -124,7 +124,7 @@ class Engine:
             for index, logits in zip(indices, self.language.explore(branches), strict=True):
                 answer = float(np.logaddexp.reduce(logits[self._yes]) - np.logaddexp.reduce(logits[self._no]))
                 odds[index] = (
-                    lexicon.log_odds(answer, sightings, prompts.as_read(passage)) if lexicon else answer
+                    lexicon.log_odds(answer, word_evidence, prompts.as_read(passage)) if lexicon else answer
                 )
         return odds
 

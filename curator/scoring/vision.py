@@ -23,7 +23,7 @@ from curator.scoring.prompts import IMAGE_SIDE
 _FLOATS = ctypes.POINTER(ctypes.c_float)
 
 
-class Layout:
+class TiledImage:
     """One picture as mtmd cuts it: tiles, with the model's own marker tokens before, between and after."""
 
     def __init__(self, context: mtmd.mtmd_context_p, pixels: Image.Image) -> None:
@@ -83,15 +83,15 @@ class Projector:
     def blank(self) -> Image.Image:
         return Image.new("RGB", (self._tile_side, self._tile_side), "grey")
 
-    def lay_out(self, pixels: Image.Image) -> Layout:
+    def lay_out(self, pixels: Image.Image) -> TiledImage:
         """Safe to call while another thread encodes."""
-        layout = Layout(self._context, pixels)
+        layout = TiledImage(self._context, pixels)
         if self.single_tile:
             # The overview comes last, and its two opening markers are all that a lone tile needs.
             layout.tiles, layout.markers = layout.tiles[-1:], [layout.markers[-2][-2:], layout.markers[-1]]
         return layout
 
-    def encode(self, layout: Layout) -> np.ndarray:
+    def encode(self, layout: TiledImage) -> np.ndarray:
         """The (n_tokens, width) tokens of all tiles, in half precision as the cache keeps them."""
         encoded = []
         for tile in layout.tiles:
@@ -102,7 +102,7 @@ class Projector:
             encoded.append(tokens.clip(-6e4, 6e4).astype(np.float16))
         return np.concatenate(encoded)
 
-    def show(self, opening: list[int], layout: Layout, tokens: np.ndarray) -> None:
+    def show(self, opening: list[int], layout: TiledImage, tokens: np.ndarray) -> None:
         """Make the trunk `opening` and then the picture. Its last markers are left for the caller."""
         language = self._language
         language.restart(opening + layout.markers[0])

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from curator.scoring.sighting import Lexicon
+from curator.scoring.word_retrieval import Lexicon
 
 WORDS = [
     " and",
@@ -22,7 +22,7 @@ def expecting(*words):
 
 
 def odds(seen, passage, answer=0.0, in_blank="."):
-    return LEXICON.log_odds(answer, LEXICON.sightings(expecting(*seen), expecting(in_blank)), passage)
+    return LEXICON.log_odds(answer, LEXICON.word_evidence(expecting(*seen), expecting(in_blank)), passage)
 
 
 def test_a_picture_gains_by_the_passages_words_in_either_case():

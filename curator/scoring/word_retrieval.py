@@ -21,7 +21,7 @@ _WORD = re.compile(r"[^\W\d_]{3,}")
 _FIRST_MERGED_TOKEN = 256
 _NOTABLE = 8.0  # a word starts to count when it is this many times likelier than usual
 # A wrong picture comes out near even odds and a right one above; the model's own answer counts for less.
-_TYPICAL, _SIGHTING_WEIGHT, _ANSWER_WEIGHT = 3.0, 3.0, 0.4
+_TYPICAL, _EVIDENCE_WEIGHT, _ANSWER_WEIGHT = 3.0, 3.0, 0.4
 
 
 class Lexicon:
@@ -51,19 +51,19 @@ class Lexicon:
             np.maximum(highest, odds[self._tokens] / odds.sum(), out=highest)
         return np.bincount(self._words, highest)
 
-    def sightings(self, expected: np.ndarray, in_blank: np.ndarray) -> np.ndarray:
+    def word_evidence(self, expected: np.ndarray, in_blank: np.ndarray) -> np.ndarray:
         """A standard score for each word, so that a picture gains nothing by suggesting everything."""
         lift = np.log1p(expected / (in_blank + self._usual) / _NOTABLE)
         lift -= lift @ self._in_prose
         return lift / np.sqrt(lift**2 @ self._in_prose)
 
-    def log_odds(self, answer: float, sightings: np.ndarray, passage: str) -> float:
+    def log_odds(self, answer: float, word_evidence: np.ndarray, passage: str) -> float:
         """Blend the words seen with the log-odds of the `answer`, which stands alone if no word is known."""
         words = sorted({self._index[word] for word in _WORD.findall(passage.lower()) if word in self._index})
         rarity = self._rarity[words]
         if not rarity.any():
             return answer
-        seen = sightings[words] @ rarity / np.linalg.norm(rarity)
+        seen = word_evidence[words] @ rarity / np.linalg.norm(rarity)
         # Diminishing returns: among pictures that plainly show the words, the answer is the better judge.
         evidence = np.arcsinh(seen / _TYPICAL) - np.arcsinh(1)
-        return float(_SIGHTING_WEIGHT * evidence + _ANSWER_WEIGHT * answer)
+        return float(_EVIDENCE_WEIGHT * evidence + _ANSWER_WEIGHT * answer)

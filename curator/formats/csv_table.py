@@ -76,7 +76,7 @@ def paragraph_reader(story: Story, offset: int = 0) -> Callable[[str, str, str],
     return read
 
 
-class Sheet:
+class CsvTable:
     """A CSV file's header and rows. Every row has one cell more than the header, an empty one."""
 
     def __init__(self, path: Path, text: str, required: tuple[str, ...]) -> None:
