@@ -1,7 +1,15 @@
 """Votes: with scores, the facts of a book."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from enum import StrEnum
+
+# The names that Curator gives. Most hold the paragraph's id and the CRC of its text.
+OWN_NAME = re.compile(
+    r"(?:pick|reject|ranking|duel)-(?P<paragraph>\d{1,9})-(?P<crc>[0-9a-f]{8})(?:-.+)?"
+    r"|duel-[0-9a-f]{12}|earlier-\d+",
+    re.DOTALL,
+)
 
 
 class Kind(StrEnum):
@@ -22,6 +30,7 @@ class Ballot:
     images: tuple[int, ...]  # ids of the images shown
     values: tuple[int, ...]  # for each image 1 or 0; in a ranking its place, or 0
     category: str = ""  # a ranking may be for one category
+    position: int = field(default=0, compare=False)  # rises in the order of casting
 
     @property
     def marked(self) -> list[int]:

@@ -21,7 +21,14 @@ class Candidate(NamedTuple):
     alt: str = ""
     crop: Crop | None = None
     note: str = ""  # why it is unassigned, or why the model set it aside
+    active: bool = True  # false once it is moved away or overwritten; old ballots still name it
+    replaced: bool = False  # its file holds another picture now
 
     @property
     def path(self) -> Path:
         return self.folder / self.name
+
+    @property
+    def content_name(self) -> str:
+        """A name that no other picture can take over."""
+        return f"{self.name}#{self.content_id[:8]}"

@@ -1,5 +1,6 @@
 """A story: chapters and paragraphs."""
 
+import zlib
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -13,6 +14,10 @@ class Paragraph:
     text: str  # plain text; a newline is a line break that the author meant, as in verse
     italics: tuple[Span, ...] = ()  # sorted, disjoint [start, end) offsets into the text
 
+    @property
+    def crc(self) -> int:
+        return zlib.crc32(self.text.encode())
+
     def runs(self) -> list[tuple[str, bool]]:
         """The text in pieces, each with whether it is italic."""
         edges = [0, *(edge for span in self.italics for edge in span), len(self.text)]
@@ -24,6 +29,10 @@ class Paragraph:
 class Chapter:
     number: int
     title: str  # empty where the story has no heading
+
+    @property
+    def name(self) -> str:
+        return self.title or (f"Chapter {self.number}" if self.number else "Front matter")
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import io
 import sys
 from pathlib import Path
 
-from curator.project.log import explain, start_logging
+from curator.book.errors import DamagedBook
+from curator.book.log import explain, start_logging
 
 
 def run(arguments: list[str]) -> int:
@@ -26,5 +27,7 @@ def run(arguments: list[str]) -> int:
         from curator.cli.output import notify
 
         notify(f"Error: {explain(error)}")
+        if isinstance(error, DamagedBook) and error.path.is_file():
+            notify("`curator check` on it looks for a backup.")
         return 1
     return 0

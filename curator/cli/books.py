@@ -6,17 +6,24 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from curator.book.errors import CuratorError
-from curator.cli.output import Book, Format, FormatOption, notify, print_rows, progress_shown
+from curator.book.errors import CuratorError, DamagedBook
+from curator.cli.output import Book, Format, FormatOption, confirming, notify, print_rows, progress_shown
 from curator.formats.files import AlreadyThere
 from curator.formats.names import MatchRule
 from curator.formats.tables import UnnamedScores
-from curator.project import Project
-from curator.project.demo import demo_book
-from curator.project.folders import rule_of
-from curator.project.profiles import read_profile, start_from
-from curator.project.reports import story_summary
-from curator.project.tables import REVIEWER_COLUMNS, reviewer_rows
+from curator.project import (
+    Project,
+    WhoseVotes,
+    check_book,
+    commands,
+    demo_book,
+    find_backup,
+    known_reviewer,
+    read_profile,
+    rows,
+    rule_of,
+    story_summary,
+)
 
 
 def _file(help_text: str) -> typer.models.OptionInfo:
@@ -83,7 +90,7 @@ def new(
         notify(
             *_scan(made) or ["The folder has no images yet; they will be taken in as they are saved there."]
         )
-        made.learning.current()
+        made.store_taste()
 
 
 def import_(
@@ -100,6 +107,10 @@ def import_(
     pattern: Pattern = None,
     offset: Offset = None,
     numbering: Numbering = None,
+    reviewer: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Whose the new votes under the owner's name are.")
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Go ahead where Curator would ask first.")] = False,
 ) -> None:
     """Bring images, scores, votes, an edited story or a taste profile into a book."""
     if sum(source is not None for source in (images, scores, votes, story, taste)) != 1:
@@ -109,28 +120,38 @@ def import_(
         raise typer.BadParameter("--manifest, --pattern, --offset and --numbering go with --images.")
     if categories and not scores:
         raise typer.BadParameter("--categories goes with --scores.")
+    if reviewer and not votes:
+        raise typer.BadParameter("--reviewer goes with --votes.")
     with Project.open(book) as project:
         if images:
             rule = dataclasses.replace(rule_of(project.book, images), **changes)
             notices = project.add_folder(images, manifest=manifest, rule=rule)
             notify(*notices + _scan(project) or ["No new images."])
         elif scores:
-            notify(*_import_scores(project, scores, categories))
+            notify(*confirming(lambda confirmed: _import_scores(project, scores, categories, confirmed), yes))
         elif votes:
-            notify(*project.import_votes(votes))
+            notify(*confirming(lambda confirmed: _import_votes(project, votes, reviewer, confirmed), yes))
         elif story:
-            notify(*project.story_editing.reload(story))
+            notify(*confirming(lambda confirmed: project.reload_story(story, confirmed=confirmed), yes))
         elif taste:
-            start_from(project.book, read_profile(taste))
+            project.submit(commands.start_from(read_profile(taste)))
             notify(f"Learning now starts from {taste.name}.")
-        project.learning.current()  # kept in the book, so that the next report starts at once
+        project.store_taste()
 
 
-def _import_scores(project: Project, path: Path, categories: str | None) -> list[str]:
-    rubric = [category.name for category in project.book.rubric.categories]
+def _import_votes(project: Project, path: Path, reviewer: str | None, confirmed: bool) -> list[str]:
+    try:
+        return project.import_votes(path, reviewer=reviewer, confirmed=confirmed)
+    except WhoseVotes as error:
+        advice = f"Add --reviewer with the guest's name or, for the owner's own, with {project.book.owner}"
+        raise CuratorError(f"{error}\n{advice}.") from error
+
+
+def _import_scores(project: Project, path: Path, categories: str | None, confirmed: bool) -> list[str]:
+    rubric = [category.name for category in project.book.settings.rubric.categories]
     names = [name.strip() for name in categories.split(",")] if categories else None
     try:
-        return project.import_scores(path, rubric if categories == "rubric" else names)
+        return project.import_scores(path, rubric if categories == "rubric" else names, confirmed=confirmed)
     except UnnamedScores as error:
         advice = "Name them in order with --categories 'First,Second,…'"
         if error.count == len(rubric):
@@ -149,29 +170,48 @@ def reviewers(
 ) -> None:
     """List who has voted, or change the owner and the included guests."""
     with Project.open(book) as project:
-        voting = project.voting
+        before = project.book
         if owner or include or exclude:
-            if voting.owner is None:
+            if before.owner is None:
                 raise CuratorError("Nobody has voted yet. Whoever votes first becomes the owner.")
-            included = {*voting.included_guests, *(include or ())} - set(map(voting.known, exclude or ()))
-            voting.set_roles(owner or voting.reviewer, included)
-            project.learning.current()
-        print_rows(REVIEWER_COLUMNS, reviewer_rows(project.book), format_)
+            excluded = {known_reviewer(before, name) for name in exclude or ()}
+            included = {*before.settings.included_guests, *(include or ())} - excluded
+            project.submit(commands.set_roles(owner or before.owner, included))
+            project.store_taste()
+        print_rows(rows.REVIEWER_COLUMNS, rows.reviewer_rows(project.book), format_)
+
+
+def check(
+    book: Book,
+    restore: Annotated[bool, typer.Option("--restore", help="Put back the newest good backup.")] = False,
+) -> None:
+    """Read all of a book to see whether it is whole, and offer a backup if it is not."""
+    try:
+        check_book(book.resolve())
+    except DamagedBook as damage:
+        if (offer := find_backup(damage.path)) is None:
+            raise CuratorError(f"{damage}\nThere is no backup of it on this computer.") from damage
+        if not restore:
+            raise CuratorError(f"{damage}\n{offer.text}\nAdd --restore to put it back.") from damage
+        notify(str(damage), offer.text, *offer.restore())
+    else:
+        notify(f"{book} is whole.")
 
 
 def export(
     book: Book,
     out: Annotated[Path, typer.Argument(metavar="OUT", help="OUT.epub, OUT.html, OUT.pdf, or a folder.")],
     draft: Annotated[bool, typer.Option("--draft", help="Let top-ranked images stand in, marked.")] = False,
-    replace: Annotated[bool, typer.Option("--replace", help="Replace OUT if it exists.")] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace an earlier export.")] = False,
     title: Annotated[str | None, typer.Option(help="For the title page. The book keeps it.")] = None,
     author: Annotated[str | None, typer.Option(help="Likewise.")] = None,
 ) -> None:
     """Write the illustrated book, or a folder of the winners and tables."""
     with Project.open(book) as project, progress_shown() as progress:
-        project.set_title_page(title, author)
         try:
-            notices = project.export(out, draft=draft, replace=replace, progress=progress)
+            notices = project.export(
+                out, draft=draft, replace=replace, progress=progress, title=title, author=author
+            )
         except AlreadyThere as error:
             raise CuratorError(f"{out} already exists. Choose another name, or add --replace.") from error
     notify(*notices)

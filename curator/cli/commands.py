@@ -22,6 +22,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "votes": reports.votes,
     "reviewers": books.reviewers,
     "export": books.export,
+    "check": books.check,
     "models": scoring.models,
     "doctor": reports.doctor,
 }

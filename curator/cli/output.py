@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
+from curator.book.errors import CuratorError, Unconfirmed
 from curator.book.progress import Progress
 from curator.formats.tables import csv_text
 
@@ -35,6 +36,18 @@ FormatOption = Annotated[
 def notify(*notices: str) -> None:
     for line in "\n".join(notices).splitlines():
         print(line.translate(_CONTROLS), file=sys.stderr)
+
+
+def confirming(attempt: Callable[[bool], list[str]], yes: bool) -> list[str]:
+    """`attempt` is told whether the user has confirmed it. Only a terminal is asked."""
+    try:
+        return attempt(yes)
+    except Unconfirmed as question:
+        if not (sys.stdin and sys.stdin.isatty()):
+            raise CuratorError(f"{question} If so, add --yes.") from question
+        if not typer.confirm(str(question).translate(_CONTROLS), err=True):
+            raise CuratorError("Nothing was changed.") from question
+    return attempt(True)
 
 
 def print_rows(columns: Sequence[str], rows: Sequence[dict[str, Any]], format_: Format) -> None:

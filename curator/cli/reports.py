@@ -8,9 +8,7 @@ import typer
 from curator.book.story import Status
 from curator.cli.output import Book, Format, FormatOption, notify, print_rows
 from curator.formats.tables import VOTE_COLUMNS
-from curator.project import Project, tables
-from curator.project.profiles import save_profile
-from curator.project.quality import verdict_of
+from curator.project import Project, advice_for, findings, rows, save_profile, verdict_of
 
 
 def paragraphs(
@@ -22,8 +20,8 @@ def paragraphs(
 ) -> None:
     """List the paragraphs, with how many candidates each has."""
     with Project.open(book) as project:
-        rows = project.paragraphs(Status.NEEDS_CANDIDATES if needs_candidates else None)
-    print_rows(tables.PARAGRAPH_COLUMNS, rows, format_)
+        found = project.paragraphs(Status.NEEDS_CANDIDATES if needs_candidates else None)
+    print_rows(rows.PARAGRAPH_COLUMNS, found, format_)
 
 
 def rank(
@@ -34,23 +32,23 @@ def rank(
 ) -> None:
     """List each paragraph's candidates, best first."""
     with Project.open(book) as project:
-        rows = project.rank(paragraph, prior)
-        if not rows:
+        found = project.rank(paragraph, prior)
+        if not found:
             notify(f"{f'Paragraph {paragraph}' if paragraph else 'The book'} has no candidates yet.")
-        columns, categories = list(tables.RANK_COLUMNS), project.book.categories
+        columns, categories = list(rows.RANK_COLUMNS), project.book.categories
     if format_ is not Format.JSON:
         # Flat formats give each category a column. One named like a figure gets a prefix.
         titles = [f"scores.{name}" if name in columns else name for name in categories]
-        for row in rows:
+        for row in found:
             row.update(zip(titles, row["scores"].values(), strict=True))
         place = (
             columns.index("scores") if format_ is Format.CSV else len(columns)
         )  # the eye wants figures first
         columns[place:place] = titles
         columns.remove("scores")
-    if format_ is Format.TABLE and rows:
-        columns = [column for column in columns if any(row[column] is not None for row in rows)]
-    print_rows(columns, rows, format_)
+    if format_ is Format.TABLE and found:
+        columns = [column for column in columns if any(row[column] is not None for row in found)]
+    print_rows(columns, found, format_)
 
 
 def weights(
@@ -64,8 +62,8 @@ def weights(
     """Show the learned weights with their 95% intervals."""
     with Project.open(book) as project:
         if save:
-            save_profile(project.book, project.learning.fit_with(learner), save)
-        print_rows(tables.WEIGHT_COLUMNS, project.weights(learner), format_)
+            save_profile(project.book, save, learner)
+        print_rows(rows.WEIGHT_COLUMNS, project.weights(learner), format_)
 
 
 def evaluate(
@@ -79,23 +77,22 @@ def evaluate(
     """Measure the learner on paragraphs that its fit did not see."""
     with Project.open(book) as project:
         evaluation = project.evaluate(test_chapter or None)
-        rows = tables.quality_rows(evaluation)
-        print_rows(list(rows[0]), rows, format_)
+        found = rows.quality_rows(evaluation)
+        print_rows(list(found[0]), found, format_)
         notify(verdict_of(evaluation))
         if not test_chapter:
-            notify(*project.quality.advice() or ())
+            notify(*advice_for(project.book) or ())
 
 
 def votes(book: Book, format_: FormatOption = Format.TABLE) -> None:
     """Print the votes table, which `import --votes` reads as CSV."""
     with Project.open(book) as project:
-        print_rows(VOTE_COLUMNS, list(tables.vote_rows(project.book)), format_)
+        cast = rows.vote_rows(project.refresh(check_whole=True), with_cleared=format_ is Format.CSV)
+    print_rows(VOTE_COLUMNS, cast, format_)
 
 
 def doctor(format_: FormatOption = Format.TABLE) -> None:
     """Report versions, the device, installed models and where the log is."""
-    from curator.project.doctor import findings
-
     print_rows(
         ("item", "value"), [{"item": item, "value": value} for item, value in findings().items()], format_
     )

@@ -7,16 +7,14 @@ from typing import Annotated, Literal
 import typer
 
 from curator.book.progress import Progress
+from curator.book.wording import counted, listed
 from curator.cli.output import Book, Format, FormatOption, notify, print_rows, progress_shown
-from curator.project import Project
-from curator.project.reports import counted, listed
-from curator.project.scoring_service import last_local_spec
-from curator.project.state import OpenBook
+from curator.project import Project, Snapshot, last_local_spec
 from curator.scoring import catalog
 from curator.scoring.jobs import ScorerSpec
 
 
-def _spec(book: OpenBook, model: str | None, mmproj: Path | None, servers: list[str]) -> ScorerSpec:
+def _spec(book: Snapshot, model: str | None, mmproj: Path | None, servers: list[str]) -> ScorerSpec:
     if servers:
         return ScorerSpec(model or "", "", tuple(servers))
     if model is None:
@@ -60,16 +58,17 @@ def score(
         if not spec.servers and catalog.find_model(spec.model):
             _install(spec.model, progress)
         notify(*project.import_images(progress=progress))
-        if retry:
-            project.retry_failures()
-        status = project.score(spec, lambda status: progress(status.text, status.done, status.total))
+        status = project.score(
+            spec, lambda status: progress(status.text, status.done, status.total), retry=retry
+        )
         set_aside, unanswered = project.failures()
-        project.learning.current()  # kept in the book, so that the next report starts at once
-    if before and before.id != project.book.scorer_id:
+        project.store_taste()
+    if before and before.id != project.book.settings.scorer:
         notify(f"The book now ranks by these scores. The earlier ones ({before.label}) are kept in it.")
     where = f" on {status.device}" if status.device else ""
-    scored = max(status.done - len(set_aside), 0)
-    notify(f"{scored:,} of {counted(status.total, 'image')} scored by {status.label}{where}.")
+    notify(f"{status.scored:,} of {counted(status.total, 'image')} scored by {status.label}{where}.")
+    if status.missing:
+        notify(f"Not scored: {counted(status.missing, 'file')} went missing meanwhile.")
     if set_aside:
         notify(f"Set aside {counted(len(set_aside), 'image')}; --retry tries again:", *listed(set_aside))
     if unanswered:

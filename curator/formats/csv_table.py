@@ -50,15 +50,18 @@ def column_key(title: str) -> str:
     return _SPELLINGS.get(key, key)
 
 
-def paragraph_reader(story: Story, offset: int = 0) -> Callable[[str, str, str], int]:
-    """A function from the cells of PLACE_COLUMNS to the story-wide number."""
+def paragraph_reader(story: Story, offset: int = 0, longest: int = 0) -> Callable[[str, str, str], int]:
+    """A function from the cells of PLACE_COLUMNS to the story-wide number.
+
+    `longest` is the most paragraphs that the story has had, as an older table may still count them.
+    """
     numbering = Numbering(story)
 
     @cache
     def read(paragraph: str, chapter: str, in_chapter: str) -> int:
         if paragraph.strip() or not in_chapter.strip():
             number = whole_number(paragraph, "paragraph") + offset
-            if not 1 <= number <= numbering.count:
+            if not 1 <= number <= (numbering.count if chapter.strip() else max(numbering.count, longest)):
                 raise BadCell(f"there is no paragraph {number}; the story has 1 to {numbering.count}")
             # The likeliest slip: counting from each chapter's start under the story-wide heading.
             if chapter.strip().isdecimal() and numbering.chapter_of(number) != int(chapter):

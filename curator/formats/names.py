@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -41,6 +41,9 @@ class Placement:
     past_winner: bool = False
     reason: str = ""  # why it is unplaced
     winners_crop: bool = False
+    written: tuple[str, int | None, int] | None = field(
+        default=None, compare=False
+    )  # source, chapter, number
 
 
 class _Reading(NamedTuple):
@@ -52,6 +55,10 @@ class _Reading(NamedTuple):
     number: int | None = None
     span_start: int | None = None
     family: str = ""
+
+    @property
+    def written(self) -> tuple[str, int | None, int] | None:
+        return None if self.number is None else (self.source, self.chapter, self.number)
 
 
 class NameMatcher:
@@ -78,6 +85,15 @@ class NameMatcher:
 
     def place(self, name: str) -> Placement:
         return self._placement(*(self._readings.get(name) or self._read(name)))
+
+    def series_of(self, name: str) -> Hashable | None:
+        """The same for all names that give one number in one place: the files of 3/, or p3_a and p3_b."""
+        if (written := self.place(name).written) is None:
+            return None
+        folder = name.rpartition("/")[0]
+        while written[0] == "folder" and self._folder(parent := folder.rpartition("/")[0]).written == written:
+            folder = parent
+        return folder, written
 
     def _read_part(self, part: str, source: str, chapter: int | None) -> _Reading:
         form, at_chapter, at_number, at_start, family = self._layout(shape_of(part), source == "folder")
@@ -153,7 +169,7 @@ class NameMatcher:
         return "chapter" if pairs and within >= through else "story"
 
     def _resolve(self, first: _Reading, own: _Reading) -> Placement:
-        is_winner = own.form is Form.WINNER
+        is_winner, is_crop = own.form is Form.WINNER, own.form is Form.CROPPED
         reason = SEVERAL if first.form is Form.SEVERAL else ""
         for reading in (first, own):
             if reading is own and self._pattern and not is_winner:
@@ -161,12 +177,14 @@ class NameMatcher:
             elif reading.number is not None:
                 found = self._paragraph(reading, reading.number + self._rule.offset)
                 if isinstance(found, int):
-                    return Placement(found, reading.source, is_winner, winners_crop=own.form is Form.CROPPED)
+                    return Placement(found, reading.source, is_winner, "", is_crop, reading.written)
                 reason = reason or found
             # Only a name that is plainly a paragraph's can overrule a folder that is in doubt.
             if reason and (own.form is Form.BARE or reason == UNDECIDED):
                 break
-        return Placement(None, "", is_winner, reason or _REASONS[own.form])
+        return Placement(
+            None, "", is_winner, reason or _REASONS[own.form], is_crop, first.written or own.written
+        )
 
     def _paragraph(self, reading: _Reading, number: int) -> int | str:
         """The story-wide number, or the reason why there is none."""

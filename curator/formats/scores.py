@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -49,15 +49,18 @@ class UnnamedScores(CuratorError):
         self.count = count
 
 
-def read_scores(path: Path, story: Story, categories: Sequence[str] | None = None) -> ScoreTable:
+def read_scores(
+    path: Path, story: Story, categories: Sequence[str] | None = None, longest: int = 0
+) -> ScoreTable:
     """`categories` names the entries of a score_array; a file that names its own does not need it."""
     text = table_text(path)
     rows: Iterable[ScoreRow]
     ignored: list[str] = []
+    paragraph_of = paragraph_reader(story, longest=longest)
     if _JSON_START.match(text) or path.suffix.lower() in {".json", ".jsonl", ".ndjson"}:
-        names, rows = _from_json(path, text, story, categories)
+        names, rows = _from_json(path, text, paragraph_of, categories)
     else:
-        names, rows, ignored = _from_csv(CsvTable(path, text, ("filename",)), story)
+        names, rows, ignored = _from_csv(CsvTable(path, text, ("filename",)), paragraph_of)
     if not 1 <= len(names) <= MAX_CATEGORIES:
         raise CuratorError(f"{path.name} must score 1 to {MAX_CATEGORIES} categories; it has {len(names)}.")
     folded = [name.casefold() for name in names]
@@ -127,7 +130,9 @@ def _remark_columns(table: CsvTable, columns: list[int]) -> list[int]:
     return sorted(numberless & worded) if len(numberless) < len(columns) else []
 
 
-def _from_csv(table: CsvTable, story: Story) -> tuple[list[str], Iterator[ScoreRow], list[str]]:
+def _from_csv(
+    table: CsvTable, paragraph_of: Callable[..., int]
+) -> tuple[list[str], Iterator[ScoreRow], list[str]]:
     keys = table.keys
     if keys[-1] == "broadappeal" and "learned" in keys:  # a ranking, whose figures follow its scores
         keys = keys[: len(keys) - 1 - keys[::-1].index("learned")]
@@ -135,7 +140,6 @@ def _from_csv(table: CsvTable, story: Story) -> tuple[list[str], Iterator[ScoreR
     remarks = _remark_columns(table, columns)
     columns = [i for i in columns if i not in remarks]
     names = [table.titles[i] for i in columns]
-    paragraph_of = paragraph_reader(story)
     place, filename = itemgetter(*map(table.column, PLACE_COLUMNS)), table.column("filename")
     scores = _ScoreCells(names, commas_are_decimal=table.separator == ";")
 
@@ -176,9 +180,8 @@ def _as_cell(value: object) -> str:
 
 
 def _from_json(
-    path: Path, text: str, story: Story, categories: Sequence[str] | None
+    path: Path, text: str, paragraph_of: Callable[..., int], categories: Sequence[str] | None
 ) -> tuple[list[str], list[ScoreRow]]:
-    paragraph_of = paragraph_reader(story)
     names: list[str] = []
     rows = []
     for line, record in _records(path, text):

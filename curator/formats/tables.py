@@ -4,7 +4,7 @@ from curator.formats.csv_out import csv_text, write_csv
 from curator.formats.csv_table import row_error
 from curator.formats.manifest import ManifestRow, read_manifest
 from curator.formats.scores import ScoreRow, ScoreTable, UnnamedScores, read_scores
-from curator.formats.votes import VOTE_COLUMNS, BallotRows, VoteRow, read_votes
+from curator.formats.votes import VOTE_COLUMNS, BallotRows, VoteRow, read_votes, timed_name
 
 __all__ = [
     "VOTE_COLUMNS",
@@ -19,5 +19,6 @@ __all__ = [
     "read_scores",
     "read_votes",
     "row_error",
+    "timed_name",
     "write_csv",
 ]

@@ -6,7 +6,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from curator.book.ballot import Kind
+from curator.book.ballot import OWN_NAME, Kind
 from curator.book.story import Story
 from curator.formats.cells import BadCell, file_name, label, whole_number, yes_or_no
 from curator.formats.csv_table import PLACE_COLUMNS, CsvTable, paragraph_reader, row_error, table_text
@@ -27,12 +27,22 @@ class BallotRows(NamedTuple):
     paragraph: int
     category: str
     votes: tuple[VoteRow, ...]
+    time: int = 0  # when Curator recorded its casting, in milliseconds
+
+    @property
+    def is_cleared(self) -> bool:
+        return self.time > 0 and not any(vote.value for vote in self.votes)
 
 
-def read_votes(path: Path, story: Story) -> list[BallotRows]:
+def timed_name(name: str, time: int) -> str:
+    """A ballot's name as a table gives it, so that its newer form is told from its older one."""
+    return f"{name}@{time}" if time else name
+
+
+def read_votes(path: Path, story: Story, longest: int = 0) -> list[BallotRows]:
     """Every ballot, in the order of its first row. The first fault raises, naming its row."""
     table = CsvTable(path, table_text(path), ("reviewer", "ballot", "kind", "filename", "value"))
-    paragraph_of = paragraph_reader(story)
+    paragraph_of = paragraph_reader(story, longest=longest)
     shared = itemgetter(*map(table.column, ("reviewer", "ballot", "kind", "category", *PLACE_COLUMNS)))
     filename, value = table.column("filename"), table.column("value")
     ballots: dict[tuple[str, str], tuple[BallotRows, list[VoteRow]]] = {}
@@ -71,7 +81,10 @@ def _heading(cells: tuple[str, ...], paragraph_of: Callable[[str, str, str], int
         raise BadCell(f"the kind must be pick, duel, ranking or reject, not “{kind_name}”") from None
     if category and kind is not Kind.RANKING:
         raise BadCell(f"only a ranking can be for a category, but this {kind} names “{category}”")
-    return BallotRows(reviewer, name, kind, paragraph_of(*cells[4:]), category, ())
+    stem, _, time = name.rpartition("@")
+    if not (OWN_NAME.fullmatch(stem) and time.isdecimal() and len(time) < 16):
+        stem, time = name, "0"
+    return BallotRows(reviewer, stem, kind, paragraph_of(*cells[4:]), category, (), int(time))
 
 
 @cache

@@ -35,6 +35,14 @@ def content_id_of(path: Path) -> str:
     return content_id(read_bytes(path))
 
 
+def holds(path: Path, image: str | None) -> bool:
+    """Whether the file is there, and is still the image with that content id."""
+    try:
+        return content_id_of(path) == image
+    except (OSError, UnreadableImage):
+        return False
+
+
 def read_facts(path: Path) -> ImageFacts:
     """Raises `UnreadableImage`, also for a file that is still being written."""
     with opened(path):  # so that a large file of another kind is never read whole

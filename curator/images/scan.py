@@ -26,7 +26,7 @@ _COMPANION_ENDINGS = (
     "txt caption md rst html htm xhtml css js epub docx doc odt rtf pdf csv tsv xlsx xls ods json jsonl "
     "yaml yml toml xml xmp aae ini cfg log db sqlite lnk url py ipynb sh bat zip 7z rar tar gz "
     "pt pth ckpt pkl npy npz safetensors gguf mp4 mov webm mkv avi mp3 wav "
-    "curator curator-wal curator-shm curator-journal"
+    "curator curator-wal curator-shm curator-journal curator-taste backup damaged"
 )
 # Any other ending, or none, may be an image: the decoder goes by content, and gives a reason if it is not.
 _SKIPPED_ENDINGS = {

@@ -1,5 +1,53 @@
-"""The open book: what the window and the commands both call."""
+"""The open book. The window and the command line import from here, and from nothing deeper."""
 
+from curator.project import commands
+from curator.project.backups import Offer, back_up, check_book, find_backup
+from curator.project.demo import demo_book
+from curator.project.doctor import findings
+from curator.project.draft import OWNER, Actor, Command, Draft
+from curator.project.edits.options import known_reviewer, reviewers
+from curator.project.ingest.folders import rule_of
+from curator.project.ingest.match import Preview, preview
+from curator.project.ingest.report import ScanReport, story_summary
+from curator.project.ingest.votes import WhoseVotes
+from curator.project.ingest.watch import FolderWatcher
+from curator.project.jobs.critique import critique, try_question
+from curator.project.jobs.service import (
+    Phase,
+    ScoringService,
+    ScoringStatus,
+    last_local_spec,
+    spec_of,
+    title_of,
+)
 from curator.project.project import Project
-
-__all__ = ["Project"]
+from curator.project.settings import Blend, Bookmark
+from curator.project.snapshot import Snapshot
+from curator.project.taste.duels import Bout, next_bout
+from curator.project.taste.fit import LEARNERS, LOOK, stored_taste, taste_of
+from curator.project.taste.profiles import PROFILE_SUFFIX, read_profile, save_profile
+from curator.project.taste.quality import advice_for, evaluation_of, history_of, record_of, verdict_of
+from curator.project.taste.reasons import explain_order
+from curator.project.views import rows
+from curator.project.views.grid import (
+    CATEGORY_SORT,
+    FILTERS,
+    SORTS,
+    Arrangement,
+    GridOptions,
+    Tile,
+    arrange_paragraph,
+    arrange_storyboard,
+    arrange_tray,
+)
+from curator.project.views.illustrations import unpicked_notice, unplaced_notices
+from curator.project.views.overview import (
+    Overview,
+    find_text,
+    matches,
+    most_informative,
+    next_open,
+    overview_of,
+)
+from curator.project.writer import Change
+from curator.storage.commits import Topic

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from curator.book.atomic import written_atomically
+from curator.book.atomic import unused_name, written_atomically
 from curator.book.locations import RESOURCES, data_folder
+from curator.project.draft import CURATOR, Draft, command
 from curator.project.project import Project
+from curator.project.taste.ranked import roster_features
 from curator.scoring.jobs import ScorerSpec
-from curator.storage import candidates, scores, settings
-from curator.storage.database import discard_log
+from curator.storage import book_file, candidates, scores
 
 SOURCE = RESOURCES / "demo"
 SCORES_FILE = SOURCE / "scores.json"
@@ -25,15 +26,14 @@ def demo_book(folder: Path | None = None) -> Path:
     folder = (folder or data_folder() / "demo").resolve()
     path = folder / "demo.curator"
     if not path.exists():
-        material = folder / "demo-files"
-        shutil.copytree(SOURCE, material, ignore=shutil.ignore_patterns(SCORES_FILE.name), dirs_exist_ok=True)
+        material = unused_name(folder / "demo-files")
+        shutil.copytree(SOURCE, material, ignore=shutil.ignore_patterns(SCORES_FILE.name))
         # The draft lies beside its final place, so that the paths inside it stay right.
-        draft = folder / ".demo-draft.curator"
-        for leftover in folder.glob(f"{draft.name}*"):
-            leftover.unlink()
-        with unscored_demo(draft, material) as project:
-            _add_scores(project)
-        discard_log(path)
+        draft = unused_name(folder / ".demo-draft.curator")
+        project = unscored_demo(draft, material)
+        project.submit(_add_scores(), CURATOR)
+        project.book.db.close()
+        book_file.discard_journals(path)
         draft.replace(path)
     return path
 
@@ -44,17 +44,17 @@ def unscored_demo(path: Path, material: Path = SOURCE) -> Project:
     return project
 
 
-def _add_scores(project: Project) -> None:
-    saved, book = json.loads(SCORES_FILE.read_bytes()), project.book
-    with book.writing():
-        scorer = scores.write_scorer(book.db, saved["scorer"], saved["label"], asdict(ScorerSpec()))
-        settings.write(book.db, "scorer", scorer)
-        for paragraph in book.paragraphs:
-            for each in candidates.read(book.db, paragraph.id):
-                if shipped := saved["images"].get(each.content_id):
-                    answers = [(each.image, int(key), value) for key, value in shipped["scores"].items()]
-                    scores.write_scores(book.db, scorer, answers)
-                    scores.write_embedding(book.db, scorer, each.image, np.array(shipped["embedding"]))
+@command("")
+def _add_scores(draft: Draft) -> None:
+    saved, book = json.loads(SCORES_FILE.read_bytes()), draft.book
+    scorer = scores.write_scorer(book.db, saved["scorer"], saved["label"], asdict(ScorerSpec()))
+    draft.configure(scorer=scorer)
+    for paragraph in book.paragraphs:
+        for each in candidates.read(book.db, book.folder_paths, paragraph.id):
+            if shipped := saved["images"].get(each.content_id):
+                answers = [(each.image, int(key), value) for key, value in shipped["scores"].items()]
+                scores.write_scores(book.db, scorer, answers)
+                scores.write_embedding(book.db, scorer, each.image, np.array(shipped["embedding"]))
 
 
 def save_scores(project: Project) -> None:
@@ -62,10 +62,9 @@ def save_scores(project: Project) -> None:
     book, images = project.book, {}
     assert book.scorer
     for paragraph in book.paragraphs[:-LEFT_FOR_LIVE_SCORING]:
-        contents = project.sheets.contents(paragraph.id)
-        features = contents.features
+        roster, features = roster_features(book, paragraph.id)
         for each, answers, embedding in zip(
-            contents.candidates, features.scores, features.embedding, strict=True
+            roster.candidates, features.scores, features.embedding, strict=True
         ):
             images[each.content_id] = {
                 "scores": dict(zip(book.question_keys(paragraph.id), answers.round(5).tolist(), strict=True)),

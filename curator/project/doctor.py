@@ -6,10 +6,10 @@ from importlib import metadata
 
 from curator import __version__
 from curator.book.errors import CuratorError
-from curator.book.locations import cache_folder, log_file, models_folder
+from curator.book.locations import cache_folder, data_folder, log_file, models_folder
 from curator.scoring.catalog import MODELS, installed_files
 from curator.scoring.scorers import describe_device
-from curator.storage.schema import format_version
+from curator.storage.schema import FORMAT
 
 _PACKAGES = ("llama-cpp-python", "PySide6-Essentials", "numpy", "pillow", "scikit-learn")
 
@@ -27,7 +27,7 @@ def findings() -> dict[str, str]:
     except CuratorError as error:
         device = f"unavailable: {error}"
     return {
-        "Curator": f"{__version__} (book format {format_version()})",
+        "Curator": f"{__version__} (book format {FORMAT})",
         "Python": platform.python_version(),
         "System": platform.platform(),
         "SQLite": sqlite3.sqlite_version,
@@ -36,6 +36,7 @@ def findings() -> dict[str, str]:
         "Models": ", ".join(model.name for model in MODELS if installed_files(model.name))
         or "none installed",
         "Model folder": str(models_folder()),
+        "Backups": str(data_folder() / "backups"),
         "Cache": str(cache_folder()),
         "Log": str(log_file()),
     }

@@ -1,12 +1,13 @@
-"""An open book. Its methods are the documented Python interface; the window also uses its parts."""
+"""An open book: the documented Python interface, and the way in for the window and the commands."""
 
 import queue
+import secrets
 from collections.abc import Callable, Collection, Sequence
-from contextlib import closing
-from dataclasses import asdict
+from contextlib import closing, suppress
 from os import PathLike
+from os.path import lexists
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from curator.book.atomic import written_atomically
 from curator.book.errors import CuratorError
@@ -16,49 +17,46 @@ from curator.book.story import Status, Story
 from curator.formats.names import MatchRule
 from curator.formats.story import read_story
 from curator.formats.tables import VOTE_COLUMNS, write_csv
-from curator.project import importing, tables
-from curator.project.arranging import Arranging
-from curator.project.earlier_work import EarlierWork
-from curator.project.folders import add_folder
-from curator.project.history import History
-from curator.project.illustrating import Illustrating
-from curator.project.learning import Learning
-from curator.project.profiles import Profile, start_from
-from curator.project.quality import Quality
-from curator.project.scanning import Scanner
-from curator.project.scoring_service import Phase, ScoringService, ScoringStatus, last_local_spec
-from curator.project.sheets import Sheets
-from curator.project.state import Level, OpenBook, Topic
-from curator.project.story_editing import StoryEditing
-from curator.project.tables import Row
-from curator.project.voting import Voting
+from curator.project import backups, settings
+from curator.project.draft import CURATOR, OWNER, Actor, Command, Draft, command
+from curator.project.edits import options, votes
+from curator.project.export import export
+from curator.project.ingest.folders import add_folder
+from curator.project.ingest.scan import Scanner
+from curator.project.ingest.scores import import_scores
+from curator.project.ingest.story import reload_story, story_rows, title_page_of
+from curator.project.ingest.tables import TableReader
+from curator.project.ingest.votes import import_votes
+from curator.project.jobs.service import Phase, ScoringService, ScoringStatus, last_local_spec
+from curator.project.snapshot import Snapshot
+from curator.project.taste import fit
+from curator.project.taste.profiles import Profile, start_from
+from curator.project.taste.quality import evaluation_of
+from curator.project.views import rows
+from curator.project.views.illustrations import unplaced_notices
+from curator.project.views.rows import Row
+from curator.project.writer import Writer
 from curator.ranking.composite import Prior
-from curator.ranking.evaluation import Evaluation, evaluate
+from curator.ranking.evaluation import Evaluation
 from curator.scoring.jobs import ScorerSpec
 from curator.scoring.rubrics import DEFAULT_RUBRIC, load_rubric
-from curator.storage import files, paragraphs, scores, settings
-from curator.storage.database import Database, discard_log
+from curator.storage import book_file, candidates, commits, files, paragraphs, scores, work
+from curator.storage.database import Database
 
+T = TypeVar("T")
 PathName = str | PathLike[str]
 
 
 class Project:
     def __init__(self, db: Database) -> None:
         self.path = db.path
-        self.book = OpenBook(db)
-        self.history = History(self.book)
-        self.voting = Voting(self.book, self.history)
-        self.arranging = Arranging(self.history, self.voting)
-        self.learning = Learning(self.book)
-        self.quality = Quality(self.book, self.learning)
-        self.sheets = Sheets(self.book)
-        self.scanner = Scanner(self.book, EarlierWork(self.book, self.history, self.voting))
-        self.story_editing = StoryEditing(self.book, self.history, self.voting)
-        self.illustrating = Illustrating(self.book, self.voting, self.learning, self.sheets)
+        self.writer = Writer(db)
+        self.scanner = Scanner(self.writer)
+        self._is_checked = False
 
     @classmethod
     def open(cls, path: PathName) -> Self:
-        db = Database(Path(path).resolve())
+        db = book_file.open_book(Path(path).resolve())
         try:
             return cls(db)
         except BaseException:
@@ -80,26 +78,26 @@ class Project:
     ) -> Self:
         """Make the book file. Its images come in with `import_images`, or when a window opens it."""
         path, listing = Path(path).resolve(), Path(manifest) if manifest else None
-        if path.exists():
-            raise CuratorError(f"{path} exists already. Open it, or choose another name.")
+        _check_vacant(path)
         if not isinstance(rubric, Rubric):
             rubric = profile.rubric if profile and not rubric else load_rubric(rubric or DEFAULT_RUBRIC)
         text = previewed or read_story(Path(story))
         path.parent.mkdir(parents=True, exist_ok=True)
-        with written_atomically(path) as draft:
-            db = Database.create(draft, to_be=path)
-            with closing(db), db.transaction():
-                paragraphs.write_story(db, text, {})
-                settings.write(db, "story_file", files.relative_to_book(db, Path(story)))
-                settings.write(db, "rubric", asdict(rubric))
-                book = OpenBook(db)
-                add_folder(book, Path(images), rule, listing, counted=previewed is not None)
-                start_from(book, profile)
-            discard_log(path)
+        with written_atomically(path) as draft, closing(book_file.create(draft, to_be=path)) as db:
+            _write_story(db, text, story_file=files.location_of(db, Path(story)), rubric=rubric)
+            writer = Writer(db)
+            writer.submit(add_folder(Path(images), rule, listing, previewed=previewed is not None), OWNER)
+            writer.submit(start_from(profile), OWNER)
+            _check_vacant(path)
+            book_file.discard_journals(path)
         return cls.open(path)
 
     def close(self) -> None:
-        self.book.db.close()
+        """Leave a backup, if anything was done."""
+        with closing(self.book.db), suppress(CuratorError, OSError):
+            if self.writer.has_written:
+                backups.back_up(self.writer.refresh())
+                self.writer.has_written = False
 
     def __enter__(self) -> Self:
         return self
@@ -107,33 +105,82 @@ class Project:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @property
+    def book(self) -> Snapshot:
+        """The latest snapshot, at once. `refresh` also looks at the file."""
+        return self.writer.book
+
+    @property
+    def is_read_only(self) -> bool:
+        return bool(self.book.db.cannot_save)
+
+    def refresh(self, *, check_whole: bool = False) -> Snapshot:
+        """`check_whole` is for whoever is about to read all of the book anyway."""
+        if check_whole and not self._is_checked:
+            self.book.db.check_structure()
+            self._is_checked = True
+        return self.writer.refresh()
+
+    def submit(self, command: Command[T], actor: Actor = OWNER) -> T:
+        return self.writer.submit(command, actor)
+
+    def remember(self, command: Command[None]) -> None:
+        """For what is only a convenience to keep: a read-only book or a full disk is no error."""
+        with suppress(CuratorError):
+            self.submit(command, CURATOR)
+
+    def store_taste(self, book: Snapshot | None = None) -> Snapshot:
+        """Fit, and keep the fit in the book so that the next program starts at once."""
+        book = book or self.refresh()
+        if not fit.is_stored(book):
+            self.remember(fit.store_taste(book, fit.taste_of(book)))
+        return book
+
+    def actor(self, reviewer: str | None) -> Actor:
+        return OWNER if reviewer is None else Actor(options.spelled(self.book, reviewer))
+
     def add_folder(
         self, folder: PathName, *, manifest: PathName | None = None, rule: MatchRule | None = None
     ) -> list[str]:
         """For a folder that the book has, a new rule or manifest places its images again."""
-        with self.history.acting():
-            return add_folder(self.book, Path(folder), rule, Path(manifest) if manifest else None)
+        return self.submit(
+            add_folder(Path(folder).absolute(), rule, Path(manifest).absolute() if manifest else None)
+        )
 
     def import_images(self, progress: Progress = no_progress) -> list[str]:
         """Catch up with the book's folders. Like every import, it returns notices for the user."""
         return self.scanner.scan(progress).lines()
 
-    def import_scores(self, path: PathName, categories: Sequence[str] | None = None) -> list[str]:
-        return importing.import_scores(self.book, Path(path), categories)
+    def import_scores(
+        self, path: PathName, categories: Sequence[str] | None = None, *, confirmed: bool = False
+    ) -> list[str]:
+        return self.submit(import_scores(Path(path).absolute(), categories, confirmed))
 
-    def import_votes(self, path: PathName) -> list[str]:
-        return importing.import_votes(self.book, self.history, Path(path))
+    def import_votes(
+        self, path: PathName, *, reviewer: str | None = None, confirmed: bool = False
+    ) -> list[str]:
+        return self.submit(import_votes(Path(path), reviewer, confirmed))
+
+    def reload_story(self, path: PathName | None = None, *, confirmed: bool = False) -> list[str]:
+        notices = self.submit(reload_story(Path(path) if path else None, confirmed))
+        return notices + unplaced_notices(self.book)
 
     def set_rubric(self, rubric: Rubric) -> None:
         """Scores are kept by question, so only new or reworded questions need the model again."""
-        self.book.configure(Topic.EVERYTHING, rubric=asdict(rubric))
+        self.submit(options.configure(rubric=rubric))
 
     def score(
-        self, spec: ScorerSpec | None = None, watch: Callable[[ScoringStatus], None] | None = None
+        self,
+        spec: ScorerSpec | None = None,
+        watch: Callable[[ScoringStatus], None] | None = None,
+        *,
+        retry: bool = False,
     ) -> ScoringStatus:
         """Score whatever is not yet scored, with an installed model or with servers, and wait for it."""
         statuses: queue.SimpleQueue[ScoringStatus] = queue.SimpleQueue()
-        service = ScoringService(self.book, spec or last_local_spec(self.book), statuses.put)
+        service = ScoringService(
+            self.writer, spec or last_local_spec(self.refresh()), statuses.put, retry=retry
+        )
         service.start()
         try:
             while (status := statuses.get()).phase not in (Phase.DONE, Phase.FAILED, Phase.OFF):
@@ -147,68 +194,103 @@ class Project:
 
     def failures(self) -> tuple[list[tuple[str, str]], int]:
         """The images that the scorer set aside, with reasons, and how many of its answers were unreadable."""
-        db, scorer = self.book.db, self.book.scorer_id
+        db, scorer = self.book.db, self.book.settings.scorer
         return scores.read_set_aside(db, scorer), scores.count_unanswered(db, scorer)
 
     def retry_failures(self) -> None:
-        with self.book.writing(Level.REVISION):
-            scores.forget_failures(self.book.db, self.book.scorer_id)
-        self.book.changed(Topic.IMAGES)
+        self.submit(options.retry_failures())
 
-    def pick(self, paragraph: int, *filenames: str) -> None:
+    def pick(self, paragraph: int, *filenames: str, reviewer: str | None = None) -> None:
         """Make these the paragraph's winners, over all of its other candidates."""
-        self.book.notice_outside_changes()
-        id_, finder = self.book.numbered(paragraph).id, importing.ImageFinder(self.book)
-        winners = [finder.image(paragraph, filename) for filename in filenames]
-        self.voting.pick(id_, winners, self.sheets.contents(id_).images.tolist())
+        self.submit(_pick_by_name(paragraph, filenames), self.actor(reviewer))
 
-    def undo(self) -> None:
-        self.history.undo()
+    def mark(self, paragraph: int, status: Status) -> None:
+        self.submit(votes.set_status(self.refresh().numbered(paragraph).id, Status(status)))
 
-    def redo(self) -> None:
-        self.history.redo()
+    def undo(self, *, reviewer: str | None = None) -> str:
+        """Returns what happened, in a sentence."""
+        return self.writer.undo(self.actor(reviewer))[0]
+
+    def redo(self, *, reviewer: str | None = None) -> str:
+        return self.writer.undo(self.actor(reviewer), redo=True)[0]
 
     def paragraphs(self, status: Status | None = None) -> list[Row]:
-        self.book.notice_outside_changes()
-        return tables.paragraph_rows(self.book, status)
+        return rows.paragraph_rows(self.refresh(), status)
 
     def rank(self, paragraph: int | None = None, prior: Prior | None = None) -> list[Row]:
-        self.book.notice_outside_changes()
-        wanted = self.book.paragraphs if paragraph is None else [self.book.numbered(paragraph)]
-        taste, blend = self.learning.current(), self.sheets.blend
-        blend = blend._replace(prior=prior or blend.prior)
-        rows: list[Row] = []
-        for each in wanted:
-            if self.sheets.contents(each.id).candidates:
-                winners = self.voting.winners(each.id, self.voting.owner)
-                rows += tables.rank_rows(each, self.sheets.sheet(each.id, taste, blend), winners)
-        return rows
+        self.refresh(check_whole=paragraph is None)
+        book = self.store_taste()
+        wanted = book.paragraphs if paragraph is None else [book.numbered(paragraph)]
+        return rows.rank_rows(book, wanted, fit.taste_of(book), prior)
 
     def weights(self, learner: str | None = None) -> list[Row]:
-        self.book.notice_outside_changes()
-        with_look = (learner or self.learning.learner) == "default"
-        return tables.weight_rows(self.learning.fit_with(learner), with_look=with_look)
+        return rows.weight_rows(self.refresh() if learner else self.store_taste(), learner)
 
     def evaluate(self, test_chapters: Collection[int] | None = None) -> Evaluation:
-        self.book.notice_outside_changes()
-        if unknown := set(test_chapters or ()) - {chapter.number for chapter in self.book.chapters}:
-            raise CuratorError(f"The story has no chapter {min(unknown)}.")
-        return evaluate(self.learning.choices(), self.book.categories, self.learning.options(), test_chapters)
+        return evaluation_of(self.refresh(), test_chapters)
+
+    def _title_page_changes(self, title: str | None, author: str | None) -> dict[str, str]:
+        given = {"title": (title or "").strip() or None, "author": author and author.strip()}
+        return {k: text for k, text in given.items() if text is not None and text != self.book.title_page[k]}
 
     def set_title_page(self, title: str | None = None, author: str | None = None) -> None:
         """For exports. What is set here outlasts a reload of the story; an empty title is ignored."""
-        given = {"title": (title or "").strip() or None, "author": author and author.strip()}
-        if changed := {k: v for k, v in given.items() if v not in (None, self.book.title_page[k])}:
-            self.book.remember("title_page", self.book.settings.get("title_page", {}) | changed)
+        if changes := self._title_page_changes(title, author):
+            self.submit(options.set_title_page(changes))
 
     def export_votes(self, path: PathName) -> None:
-        self.book.notice_outside_changes()
-        write_csv(Path(path), VOTE_COLUMNS, tables.vote_rows(self.book))
+        write_csv(Path(path), VOTE_COLUMNS, rows.vote_rows(self.refresh(check_whole=True), with_cleared=True))
 
     def export(
-        self, out: PathName, *, draft: bool = False, replace: bool = False, progress: Progress = no_progress
+        self,
+        out: PathName,
+        *,
+        draft: bool = False,
+        replace: bool = False,
+        progress: Progress = no_progress,
+        title: str | None = None,
+        author: str | None = None,
     ) -> list[str]:
-        from curator.project.exporting import export
+        """The book keeps `title` and `author`, if it can be written."""
 
-        self.book.notice_outside_changes()
-        return export(self, Path(out), draft=draft, replace=replace, progress=progress)
+        def rescan() -> Snapshot:
+            self.scanner.scan(progress)
+            return self.book
+
+        book, title_page = self.refresh(check_whole=True), self._title_page_changes(title, author)
+        notices = export(
+            book, rescan, Path(out), title_page, draft=draft, replacing=replace, progress=progress
+        )
+        try:
+            self.set_title_page(title, author)
+        except CuratorError as error:
+            notices.append(f"The title page is in this export, but the book could not keep it. {error}")
+        return notices
+
+
+def _check_vacant(path: Path) -> None:
+    if lexists(path):
+        raise CuratorError(f"{path} exists already. Open it, or choose another name.")
+
+
+def _write_story(db: Database, story: Story, **values: object) -> None:
+    """The first commit, before which there is no snapshot to give a command."""
+    values |= {"book_id": secrets.token_hex(8), "story": title_page_of(story)}
+    with db.transaction():
+        for (table, key), row in story_rows(
+            story, {each.number: each.number for each in story.paragraphs}
+        ).items():
+            work.write(db, table, key, row)
+        for name, value in values.items():
+            work.write(db, "settings", (name,), (settings.encode(value),))
+        paragraphs.add_edition(db, paragraphs.read_all(db))
+        commits.append(db, work.checksum(db), "")
+
+
+@command("Pick", guests=True)
+def _pick_by_name(draft: Draft, number: int, filenames: Sequence[str]) -> None:
+    book, reader = draft.book, TableReader(draft.book)
+    paragraph = book.numbered(number).id
+    winners = [reader.image(paragraph, number, filename) for filename in filenames]
+    shown = [each.image for each in candidates.read(book.db, book.folder_paths, paragraph) if each.active]
+    votes.pick(paragraph, winners, shown).run(draft)

@@ -1,58 +1,47 @@
-"""Ballots, in the order they were cast."""
+"""Ballots as rows, and the traces of those that were changed."""
 
 import hashlib
 import json
+from typing import NamedTuple
 
 from curator.book.ballot import Ballot, Kind
-from curator.storage.database import Database
+from curator.storage.database import Database, Row
 
 
-def read(db: Database, where: str = "", *values: object) -> dict[int, Ballot]:
-    """Ballots by position. One row a ballot, not one a vote: that is several times quicker to fetch."""
-    rows = db.rows(
-        f"""SELECT position, reviewer, name, kind, paragraph, category,
-                   json_group_array(image), json_group_array(value)
-            FROM ballots JOIN votes ON ballot = position {where} GROUP BY position""",
-        *values,
+class Casting(NamedTuple):
+    time: int
+    paragraph: int
+    image: int
+
+
+def key_of(ballot: Ballot) -> Row:
+    return ballot.paragraph, ballot.reviewer, ballot.name
+
+
+def values_of(ballot: Ballot, position: int) -> Row:
+    votes = sorted(zip(ballot.images, ballot.values, strict=True))
+    images, marked = [image for image, _ in votes], {image: value for image, value in votes if value}
+    return position, str(ballot.kind), ballot.category, json.dumps(images), json.dumps(marked)
+
+
+def from_row(row: Row) -> Ballot:
+    paragraph, reviewer, name, position, kind, category, images, marked = row
+    values = dict.fromkeys(json.loads(images), 0)
+    values.update((int(image), value) for image, value in json.loads(marked).items())
+    return Ballot(
+        reviewer, name, Kind(kind), paragraph, tuple(values), tuple(values.values()), category, position
     )
-    return {
-        position: Ballot(
-            reviewer,
-            name,
-            Kind(kind),
-            paragraph,
-            tuple(json.loads(images)),
-            tuple(json.loads(marks)),
-            category,
-        )
-        for position, reviewer, name, kind, paragraph, category, images, marks in rows
-    }
 
 
-def read_for_paragraph(db: Database, paragraph: int) -> dict[int, Ballot]:
-    return read(db, "WHERE paragraph = ?", paragraph)
+def read(db: Database, paragraph: int | None = None) -> list[Ballot]:
+    """In the order they were cast."""
+    where, values = ("", ()) if paragraph is None else ("WHERE paragraph = ?", (paragraph,))
+    return [from_row(row) for row in db.rows(f"SELECT * FROM ballots {where} ORDER BY position", *values)]
 
 
-def add(db: Database, ballot: Ballot, position: int | None) -> None:
-    """Store a ballot at its old position, or last."""
-    position = db.run(
-        "INSERT INTO ballots VALUES (?, ?, ?, ?, ?, ?)",
-        *(position, ballot.reviewer, ballot.name, ballot.kind, ballot.paragraph, ballot.category),
-    )
-    votes = json.dumps(dict(zip(ballot.images, ballot.values, strict=True)))
-    db.run("INSERT INTO votes SELECT ?, key, value FROM json_each(?)", position, votes)
-
-
-def remove(db: Database, reviewer: str, name: str) -> tuple[int, Ballot] | None:
-    """Take a ballot out, and return it with its position."""
-    for position, ballot in read(db, "WHERE reviewer = ? AND name = ?", reviewer, name).items():
-        db.run("DELETE FROM ballots WHERE position = ?", position)
-        return position, ballot
-    return None
-
-
-def exist(db: Database) -> bool:
-    return bool(db.value("SELECT 1 FROM ballots LIMIT 1"))
+def read_castings(db: Database) -> dict[tuple[str, str], Casting]:
+    """By reviewer and ballot name."""
+    return {(row[0], row[1]): Casting(*row[2:]) for row in db.rows("SELECT * FROM castings")}
 
 
 def digest(ballot: Ballot) -> bytes:

@@ -1,142 +1,137 @@
 """Which images stand for which paragraphs."""
 
 import json
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 from curator.book.candidate import Candidate
-from curator.storage import files
 from curator.storage.database import Database
 
-Field = Literal["active", "shortlisted", "alt", "crop"]
+Folders = Mapping[int, Path]
 
-# An image that was overwritten on disk leaves the grid, unless someone had chosen it.
-IN_GRID = """c.active AND (f.state != 'replaced' OR EXISTS (
-    SELECT 1 FROM ballots b JOIN votes v ON v.ballot = b.position
-    WHERE b.paragraph = c.paragraph AND b.kind = 'pick' AND v.image = c.image AND v.value))"""
-_UNASSIGNED = """f.state = 'present' AND f.image IS NOT NULL AND NOT EXISTS (
-    SELECT 1 FROM candidates c JOIN paragraphs p ON p.id = c.paragraph
-    WHERE c.image = f.image AND c.active AND p.number)"""
+_UNASSIGNED = """FROM files f WHERE f.id BETWEEN ?1 AND ?2 AND f.state = 'present' AND f.image IS NOT NULL
+    AND NOT EXISTS (SELECT 1 FROM placements c JOIN paragraphs p ON p.id = c.paragraph
+                    WHERE c.image = f.image AND c.active AND p.number)"""
+_FILES_A_SLICE, _PARAGRAPHS_A_SLICE = 1500, 40
 
 
-def _folder_paths(db: Database) -> dict[int, Path]:
-    return {id_: files.beside_book(db, path) for id_, path in db.rows("SELECT id, path FROM folders")}
+def read(db: Database, folders: Folders, paragraph: int, scorer: int = 0) -> list[Candidate]:
+    """All that ever stood for a paragraph, in the order found, with the reason if `scorer` set one aside."""
+    return _named(_read(db, folders, scorer, "c.paragraph = ?", paragraph), folders)
 
 
-def read(db: Database, paragraph: int, scorer: int = 0, *, also_former: bool = False) -> list[Candidate]:
-    """A paragraph's candidates in the order found, with the reason where `scorer` set one aside."""
-    return _read(db, scorer, "c.paragraph = ?", paragraph, also_former=also_former)
-
-
-def read_chosen(db: Database, images: Mapping[int, list[int]]) -> list[Candidate]:
+def read_chosen(db: Database, folders: Folders, images: Mapping[int, Iterable[int]]) -> list[Candidate]:
     """The given images of each paragraph."""
     pairs = json.dumps([(paragraph, image) for paragraph, chosen in images.items() for image in chosen])
     chosen = "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?)"
-    return _read(db, 0, f"(c.paragraph, c.image) IN ({chosen})", pairs, also_former=True)
+    return _read(db, folders, 0, f"(c.paragraph, c.image) IN ({chosen})", pairs)
 
 
-def _read(db: Database, scorer: int, where: str, value: object, *, also_former: bool) -> list[Candidate]:
+def _read(db: Database, folders: Folders, scorer: int, where: str, value: object) -> list[Candidate]:
     rows = db.rows(
-        f"""SELECT c.image, c.paragraph, content_id, f.folder, f.name, f.state, width, height, signature,
-                   shortlisted, alt, crop, coalesce(reason, ''), {IN_GRID}
-            FROM candidates c JOIN files f ON f.id = c.file JOIN images i ON i.id = c.image
+        f"""SELECT c.image, c.paragraph, content_id, f.name, f.folder, f.state, width, height, signature,
+                   shortlisted, alt, crop, reason, active
+            FROM placements c JOIN files f ON f.id = c.file JOIN images i ON i.id = c.image
             LEFT JOIN set_aside s ON s.scorer = ? AND s.image = c.image
             WHERE {where} ORDER BY c.paragraph, c.image""",
         *(scorer, value),
     )
-    folders = _folder_paths(db)
-    # Two folders can hold the same name; tables need one name for one image.
-    holder = {(row[1], row[4]): row[0] for row in reversed(rows) if row[5] != "replaced"}
     found = []
-    for image, paragraph, content_id, folder, name, state, *facts, listed, alt, crop, reason, shown in rows:
-        if shown or also_former:
-            filename = name if holder.get((paragraph, name)) == image else f"{name}#{content_id[:8]}"
-            place = (folders[folder], name, state == "present")
-            marks = (bool(listed), alt, None if crop == "null" else tuple(json.loads(crop)), reason)
-            found.append(Candidate._make((image, paragraph, content_id, filename, *place, *facts, *marks)))
+    for *ids, name, folder, state, width, height, signature, listed, alt, crop, reason, active in rows:
+        place = (name, folders.get(folder, db.home), name, state == "present", width, height, signature)
+        marks = (bool(listed), alt or "", tuple(json.loads(crop)) if crop and crop != "null" else None)
+        replaced = state == "replaced"
+        found.append(Candidate._make((*ids, *place, *marks, reason or "", active and not replaced, replaced)))
     return found
 
 
-def read_unassigned(db: Database) -> list[Candidate]:
-    rows = db.rows(
-        f"""SELECT image, content_id, folder, name, width, height, signature, note, min(f.id)
-            FROM files f JOIN images i ON i.id = f.image WHERE {_UNASSIGNED} GROUP BY image"""
-    )
-    folders = _folder_paths(db)
-    return [
-        Candidate(
-            *(image, 0, content_id, name, folders[folder], name, True, width, height, signature),
-            note=note or "taken out of its paragraph",
-        )
-        for image, content_id, folder, name, width, height, signature, note, _ in rows
-    ]
+def _named(found: list[Candidate], folders: Folders) -> list[Candidate]:
+    """Where two have one name, add the folder's name or, to an overwritten file's, its content id."""
+    holders = Counter(each.name for each in found if not each.replaced)
+    taken = set(holders)
+    for index, each in enumerate(found):
+        if each.replaced or holders[each.name] > 1:
+            name = f"{_folder_label(each.folder, folders)}/{each.name}"
+            taken.add(name := each.content_name if each.replaced or name in taken else name)
+            found[index] = each._replace(filename=name)
+    return found
+
+
+def _folder_label(folder: Path, folders: Folders) -> str:
+    """As much of the end of its path as tells it from the book's other folders."""
+    others, length = [each.parts for each in folders.values() if each != folder], 1
+    while any(parts[-length:] == folder.parts[-length:] for parts in others):
+        length += 1
+    return Path(*folder.parts[-length:]).as_posix()
+
+
+def read_unassigned(db: Database, folders: Folders) -> list[Candidate]:
+    query = f"""SELECT image, content_id, folder, name, width, height, signature, note
+                FROM (SELECT f.* {_UNASSIGNED}) JOIN images i ON i.id = image"""
+    found: dict[int, Candidate] = {}
+    for image, content_id, folder, name, *facts, note in db.rows_in_slices("files", _FILES_A_SLICE, query):
+        fields: Any = (image, 0, content_id, name, folders.get(folder, db.home), name, True, *facts)
+        found.setdefault(image, Candidate(*fields)._replace(note=note or "taken out of its paragraph"))
+    return list(found.values())
 
 
 def count_unassigned(db: Database) -> int:
-    return int(db.value(f"SELECT count(DISTINCT image) FROM files f WHERE {_UNASSIGNED}"))
+    return len(set(db.rows_in_slices("files", _FILES_A_SLICE, f"SELECT image {_UNASSIGNED}")))
 
 
 def counts(db: Database) -> dict[int, int]:
-    """The number of candidates of each paragraph that has any."""
-    query = f"""SELECT c.paragraph, count(*) FROM candidates c JOIN files f ON f.id = c.file
-                WHERE {IN_GRID} GROUP BY c.paragraph"""
-    return dict(db.rows(query))
+    """The number of active candidates of each paragraph that has any."""
+    query = """SELECT c.paragraph, count(*) FROM placements c JOIN files f ON f.id = c.file
+               WHERE c.paragraph BETWEEN ?1 AND ?2 AND active AND state != 'replaced' GROUP BY c.paragraph"""
+    return dict(db.rows_in_slices("paragraphs", _PARAGRAPHS_A_SLICE, query))
 
 
 def paragraphs_of(db: Database, image: int) -> list[int]:
-    rows = db.rows("SELECT paragraph FROM candidates WHERE image = ? AND active", image)
-    return [paragraph for (paragraph,) in rows]
-
-
-def paragraphs_with_files(db: Database, file_ids: list[int]) -> list[int]:
-    query = "SELECT DISTINCT paragraph FROM candidates WHERE file IN (SELECT value FROM json_each(?))"
-    return [paragraph for (paragraph,) in db.rows(query, json.dumps(file_ids))]
-
-
-def is_active(db: Database, paragraph: int, image: int) -> bool:
-    return bool(db.value("SELECT active FROM candidates WHERE paragraph = ? AND image = ?", paragraph, image))
-
-
-def add(db: Database, paragraph: int, image: int, file: int) -> None:
-    db.run(
-        """INSERT INTO candidates (paragraph, image, file, active) VALUES (?, ?, ?, 1)
-           ON CONFLICT DO UPDATE SET active = 1""",
-        *(paragraph, image, file),
-    )
+    return [row[0] for row in db.rows("SELECT paragraph FROM placements WHERE image = ? AND active", image)]
 
 
 def read_by_image(db: Database) -> dict[int, dict[int, bool]]:
-    """For each image that has ever had a paragraph, whether it still stands for each."""
-    found: dict[int, dict[int, bool]] = {}
-    for image, paragraph, active in db.rows("SELECT image, paragraph, active FROM candidates"):
-        found.setdefault(image, {})[paragraph] = bool(active)
-    return found
+    """For each image that the matching or the user has placed, whether it is active in each paragraph."""
+    query = """SELECT image, paragraph, coalesce(placed, matched) FROM candidates
+               LEFT JOIN marks USING (paragraph, image) WHERE matched OR placed IS NOT NULL"""
+    found: defaultdict[int, dict[int, bool]] = defaultdict(dict)
+    for image, paragraph, active in db.rows(query):
+        found[image][paragraph] = bool(active)
+    return dict(found)
 
 
-def retract(db: Database, paragraph: int, image: int) -> bool:
-    """Undo a placement as if it had never been made, unless someone has voted on it or marked it."""
-    query = """DELETE FROM candidates
-               WHERE paragraph = ?1 AND image = ?2 AND NOT shortlisted AND alt = '' AND crop = 'null'
-               AND NOT EXISTS (SELECT 1 FROM ballots CROSS JOIN votes ON ballot = position
-                               WHERE ballots.paragraph = ?1 AND votes.image = ?2) RETURNING 1"""
+def match(db: Database, paragraph: int, image: int, file: int) -> None:
+    query = "INSERT INTO candidates VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET matched = 1"
+    db.run(query, paragraph, image, file)
+
+
+def unmatch(db: Database, paragraph: int, image: int) -> bool:
+    """Take a match back, unless someone has voted on it or marked it."""
+    query = """UPDATE candidates SET matched = 0 WHERE paragraph = ?1 AND image = ?2
+               AND NOT EXISTS (SELECT 1 FROM marks WHERE paragraph = ?1 AND image = ?2)
+               AND NOT EXISTS (SELECT 1 FROM ballots, json_each(images) WHERE paragraph = ?1 AND value = ?2)
+               RETURNING 1"""
     return bool(db.rows(query, paragraph, image))
 
 
-def swap_field(db: Database, paragraph: int, image: int, field: Field, value: object) -> object:
-    """Set a field, and return what it held. An image new to the paragraph starts out inactive."""
-    db.run(
-        """INSERT OR IGNORE INTO candidates (paragraph, image, file, active)
-           SELECT ?, image, id, 0 FROM files WHERE image = ? ORDER BY state != 'present', id LIMIT 1""",
-        *(paragraph, image),
-    )
-    where = "WHERE paragraph = ? AND image = ?"
-    before = db.value(f"SELECT {field} FROM candidates {where}", paragraph, image)
-    db.run(f"UPDATE candidates SET {field} = ? {where}", value, paragraph, image)
-    return before
+def read_copies(db: Database, paragraph: int) -> list[tuple[int, str, int]]:
+    """The folder, name and image of each other file that holds one of the paragraph's images."""
+    query = """SELECT folder, name, image FROM candidates c JOIN files USING (image)
+               WHERE c.paragraph = ? AND files.id != file AND state = 'present'"""
+    return db.rows(query, paragraph)
 
 
-def names_of_copies(db: Database, paragraph: int) -> dict[str, int]:
-    query = """SELECT name, image FROM candidates JOIN files USING (image)
-               WHERE paragraph = ? AND files.id != file AND state = 'present'"""
-    return dict(db.rows(query, paragraph))
+def read_former_names(db: Database, paragraph: int) -> list[tuple[int, str, int]]:
+    query = "SELECT folder, name, image FROM candidates JOIN former_names USING (image) WHERE paragraph = ?"
+    return db.rows(query, paragraph)
+
+
+def read_adoption(db: Database, paragraph: int) -> tuple[list[int], int]:
+    rows = db.rows("SELECT winners, candidates FROM adoptions WHERE paragraph = ?", paragraph)
+    return (json.loads(rows[0][0]), rows[0][1]) if rows else ([], 0)
+
+
+def write_adoption(db: Database, paragraph: int, winners: list[int], count: int) -> None:
+    db.run("INSERT OR REPLACE INTO adoptions VALUES (?, ?, ?)", paragraph, json.dumps(winners), count)

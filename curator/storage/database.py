@@ -1,159 +1,164 @@
-"""One open book file, shared by threads: writers take turns, readers never wait."""
+"""One book file, shared by threads and programs, which a sync program may replace at any moment.
+
+There is no write-ahead log: it does not work on network drives, and would be replayed into a file that was
+swapped in. Every commit goes into the one file.
+"""
 
 import os
+import shutil
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from curator.book.errors import CuratorError
-from curator.storage import schema
+from curator.book.errors import CuratorError, DamagedBook
 
 Row = tuple[Any, ...]
 
+_NEARLY_FULL_BYTES = 1_000_000
+_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, None)  # None: text that cannot be decoded
 
-def _log_of(path: Path) -> Path:
-    return Path(f"{path}-wal")
+
+class FileReplaced(CuratorError):
+    """Another file took the book's path during a transaction, which came to nothing."""
 
 
-def discard_log(path: Path) -> None:
-    """Call before a new book takes `path`: SQLite would replay into it the log of a book that was deleted."""
-    for leftover in (_log_of(path), Path(f"{path}-shm")):
-        leftover.unlink(missing_ok=True)
+def address_of(path: Path, option: str = "mode=rw") -> str:
+    # SQLite refuses a server's name where a URI usually has it.
+    uri = path.as_uri().replace("file://", "file:////", 1) if path.drive.startswith("\\\\") else path.as_uri()
+    return f"{uri}?{option}"
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
-        if not path.is_file():
-            raise CuratorError(f"There is no book at {path}.")
+    def __init__(self, path: Path, address: str = "", *, cannot_save: str = "") -> None:
+        """`address` is where the data is read from, if that is not the file at `path`."""
         self.path = path
         self.home = path.parent  # other files are recorded relative to this folder
-        self._read_only = not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK))
-        self._turn = threading.RLock()
-        self._writing_thread: int | None = None
-        self._idle_readers: list[sqlite3.Connection] = []
-        with self._explained():
-            self._writer = self._connect()
-            try:
-                self._check_and_migrate()
-                self._writer.executescript(
-                    "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON"
-                )
-            except BaseException:
-                self._writer.close()
-                raise
+        self._address, self._cannot_save = address or address_of(path), cannot_save
+        self._idle: list[tuple[sqlite3.Connection, Row]] = []  # each with the file's state at its last use
+        self._local = threading.local()
+        self.keep_alive: sqlite3.Connection | None = (
+            None  # a database in memory ends with its last connection
+        )
 
-    @classmethod
-    def create(cls, path: Path, to_be: Path) -> "Database":
-        """A new, empty book at `path`, which the caller will close and then rename `to_be`."""
-        with closing(sqlite3.connect(path)) as connection:
-            connection.executescript(
-                f"BEGIN; PRAGMA application_id = {schema.APPLICATION_ID};"
-                f"PRAGMA user_version = {schema.format_version()}; {schema.SCHEMA} COMMIT;"
-            )
-        db = cls(path)
-        db.home = to_be.parent
-        return db
+    @property
+    def cannot_save(self) -> str:
+        """The reason, or empty if the book can be changed."""
+        writable = os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK)
+        if writable or not self.path.exists():
+            return self._cannot_save
+        return f"{self.path} or its folder is read-only"
 
-    def _connect(self) -> sqlite3.Connection:
-        # Reading as usual makes two files beside the book. A read-only folder cannot take them, and those of
-        # a read-only book would be left behind, read-only too, and keep it so.
-        frozen = self._read_only and not _log_of(self.path).exists()
-        address = f"{self.path.absolute().as_uri()}?{'immutable=1' if frozen else 'mode=rw'}"
-        return sqlite3.connect(address, uri=True, timeout=30, isolation_level=None, check_same_thread=False)
-
-    def _pragma(self, name: str) -> int:
-        return int(self._writer.execute(f"PRAGMA {name}").fetchone()[0])
-
-    def _check_and_migrate(self) -> None:
-        version, newest = self._pragma("user_version"), schema.format_version()
-        if self._pragma("application_id") != schema.APPLICATION_ID or version < 1:
-            raise CuratorError(f"{self.path} is not a Curator book.")
-        if version > newest:
-            raise CuratorError(
-                f"{self.path.name} was saved by a newer Curator (format {version}; this one reads up to "
-                f"{newest}). Update Curator to open it."
-            )
-        if version < newest:
-            with closing(sqlite3.connect(f"{self.path}.format-{version}.backup")) as backup:
-                self._writer.backup(backup)
-            with self.transaction():
-                # Another program may have migrated it since we looked.
-                for step in schema.MIGRATIONS[self._pragma("user_version") - 1 :]:
-                    for statement in step:
-                        self.run(statement)
-                self.run(f"PRAGMA user_version = {newest}")
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _file_state(self) -> Row:
         try:
-            yield
-        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
-            raise  # our fault, not the file's
-        except sqlite3.DatabaseError as error:
-            if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
-                raise CuratorError(f"{self.path} is not a Curator book.") from error
-            raise CuratorError(f"Could not use the book {self.path}: {error}.") from error
+            status = self.path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            raise DamagedBook(f"There is no book at {self.path}.", self.path) from None
+        return status.st_dev, status.st_ino, status.st_mtime_ns, status.st_size
+
+    def _take(self, state: Row) -> sqlite3.Connection:
+        """A connection to the file that the path names now."""
+        with suppress(IndexError):
+            while True:
+                connection, known = self._idle.pop()
+                if known == state:
+                    return connection
+                connection.close()
+        connection = sqlite3.connect(
+            self._address, uri=True, timeout=30, isolation_level=None, check_same_thread=False
+        )
+        try:
+            # Spilling a large transaction to the file early would shut out readers until its end.
+            connection.executescript(
+                "PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON; PRAGMA cache_spill = OFF;"
+                "PRAGMA cell_size_check = ON"
+            )
+        except BaseException:
+            connection.close()
+            raise
+        return connection
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """All of the block is on disk when it ends, or none of it. A nested block joins the outer one."""
-        if self._writing_thread == threading.get_ident():
-            yield
+    def connection(self, begin: str = "") -> Iterator[sqlite3.Connection]:
+        """This thread's connection for the block. A nested block joins the outer one."""
+        if held := getattr(self._local, "connection", None):
+            yield held
             return
-        if self._read_only:
-            raise CuratorError(f"Nothing was saved: {self.path} or its folder is read-only.")
-        with self._turn, self._explained():
-            self._writer.execute("BEGIN IMMEDIATE")
-            self._writing_thread = threading.get_ident()
+        state = self._file_state()
+        try:
+            connection = self._local.connection = self._take(state)
             try:
-                yield
-                self._writer.commit()
+                changes = connection.total_changes
+                connection.execute(begin)
+                yield connection
+                connection.commit()
+                if connection.total_changes != changes:
+                    with suppress(CuratorError):
+                        state = now if (now := self._file_state())[:2] == state[:2] else state
             finally:
-                self._writing_thread = None
-                self._writer.rollback()
+                self._local.connection = None
+                connection.rollback()
+                self._idle.append((connection, state))
+        except sqlite3.ProgrammingError:
+            raise
+        except sqlite3.DatabaseError as error:
+            if self._file_state()[:2] != state[:2]:
+                raise FileReplaced(f"{self.path} is being replaced by another program. Try again.") from error
+            raise self._explained(error) from error
+
+    def _explained(self, error: sqlite3.DatabaseError) -> CuratorError:
+        code = getattr(error, "sqlite_errorcode", None)
+        code = code and code & 0xFF
+        if code == sqlite3.SQLITE_NOTADB:
+            return DamagedBook(f"{self.path} is not a Curator book.", self.path)
+        if code in _DAMAGE_CODES:
+            return self.damage(str(error))
+        if code == sqlite3.SQLITE_FULL or (
+            code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+            and shutil.disk_usage(self.path.parent).free < _NEARLY_FULL_BYTES
+        ):
+            return CuratorError(f"Nothing was saved: the disk that holds {self.path} is full.")
+        return CuratorError(f"Could not use the book {self.path}: {error}.")
+
+    def damage(self, cause: str) -> DamagedBook:
+        return DamagedBook(f"{self.path} is damaged: {cause}.", self.path)
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """All of the block is on disk when it ends, or none of it."""
+        if reason := self.cannot_save:
+            raise CuratorError(f"Nothing was saved: {reason}.")
+        with self.connection("BEGIN IMMEDIATE") as connection:
+            yield connection
 
     def run(self, statement: str, *values: object) -> int:
-        """Write; returns the id of the row last inserted."""
-        with self.transaction():
-            return self._writer.execute(statement, values).lastrowid or 0
+        """Write, within a transaction. Returns the id of the row last inserted."""
+        return self._local.connection.execute(statement, values).lastrowid or 0
 
     def run_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
-        with self.transaction():
-            self._writer.executemany(statement, rows)
+        self._local.connection.executemany(statement, rows)
 
     def rows(self, query: str, *values: object) -> list[Row]:
-        if self._writing_thread == threading.get_ident():
-            return self._writer.execute(query, values).fetchall()
-        with self._reader() as reader:
-            return reader.execute(query, values).fetchall()
+        with self.connection() as connection:
+            return connection.execute(query, values).fetchall()
 
     def value(self, query: str, *values: object) -> Any:
         rows = self.rows(query, *values)
         return rows[0][0] if rows else None
 
-    @contextmanager
-    def _reader(self) -> Iterator[sqlite3.Connection]:
-        with self._explained():
-            try:
-                reader = self._idle_readers.pop()
-            except IndexError:
-                reader = self._connect()
-            try:
-                yield reader
-            finally:
-                self._idle_readers.append(reader)
+    def rows_in_slices(self, table: str, step: int, query: str, *values: object) -> Iterator[Row]:
+        """Run a query for each range ?1 to ?2 of a table's ids. One long read would hold up a click."""
+        for first in range(1, (self.value(f"SELECT max(id) FROM {table}") or 0) + 1, step):
+            yield from self.rows(query, first, first + step - 1, *values)
 
-    def consolidate(self) -> None:
-        """Move the write-ahead log into the book, so that a copy of that one file has everything."""
-        # On a full disk it stays in the log, where it is just as safe.
-        with suppress(CuratorError), self._reader() as connection:
-            connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+    def check_structure(self, *tables: str) -> None:
+        """Read every page of these tables, or of the whole file."""
+        if any(self.value(f"PRAGMA quick_check({table})") != "ok" for table in tables or ["1"]):
+            raise self.damage("part of the file is malformed")
 
     def close(self) -> None:
-        with self._turn:
-            while self._idle_readers:
-                self._idle_readers.pop().close()
-            self._writer.close()
+        while self._idle:
+            self._idle.pop()[0].close()
+        self.keep_alive = None

@@ -2,21 +2,33 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from curator.images import pixel_statistics
-from curator.images.facts import ImageFacts
+from curator.images.facts import ImageFacts, holds
 from curator.storage.database import Database
 
 _MOVED = """state != 'present' AND EXISTS (
     SELECT 1 FROM files other WHERE other.image = files.image AND other.state = 'present')"""
+_SAMPLED_TO_RECOGNISE = 20
+_FILES_A_SLICE = 1000
+
+
+class Location(NamedTuple):
+    """Both are kept, since a file may move with the book or stay behind."""
+
+    relative: str
+    absolute: str
 
 
 class Folder(NamedTuple):
     id: int
     path: Path
+    location: Location
     rule: dict[str, Any]
 
 
@@ -32,55 +44,78 @@ class KnownFile(NamedTuple):
     note: str
 
 
-class Listing(NamedTuple):
-    """A manifest's row."""
-
+class ManifestEntry(NamedTuple):
     filename: str
     paragraph: int
     picked: bool
 
 
-def relative_to_book(db: Database, path: Path) -> str:
+def location_of(db: Database, path: Path) -> Location:
     path = path.resolve()
     same_drive = path.anchor == db.home.anchor
-    return Path(os.path.relpath(path, db.home) if same_drive else path).as_posix()
+    return Location(Path(os.path.relpath(path, db.home) if same_drive else path).as_posix(), str(path))
 
 
 def beside_book(db: Database, relative: str) -> Path:
     return Path(os.path.normpath(db.home / relative))
 
 
-def read_folders(db: Database) -> list[Folder]:
-    rows = db.rows("SELECT id, path, rule FROM folders ORDER BY id")
-    return [Folder(id_, beside_book(db, path), json.loads(rule)) for id_, path, rule in rows]
+def locate(db: Database, location: Location, is_it: Callable[[Path], bool] = os.path.exists) -> Path:
+    beside, absolute = beside_book(db, location.relative), Path(location.absolute)
+    if beside == absolute:
+        return beside
+    return next(chain(filter(is_it, (beside, absolute)), filter(os.path.exists, (beside, absolute))), beside)
 
 
-def write_folder(db: Database, folder: int | None, relative: str, rule: dict[str, Any]) -> int:
+def read_folders(db: Database) -> tuple[Folder, ...]:
+    found = []
+    for id_, *location, rule in db.rows("SELECT * FROM folders ORDER BY id"):
+        path = locate(db, Location(*location), partial(is_folder_at, db, id_))
+        found.append(Folder(id_, path, Location(*location), json.loads(rule)))
+    return tuple(found)
+
+
+def is_folder_at(db: Database, folder: int, path: Path) -> bool:
+    """By content: another run of a generator has the same names."""
+    query = """SELECT name, content_id FROM files JOIN images ON images.id = image
+               WHERE files.id BETWEEN ?1 AND ?2 AND folder = ?3 AND state != 'replaced'"""
+    known = db.rows_in_slices("files", _FILES_A_SLICE, query, folder) if os.path.isdir(path) else ()  # noqa: PTH112
+    there = ((path / name, content_id) for name, content_id in known if (path / name).is_file())
+    return any(holds(*each) for each in islice(there, _SAMPLED_TO_RECOGNISE))
+
+
+def write_folder(db: Database, folder: int | None, location: Location, rule: dict[str, Any]) -> int:
     return db.value(
-        """INSERT INTO folders VALUES (?, ?, ?)
-           ON CONFLICT (id) DO UPDATE SET path = excluded.path, rule = excluded.rule RETURNING id""",
-        *(folder, relative, json.dumps(rule)),
+        """INSERT INTO folders VALUES (?1, ?2, ?3, ?4)
+           ON CONFLICT (id) DO UPDATE SET relative = ?2, absolute = ?3, rule = ?4 RETURNING id""",
+        *(folder, *location, json.dumps(rule)),
     )
 
 
-def read_manifest(db: Database, folder: int) -> list[Listing]:
+def read_manifest(db: Database, folder: int) -> list[ManifestEntry]:
     rows = db.rows("SELECT filename, paragraph, picked FROM manifest WHERE folder = ?", folder)
-    return [Listing(*row) for row in rows]
+    return [ManifestEntry(*row) for row in rows]
 
 
-def write_manifest(db: Database, folder: int, listings: Iterable[Listing]) -> None:
+def write_manifest(db: Database, folder: int, listings: Iterable[ManifestEntry]) -> None:
     db.run("DELETE FROM manifest WHERE folder = ?", folder)
     db.run_many("INSERT INTO manifest VALUES (?, ?, ?, ?)", [(folder, *listing) for listing in listings])
 
 
 def read_files(db: Database, folder: int) -> dict[str, KnownFile]:
-    rows = db.rows(
-        """SELECT files.id, name, size, modified, image, state = 'present', content_id, pixels_version != ?,
-                  note
-           FROM files LEFT JOIN images ON images.id = image WHERE folder = ? AND state != 'replaced'""",
-        *(pixel_statistics.VERSION, folder),
-    )
+    query = """SELECT files.id, name, size, modified, image, state = 'present', content_id,
+                      pixels_version != ?3, note
+               FROM files LEFT JOIN images ON images.id = image
+               WHERE files.id BETWEEN ?1 AND ?2 AND folder = ?4 AND state != 'replaced'"""
+    rows = db.rows_in_slices("files", _FILES_A_SLICE, query, pixel_statistics.VERSION, folder)
     return {row[1]: KnownFile(*row) for row in rows}
+
+
+def read_numbered(db: Database, folder: int) -> Iterable[tuple[str, int, int, int]]:
+    """The name, paragraph, size and time of each file whose number was taken for a paragraph."""
+    query = """SELECT name, paragraph, size, modified FROM files
+               WHERE id BETWEEN ?1 AND ?2 AND folder = ?3 AND paragraph"""
+    return db.rows_in_slices("files", _FILES_A_SLICE, query, folder)
 
 
 def set_state(db: Database, files: Iterable[int], state: str) -> None:
@@ -102,10 +137,22 @@ def write_image(db: Database, facts: ImageFacts) -> int:
 
 
 def add_file(
-    db: Database, folder: int, name: str, stamp: tuple[int, int], image: int | None, note: str
+    db: Database,
+    folder: int,
+    name: str,
+    stamp: tuple[int, int],
+    image: int | None,
+    paragraph: int | None,
+    note: str,
 ) -> int:
     return db.run(
-        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, 'present', ?)", folder, name, *stamp, image, note
+        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, 'present', ?, ?)",
+        folder,
+        name,
+        *stamp,
+        image,
+        note,
+        paragraph,
     )
 
 
@@ -114,8 +161,9 @@ def is_recorded(db: Database, folder: int, name: str, image: int | None) -> bool
     return bool(db.value(query, image, folder, name))
 
 
-def set_note(db: Database, file: int, note: str) -> None:
-    db.run("UPDATE files SET note = ? WHERE id = ?", note, file)
+def set_match(db: Database, file: int, paragraph: int | None, note: str) -> None:
+    query = "UPDATE files SET paragraph = ?, note = ? WHERE id = ? AND (paragraph, note) IS NOT (?1, ?2)"
+    db.run(query, paragraph, note, file)
 
 
 def confirm(db: Database, stamps: Iterable[tuple[int, int, int]]) -> None:
@@ -123,14 +171,11 @@ def confirm(db: Database, stamps: Iterable[tuple[int, int, int]]) -> None:
     db.run_many("UPDATE files SET size = ?, modified = ?, state = 'present' WHERE id = ?", stamps)
 
 
-def lost_names(db: Database, image: int) -> list[str]:
-    """The names that this image has lost while it was some paragraph's candidate."""
-    rows = db.rows(
-        """SELECT name FROM files WHERE image = ?1 AND state != 'present'
-           AND EXISTS (SELECT 1 FROM candidates WHERE image = ?1)""",
-        image,
-    )
-    return [name for (name,) in rows]
+def lost_names(db: Database, image: int) -> dict[str, int | None]:
+    """The names that this image has lost while it was a candidate, each with its number's paragraph."""
+    query = """SELECT name, paragraph FROM files WHERE image = ?1 AND state != 'present'
+               AND EXISTS (SELECT 1 FROM candidates WHERE image = ?1)"""
+    return dict(db.rows(query, image))
 
 
 def any_moved(db: Database) -> bool:
@@ -144,6 +189,7 @@ def follow_moves(db: Database) -> None:
             SET file = (SELECT max(id) FROM files WHERE image = candidates.image AND state = 'present')
             WHERE file IN (SELECT id FROM files WHERE {_MOVED})"""
     )
+    db.run(f"INSERT OR IGNORE INTO former_names SELECT image, folder, name FROM files WHERE {_MOVED}")
     db.run(f"DELETE FROM files WHERE {_MOVED}")
 
 
@@ -164,14 +210,27 @@ def originals(db: Database, among: Iterable[int] | None = None) -> dict[int, int
     return dict(db.rows(f"{query} AND id IN (SELECT value FROM json_each(?))", json.dumps(list(among))))
 
 
+def content_ids(db: Database, images: Iterable[int]) -> dict[int, str]:
+    query = "SELECT id, content_id FROM images WHERE id IN (SELECT value FROM json_each(?))"
+    return dict(db.rows(query, json.dumps(list(images))))
+
+
+def images_by_content(db: Database, wanted: Iterable[str]) -> dict[str, int]:
+    query = "SELECT content_id, id FROM images WHERE content_id IN (SELECT value FROM json_each(?))"
+    return dict(db.rows(query, json.dumps(list(wanted))))
+
+
 def count_present(db: Database) -> int:
-    return int(db.value("SELECT count(*) FROM files WHERE state = 'present'"))
+    absent = "SELECT count(*) FROM files WHERE state != 'present'"
+    return int(db.value(f"SELECT (SELECT count(*) FROM files) - ({absent})"))
 
 
 def count_missing(db: Database) -> int:
     """Only those that some paragraph is waiting for."""
-    wanted = "EXISTS (SELECT 1 FROM candidates WHERE file = files.id AND active)"
-    return int(db.value(f"SELECT count(*) FROM files WHERE state = 'missing' AND {wanted}"))
+    wanted = "EXISTS (SELECT 1 FROM placements WHERE file = files.id AND active)"
+    return int(
+        db.value(f"SELECT count(*) FROM files WHERE state != 'present' AND state = 'missing' AND {wanted}")
+    )
 
 
 def unreadable(db: Database) -> list[tuple[str, str]]:

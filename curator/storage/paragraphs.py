@@ -1,15 +1,15 @@
-"""The story in the book."""
+"""The story in the book, and the editions that it has been through."""
 
 import json
-from collections.abc import Mapping
-from typing import Literal
+from collections.abc import Sequence
 
-from curator.book.story import BookParagraph, Chapter, Status, Story
-from curator.storage import settings
+from curator.book.story import BookParagraph, Chapter, Status
 from curator.storage.database import Database, Row
 
-Field = Literal["status", "trains"]
-_SELECT = "SELECT number, chapter, text, italics, id, status, trains FROM paragraphs"
+Edition = list[tuple[int, int]]  # for each number from 1, the paragraph's id and the CRC of its text then
+
+_SELECT = """SELECT number, chapter, text, italics, id, coalesce(status, ''), coalesce(trains, 1)
+             FROM paragraphs LEFT JOIN paragraph_marks ON paragraph = id"""
 
 
 def _paragraph(row: Row) -> BookParagraph:
@@ -30,26 +30,17 @@ def read_chapters(db: Database) -> tuple[Chapter, ...]:
     return tuple(Chapter(*row) for row in db.rows("SELECT number, title FROM chapters ORDER BY number"))
 
 
-def write_story(db: Database, story: Story, ids: Mapping[int, int]) -> None:
-    """Store the story. `ids` gives, by new number, the paragraphs that carry on from the stored story."""
-    db.run("DELETE FROM chapters")
-    db.run_many("INSERT INTO chapters VALUES (?, ?)", [(c.number, c.title) for c in story.chapters])
-    db.run("UPDATE paragraphs SET number = 0")
-    db.run_many(
-        """INSERT INTO paragraphs (id, number, chapter, text, italics) VALUES (?, ?, ?, ?, ?)
-           ON CONFLICT (id) DO UPDATE SET number = excluded.number, chapter = excluded.chapter,
-               text = excluded.text, italics = excluded.italics""",
-        [(ids.get(p.number), p.number, p.chapter, p.text, json.dumps(p.italics)) for p in story.paragraphs],
-    )
-    db.run(
-        """DELETE FROM paragraphs WHERE number = 0
-           AND id NOT IN (SELECT paragraph FROM candidates UNION SELECT paragraph FROM ballots)"""
-    )
-    settings.write(db, "story", {"title": story.title, "author": story.author, "language": story.language})
+def add_edition(db: Database, story: Sequence[BookParagraph | None]) -> None:
+    edition = json.dumps([(each.id, each.crc) if each else (0, 0) for each in story], separators=(",", ":"))
+    db.run("DELETE FROM editions WHERE paragraphs = ?", edition)
+    db.run("INSERT INTO editions VALUES (NULL, ?)", edition)
 
 
-def swap_field(db: Database, paragraph: int, field: Field, value: object) -> object:
-    """Set a field, and return what it held."""
-    before = db.value(f"SELECT {field} FROM paragraphs WHERE id = ?", paragraph)
-    db.run(f"UPDATE paragraphs SET {field} = ? WHERE id = ?", value, paragraph)
-    return before
+def read_editions(db: Database) -> list[Edition]:
+    """The present one first, then back in time."""
+    rows = db.rows("SELECT paragraphs FROM editions ORDER BY id DESC")
+    return [[(id_, crc) for id_, crc in json.loads(edition)] for (edition,) in rows]
+
+
+def was_edited(db: Database) -> bool:
+    return bool(db.value("SELECT count(*) > 1 FROM editions"))

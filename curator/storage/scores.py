@@ -4,16 +4,14 @@ import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from curator.images import pixel_statistics
-from curator.storage import files
 from curator.storage.database import Database
 
-_SCORABLE = """FROM candidates c JOIN files f ON f.id = c.file JOIN images i ON i.id = c.image
+_SCORABLE = """FROM placements c JOIN files f ON f.id = c.file JOIN images i ON i.id = c.image
                WHERE c.active AND f.state = 'present' AND i.original IS NULL"""
 
 
@@ -29,6 +27,11 @@ class StoredScorer(NamedTuple):
 def question_key(question: str, passage: str) -> int:
     digest = hashlib.blake2b(json.dumps([question, passage]).encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
+
+
+def imported_key(category: str, paragraph: int) -> int:
+    """Nothing says whether an imported score read the passage, so it holds for one paragraph only."""
+    return question_key(category.casefold(), str(paragraph))
 
 
 def read_scorers(db: Database) -> list[StoredScorer]:
@@ -105,18 +108,18 @@ def read_features(
     return scores, _stack([row[1] for row in rows]), _stack([row[2] for row in rows])
 
 
-def unscored_images(db: Database, scorer: int, paragraph: int, questions: Sequence[int]) -> list[int]:
-    """The paragraph's images that can be scored and lack an answer to any of the questions."""
+def read_backlog(db: Database, scorer: int, paragraph: int, questions: Sequence[int]) -> dict[int, bool]:
+    """The paragraph's images that can be scored, each with whether it lacks an answer to any question."""
     keys = set(questions)
-    found = db.value(
-        f"""SELECT json_group_array(c.image)
-            {_SCORABLE} AND c.paragraph = ?2
-            AND NOT EXISTS (SELECT 1 FROM set_aside WHERE scorer = ?1 AND image = c.image)
-            AND (SELECT count(*) FROM scores WHERE scorer = ?1 AND image = c.image
-                 AND +question IN ({", ".join(str(int(key)) for key in keys)})) < ?3""",
-        *(scorer, paragraph, len(keys)),
-    )
-    return json.loads(found)
+    query = f"""SELECT c.image, NOT EXISTS (SELECT 1 FROM set_aside WHERE scorer = ?1 AND image = c.image)
+                       AND (SELECT count(*) FROM scores WHERE scorer = ?1 AND image = c.image
+                            AND +question IN ({", ".join(str(int(key)) for key in keys)})) < ?3
+                {_SCORABLE} AND c.paragraph = ?2"""
+    return dict(db.rows(query, scorer, paragraph, len(keys)))
+
+
+def has_any(db: Database, scorer: int) -> bool:
+    return bool(db.value("SELECT 1 FROM scores WHERE scorer = ? AND value IS NOT NULL LIMIT 1", scorer))
 
 
 def answered(db: Database, scorer: int, image: int) -> set[int]:
@@ -126,14 +129,28 @@ def answered(db: Database, scorer: int, image: int) -> set[int]:
 
 
 def count_scorable(db: Database) -> int:
-    return int(db.value(f"SELECT count(DISTINCT c.image) {_SCORABLE}"))
+    query = f"SELECT c.image {_SCORABLE} AND c.paragraph BETWEEN ?1 AND ?2"
+    return len(set(db.rows_in_slices("paragraphs", 40, query)))
 
 
-def source_of(db: Database, image: int) -> tuple[str, Path] | None:
-    """An image's content id and a file that holds it."""
-    rows = db.rows(
-        """SELECT content_id, path, name FROM files JOIN images ON images.id = image
-           JOIN folders ON folders.id = folder WHERE image = ? AND state = 'present' LIMIT 1""",
-        image,
-    )
-    return next(((id_, files.beside_book(db, folder) / name) for id_, folder, name in rows), None)
+def count_scored(db: Database, scorer: int, images: Iterable[int]) -> int:
+    query = """SELECT count(*) FROM json_each(?) each WHERE EXISTS (
+               SELECT 1 FROM scores WHERE scorer = ? AND image = each.value AND scores.value IS NOT NULL)"""
+    return int(db.value(query, json.dumps(list(images)), scorer))
+
+
+def source_of(db: Database, image: int) -> tuple[str, int, str] | None:
+    """An image's content id, and the folder and name of a file that holds it."""
+    query = """SELECT content_id, folder, name FROM files JOIN images ON images.id = image
+               WHERE image = ? AND state = 'present' LIMIT 1"""
+    return next(iter(db.rows(query, image)), None)
+
+
+def read_fit(db: Database, basis: str) -> tuple[str, str] | None:
+    """The inputs and the taste of the cached fit, if it has this basis."""
+    return next(iter(db.rows("SELECT inputs, taste FROM cached_fit WHERE basis = ?", basis)), None)
+
+
+def write_fit(db: Database, basis: str, inputs: str, taste: str) -> None:
+    db.run("DELETE FROM cached_fit")
+    db.run("INSERT INTO cached_fit VALUES (?, ?, ?)", basis, inputs, taste)

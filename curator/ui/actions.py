@@ -3,14 +3,27 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from curator.book.story import Status
 from curator.ui.session import View
+from curator.ui.workspace import Workspace
 
-if TYPE_CHECKING:
-    from curator.ui.window import MainWindow
-    from curator.ui.workspace import Workspace
+
+class Window(Protocol):
+    """What the actions that need no open book ask of the main window."""
+
+    theme: str
+    workspace: Workspace | None
+
+    def new_book(self) -> None: ...
+    def ask_for_book(self) -> None: ...
+    def open_demo(self) -> None: ...
+    def close_book(self) -> None: ...
+    def close(self) -> bool: ...
+    def set_theme(self, theme: str) -> None: ...
+    def show_keys(self) -> None: ...
+    def show_about(self) -> None: ...
 
 
 class Scope(Enum):
@@ -31,15 +44,15 @@ class Action:
     toolbar: bool = False
 
 
-def _always(text: str, run: Callable[["MainWindow"], object], *keys: str, **more: Any) -> Action:
+def _always(text: str, run: Callable[[Window], object], *keys: str, **more: Any) -> Action:
     return Action(text, Scope.ALWAYS, run, keys, **more)
 
 
-def _book(text: str, run: Callable[["Workspace"], object], *keys: str, **more: Any) -> Action:
+def _book(text: str, run: Callable[[Workspace], object], *keys: str, **more: Any) -> Action:
     return Action(text, Scope.BOOK, run, keys, **more)
 
 
-def _picture(text: str, run: Callable[["Workspace"], object], *keys: str, **more: Any) -> Action:
+def _picture(text: str, run: Callable[[Workspace], object], *keys: str, **more: Any) -> Action:
     return Action(text, Scope.PICTURES, run, keys, **more)
 
 
@@ -48,7 +61,7 @@ def _theme(text: str, name: str) -> Action:
 
 
 def _option(text: str, name: str, *keys: str) -> Action:
-    def is_on(workspace: "Workspace") -> bool:
+    def is_on(workspace: Workspace) -> bool:
         return bool(getattr(workspace.session.options, name))
 
     return _picture(text, lambda w: w.session.set_options(**{name: not is_on(w)}), *keys, checked=is_on)
@@ -57,7 +70,7 @@ def _option(text: str, name: str, *keys: str) -> Action:
 def _status(text: str, status: Status, key: str) -> Action:
     return _picture(
         text,
-        lambda w: w.culling.toggle_status(status),
+        lambda w: w.image_actions.toggle_status(status),
         key,
         checked=lambda w: w.session.paragraph.status is status,
     )
@@ -82,67 +95,70 @@ MENUS: dict[str, list[Action | None]] = {
         _always("Open…", lambda w: w.ask_for_book(), "Ctrl+O", icon="folder-open-outline"),
         _always("Open the demo", lambda w: w.open_demo()),
         SEPARATOR,
-        _book("Add or rematch images…", lambda w: w.errands.add_images(), "Ctrl+I", icon="image-plus"),
-        _book("Reload the story…", lambda w: w.errands.reload_story()),
-        _book("Import scores…", lambda w: w.errands.import_scores()),
-        _book("Import votes…", lambda w: w.errands.import_votes()),
-        _book("Problem files…", lambda w: w.errands.show_problems()),
+        _book("Add or rematch images…", lambda w: w.book_actions.add_images(), "Ctrl+I", icon="image-plus"),
+        _book("Reload the story…", lambda w: w.book_actions.reload_story()),
+        _book("Import scores…", lambda w: w.book_actions.import_scores()),
+        _book("Import votes…", lambda w: w.book_actions.import_votes()),
+        _book("Problem files…", lambda w: w.book_actions.show_problems()),
         SEPARATOR,
-        _book("Export the book…", lambda w: w.errands.export_book(), "Ctrl+E", icon="export-variant"),
-        _book("Export votes…", lambda w: w.errands.export_votes()),
-        _book("Export “needs new candidates”…", lambda w: w.errands.export_needs()),
+        _book("Export the book…", lambda w: w.book_actions.export_book(), "Ctrl+E", icon="export-variant"),
+        _book("Export votes…", lambda w: w.book_actions.export_votes()),
+        _book("Export “needs new candidates”…", lambda w: w.book_actions.export_needs()),
         SEPARATOR,
         _always("Close the book", lambda w: w.close_book(), "Ctrl+W"),
         _always("Quit", lambda w: w.close(), "Ctrl+Q"),
     ],
     "&Edit": [
         _book("Undo", lambda w: w.session.undo(), "Ctrl+Z", icon="undo"),
-        _book("Redo", lambda w: w.session.redo(), "Ctrl+Shift+Z", "Ctrl+Y", icon="redo"),
+        _book("Redo", lambda w: w.session.undo(redo=True), "Ctrl+Shift+Z", "Ctrl+Y", icon="redo"),
         SEPARATOR,
         _picture("Select all", lambda w: w.grid.select_all(), "Ctrl+A"),
         _book("Find in the story", lambda w: w.story.start_search(), "Ctrl+F", icon="magnify"),
     ],
     "&Image": [
-        _picture("Pick and go on", lambda w: w.culling.pick_and_advance(), "Return", "Enter", icon="check"),
-        _picture("Pick, or clear the pick", lambda w: w.culling.toggle_pick(), "P"),
-        _picture("Add as another winner", lambda w: w.culling.toggle_pick(add=True), "Shift+P"),
-        _picture("Reject", lambda w: w.culling.reject(), "X", icon="close"),
-        _picture("Shortlist", lambda w: w.culling.shortlist(), "S", icon="star-outline"),
+        _picture("Pick and go on", lambda w: w.image_actions.pick_and_advance(), "Return", "Enter",
+                 icon="check"),
+        _picture("Pick, or clear the pick", lambda w: w.image_actions.toggle_pick(), "P"),
+        _picture("Add as another winner", lambda w: w.image_actions.toggle_pick(add=True), "Shift+P"),
+        _picture("Reject", lambda w: w.image_actions.reject(), "X", icon="close"),
+        _picture("Shortlist", lambda w: w.image_actions.shortlist(), "S", icon="star-outline"),
         SEPARATOR,
-        _picture("Why is this above that?", lambda w: w.culling.explain(), "W", icon="scale-balance"),
-        _picture("Ask for a critique", lambda w: w.culling.critique(), "Q", icon="comment-text-outline"),
-        _picture("Unfold or fold its stack", lambda w: w.culling.unfold(), "K", icon="layers-triple-outline"),
+        _picture("Why is this above that?", lambda w: w.image_actions.explain(), "W", icon="scale-balance"),
+        _picture("Ask for a critique", lambda w: w.image_actions.critique(), "Q",
+                 icon="comment-text-outline"),
+        _picture("Unfold or fold its stack", lambda w: w.image_actions.unfold(), "K",
+                 icon="layers-triple-outline"),
         SEPARATOR,
-        _picture("Crop the winner…", lambda w: w.culling.crop(), "T", icon="crop"),
-        _picture("Alt text of the winner…", lambda w: w.culling.edit_alt_text(), "A"),
+        _picture("Crop the winner…", lambda w: w.image_actions.crop(), "T", icon="crop"),
+        _picture("Alt text of the winner…", lambda w: w.image_actions.edit_alt_text(), "A"),
         SEPARATOR,
-        _picture("Move to paragraph…", lambda w: w.culling.send(copy=False), "M"),
-        _picture("Copy to paragraph…", lambda w: w.culling.send(copy=True), "Shift+M"),
-        _picture("Move to the Unassigned tray", lambda w: w.culling.unassign(), "Del"),
+        _picture("Move to paragraph…", lambda w: w.image_actions.send(copy=False), "M"),
+        _picture("Copy to paragraph…", lambda w: w.image_actions.send(copy=True), "Shift+M"),
+        _picture("Move to the Unassigned tray", lambda w: w.image_actions.unassign(), "Del"),
     ],
     "&Paragraph": [
         _book("Next with candidates", lambda w: w.session.step(1), "PgDown", repeats=True),
         _book("Previous with candidates", lambda w: w.session.step(-1), "PgUp", repeats=True),
         _picture("Next open paragraph", lambda w: w.session.go_to_next_open(), "N"),
         _picture("The most instructive one", lambda w: w.session.go_to_most_informative(), "Shift+N"),
-        _book("Go to paragraph…", lambda w: w.errands.go_to_paragraph(), "Ctrl+G"),
+        _book("Go to paragraph…", lambda w: w.book_actions.go_to_paragraph(), "Ctrl+G"),
         _book("Scroll the story down", lambda w: w.story.story.scroll_by(-120), "Ctrl+Down", repeats=True),
         _book("Scroll the story up", lambda w: w.story.story.scroll_by(120), "Ctrl+Up", repeats=True),
         SEPARATOR,
-        _picture("Duel", lambda w: w.culling.duel(), "D", icon="sword-cross", toolbar=True),
-        _picture("Rank the best three", lambda w: w.culling.rank(), "R", icon="podium", toolbar=True),
-        _picture("Rank as 1st", lambda w: w.culling.rank(1), "1"),
-        _picture("Rank as 2nd", lambda w: w.culling.rank(2), "2"),
-        _picture("Rank as 3rd", lambda w: w.culling.rank(3), "3"),
+        _picture("Duel", lambda w: w.image_actions.duel(), "D", icon="sword-cross", toolbar=True),
+        _picture("Rank the best three", lambda w: w.image_actions.rank(), "R", icon="podium", toolbar=True),
+        _picture("Rank as 1st", lambda w: w.image_actions.rank(1), "1"),
+        _picture("Rank as 2nd", lambda w: w.image_actions.rank(2), "2"),
+        _picture("Rank as 3rd", lambda w: w.image_actions.rank(3), "3"),
         SEPARATOR,
         _status("No picture here", Status.NO_PICTURE, "0"),
         _status("Needs new candidates", Status.NEEDS_CANDIDATES, "G"),
-        _book("Leave out of training", lambda w: w.culling.toggle_training(),
+        _book("Leave out of training", lambda w: w.image_actions.toggle_training(),
               checked=lambda w: not w.session.paragraph.trains),
     ],
     "&View": [
-        _picture("Loupe", lambda w: w.culling.toggle_loupe(), "Space", icon="magnify-plus-outline"),
-        _picture("Compare", lambda w: w.culling.compare(), "C", icon="compare", toolbar=True),
+        _picture("Loupe", lambda w: w.image_actions.toggle_loupe(), "Space", icon="magnify-plus-outline"),
+        _picture("Compare", lambda w: w.image_actions.compare(), "C", icon="compare", toolbar=True),
         _picture("Fit or 100%", lambda w: w.toggle_actual_size(), "Z"),
         _picture("Larger", lambda w: w.zoom(1), "+", "=", repeats=True),
         _picture("Smaller", lambda w: w.zoom(-1), "-", repeats=True),
@@ -153,8 +169,8 @@ MENUS: dict[str, list[Action | None]] = {
         _picture("Chapter outline", lambda w: w.story.toggle_outline(), "O", icon="format-list-bulleted"),
         _picture("Side panel", lambda w: w.toggle_panel(), "I", checked=lambda w: w.panel.isVisible()),
         SEPARATOR,
-        _picture("Sort by…", lambda w: w.stage.choose_sort(), "Y"),
-        _picture("Next filter", lambda w: w.stage.next_filter(), "F"),
+        _picture("Sort by…", lambda w: w.image_pane.choose_sort(), "Y"),
+        _picture("Next filter", lambda w: w.image_pane.next_filter(), "F"),
         _option("Include the neighbours' candidates", "neighbours", "E"),
         _option("Stack near-duplicates", "fold", "Shift+K"),
         SEPARATOR,
@@ -163,20 +179,20 @@ MENUS: dict[str, list[Action | None]] = {
         _theme("Dark", "dark"),
     ],
     "&Scoring": [
-        _book("Models and servers…", lambda w: w.errands.choose_model(), "Ctrl+Shift+M", icon="chip"),
-        _book("Edit the rubric…", lambda w: w.errands.edit_rubric(), "Ctrl+R", icon="playlist-edit"),
+        _book("Models and servers…", lambda w: w.book_actions.choose_model(), "Ctrl+Shift+M", icon="chip"),
+        _book("Edit the rubric…", lambda w: w.book_actions.edit_rubric(), "Ctrl+R", icon="playlist-edit"),
         _book("Pause", lambda w: w.session.scoring.set_paused(not w.session.scoring.paused), "Ctrl+P",
               checked=lambda w: w.session.scoring.paused),
-        _book("Retry set-aside images", lambda w: w.errands.retry_failures()),
+        _book("Retry set-aside images", lambda w: w.book_actions.retry_failures()),
     ],
     "&Taste": [
-        _book("How well is it learning?", lambda w: w.errands.evaluate(), "Ctrl+L", icon="chart-line"),
-        _book("Reviewers…", lambda w: w.errands.manage_reviewers(), "Ctrl+U", icon="account-multiple"),
+        _book("How well is it learning?", lambda w: w.book_actions.evaluate(), "Ctrl+L", icon="chart-line"),
+        _book("Reviewers…", lambda w: w.book_actions.manage_reviewers(), "Ctrl+U", icon="account-multiple"),
         SEPARATOR,
-        _book("Save a taste profile…", lambda w: w.errands.save_taste()),
-        _book("Start from a taste profile…", lambda w: w.errands.load_taste()),
-        _book("Start from equal weights", lambda w: w.errands.forget_taste(),
-              checked=lambda w: not w.session.book.settings.get("has_profile")),
+        _book("Save a taste profile…", lambda w: w.book_actions.save_taste()),
+        _book("Start from a taste profile…", lambda w: w.book_actions.load_taste()),
+        _book("Start from equal weights", lambda w: w.book_actions.forget_taste(),
+              checked=lambda w: w.session.book.settings.profile is None),
     ],
     "&Help": [
         _always("Keys", lambda w: w.show_keys(), "F1", icon="keyboard-outline"),

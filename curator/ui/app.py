@@ -11,10 +11,10 @@ from types import TracebackType
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from curator.book.errors import CuratorError
+from curator.book.errors import CuratorError, DamagedBook
 from curator.book.locations import RESOURCES
-from curator.project import Project
-from curator.project.log import explain
+from curator.book.log import explain
+from curator.project import Project, find_backup
 from curator.ui.widgets import tell
 from curator.ui.window import MainWindow
 
@@ -31,7 +31,7 @@ def prepare(app: QApplication) -> None:
     app.setFont(font)
     if (os.cpu_count() or 1) <= FEW_CORES:  # Qt would share out painting, and wait for cores that are busy
         os.environ.setdefault("QT_NO_GUI_THREADPOOL", "1")
-    # The window's thread waits this long for the interpreter each time that a worker has it.
+    # The window's thread waits this long for the interpreter each time that a scheduler has it.
     sys.setswitchinterval(0.0005)
     # A full collection stalls the window, and a scan's 100,000 objects would set one off.
     # So it is left until a book closes.
@@ -55,7 +55,13 @@ def show_errors_in(window: MainWindow) -> None:
 
 
 def run_window(book: Path | None) -> int:
-    project = Project.open(book) if book else None
+    project, damage = None, None
+    try:
+        project = Project.open(book) if book else None
+    except DamagedBook as error:
+        if find_backup(error.path) is None:
+            raise
+        damage = error
     if sys.platform == "linux" and not any(
         map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     ):
@@ -69,6 +75,8 @@ def run_window(book: Path | None) -> int:
     if project:
         window.show_project(project)
     window.show()
+    if damage:
+        window.offer_backup(damage)
     # Every change is on disk already, and the model's process follows its parent.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     return app.exec()

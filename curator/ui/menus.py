@@ -1,19 +1,15 @@
 """Qt's menus and shortcuts, built from the table of actions."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QToolButton
+from PySide6.QtWidgets import QMenu, QMenuBar, QToolButton
 
-from curator.ui.actions import MENUS, Action, Scope
+from curator.ui.actions import MENUS, Action, Scope, Window
 from curator.ui.theme import icon
 from curator.ui.widgets import set_up
-
-if TYPE_CHECKING:
-    from curator.ui.window import MainWindow
-    from curator.ui.workspace import Workspace
+from curator.ui.workspace import Workspace
 
 
 def key_text(keys: str) -> str:
@@ -21,12 +17,12 @@ def key_text(keys: str) -> str:
 
 
 class Menus:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window = window
+    def __init__(self, window: Window, bar: QMenuBar) -> None:
+        self._window, self._bar = window, bar
         self.actions: dict[Action, QAction] = {}
         self._menus: dict[str, QMenu] = {}
         for title, entries in MENUS.items():
-            menu = self._menus[title] = window.menuBar().addMenu(title)
+            menu = self._menus[title] = bar.addMenu(title)
             menu.aboutToShow.connect(self.refresh)
             for entry in entries:
                 if entry is None:
@@ -35,7 +31,7 @@ class Menus:
                     menu.addAction(self._make(entry))
 
     def _make(self, entry: Action) -> QAction:
-        action = self.actions[entry] = QAction(entry.text, self._window, autoRepeat=entry.repeats)
+        action = self.actions[entry] = QAction(entry.text, self._bar.window(), autoRepeat=entry.repeats)
         action.setShortcuts([QKeySequence(keys) for keys in entry.keys])
         action.setCheckable(entry.checked is not None)
         action.setToolTip(f"{entry.text} ({key_text(entry.keys[0])})" if entry.keys else entry.text)
@@ -44,7 +40,7 @@ class Menus:
         action.triggered.connect(partial(self._run, entry))
         return action
 
-    def _subject(self, entry: Action) -> "MainWindow | Workspace | None":
+    def _subject(self, entry: Action) -> Window | Workspace | None:
         return self._window if entry.scope is Scope.ALWAYS else self._window.workspace
 
     def _run(self, entry: Action, _checked: bool = False) -> None:
@@ -54,15 +50,15 @@ class Menus:
     def named(self, text: str) -> QAction:
         return next(action for entry, action in self.actions.items() if entry.text == text)
 
-    def attach(self, workspace: "Workspace") -> None:
+    def attach(self, workspace: Workspace) -> None:
         for entry, action in self.actions.items():
             if entry.scope is Scope.PICTURES:
-                workspace.stage.pages.addAction(action)
+                workspace.image_pane.pages.addAction(action)
             if entry.toolbar:
                 tool = set_up(QToolButton(), focusPolicy=Qt.FocusPolicy.TabFocus, accessibleName=entry.text)
                 tool.setIconSize(QSize(20, 20))
                 tool.setDefaultAction(action)
-                workspace.stage.tools.addWidget(tool)
+                workspace.image_pane.tools.addWidget(tool)
         workspace.grid.menu_requested.connect(lambda position: self._menus["&Image"].popup(position))
         workspace.session.moved.connect(self.refresh)
 

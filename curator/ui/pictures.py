@@ -10,9 +10,9 @@ from PySide6.QtCore import QObject, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QImage
 
 from curator.book.candidate import Candidate
+from curator.book.log import explain
 from curator.images.decode import load_image
 from curator.images.thumbnails import SIDES, ThumbnailStore, thumbnail_side
-from curator.project.log import explain
 
 SCREENS_KEPT, LEAST_BYTES, MOST_BYTES = 8, 60_000_000, 220_000_000
 THREADS = 2

@@ -2,18 +2,18 @@
 
 from PySide6.QtWidgets import QFrame
 
-from curator.project.arrangement import Tile
+from curator.project import Tile, commands
 from curator.ui.grid.tile_painter import ORDINALS, Key
+from curator.ui.image_pane import ImagePane
 from curator.ui.session import Session
-from curator.ui.stage import Stage
 from curator.ui.widgets import ElidedLabel, button, choice_box, fill_choices, row
 
 
 class RankingBar(QFrame):
-    def __init__(self, session: Session, stage: Stage) -> None:
+    def __init__(self, session: Session, image_pane: ImagePane) -> None:
         super().__init__()
         self.setProperty("role", "banner")
-        self._session, self._stage, self._grid = session, stage, stage.grid
+        self._session, self._image_pane, self._grid = session, image_pane, image_pane.grid
         self._prompt = ElidedLabel("strong")
         self.category = choice_box("Rank for")
         self._save = button("Save", self.save, "primary")
@@ -21,7 +21,7 @@ class RankingBar(QFrame):
             row(self._prompt, self.category, self._save, button("Cancel", self.end), margins=(12, 7))
         )
         self.hide()
-        stage.footer.addWidget(self)
+        image_pane.footer.addWidget(self)
         session.moved.connect(self.end)
 
     def begin(self) -> None:
@@ -44,7 +44,7 @@ class RankingBar(QFrame):
         self._show(places)
 
     def _show(self, places: list[Key | None]) -> None:
-        self._stage.show_marks(places)
+        self._image_pane.show_marks(places)
         self._save.setEnabled(any(places))
         if None in places:
             free = places.index(None)
@@ -58,10 +58,10 @@ class RankingBar(QFrame):
         seen = [image for source, image in self._grid.seen if source == paragraph]
         if best:
             self.end()
-            session.act(lambda: session.project.voting.rank(paragraph, best, seen, category))
+            session.act(commands.rank(paragraph, best, seen, category))
 
     def end(self) -> None:
         if self.isVisible():
             self.hide()
-            self._stage.show_marks([])
-            self._stage.setFocus()
+            self._image_pane.show_marks([])
+            self._image_pane.setFocus()

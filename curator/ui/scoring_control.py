@@ -1,19 +1,17 @@
 """Starting, pausing and changing the scorer from the window, with any download that it needs first."""
 
-from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from curator.book.errors import CuratorError
-from curator.project import Project
-from curator.project.scoring_service import Phase, ScoringService, ScoringStatus, spec_of
-from curator.project.state import Topic
+from curator.book.log import explain
+from curator.project import Phase, Project, ScoringService, ScoringStatus, commands, spec_of
 from curator.scoring import catalog
 from curator.scoring.jobs import ScorerSpec
-from curator.ui.worker import Worker
+from curator.ui.scheduler import Scheduler
 
 GIVE_WAY_MS = 150
-DOWNLOAD_PATIENCE_SECONDS = 1.0  # a stalled connection must not hold the window open
 
 
 def needs_download(spec: ScorerSpec) -> catalog.Model | None:
@@ -24,11 +22,10 @@ def needs_download(spec: ScorerSpec) -> catalog.Model | None:
 class ScoringControl(QObject):
     changed = Signal()
 
-    def __init__(self, project: Project, failed: Callable[[str], object]) -> None:
+    def __init__(self, project: Project, scheduler: Scheduler) -> None:
         super().__init__()
-        self._project = project
-        self._switching = Worker("scorer", failed)  # stopping a model takes a moment
-        self._downloads = Worker("download", self._download_failed)
+        self._project, self._scheduler = project, scheduler
+        self._in_order = partial(scheduler.run, lane="scorer")  # stopping a model takes a moment
         self._service: ScoringService | None = None
         self._holding = QTimer(self, singleShot=True, interval=GIVE_WAY_MS)
         self._holding.timeout.connect(self._stop_holding)
@@ -36,7 +33,7 @@ class ScoringControl(QObject):
         self._generation = 0
         self.status = ScoringStatus()
         self.download: tuple[str, int, int] | None = None  # stage, done, total
-        self.paused = bool(project.book.settings.get("scoring_paused"))
+        self.paused = project.book.settings.scoring_paused
         self._asked_for: ScorerSpec | None = None
 
     @property
@@ -65,8 +62,11 @@ class ScoringControl(QObject):
         self.cancel_download()
         if model := needs_download(spec):
             self._show_download(f"Downloading {model.title}", 0, 0)
-            self._downloads.run(
-                lambda: self._install(model.name), lambda _: self._start(spec), key="download"
+            self._scheduler.run(
+                lambda: self._install(model.name),
+                lambda _: self._start(spec),
+                key="download",
+                handlers={Exception: self._download_failed},
             )
         else:
             self._start(spec)
@@ -75,28 +75,24 @@ class ScoringControl(QObject):
         """Go back to scores that the book already has."""
         self._asked_for = None
         self.stop()
-        book = self._project.book
-        self._switching.run(
-            lambda: book.configure(Topic.EVERYTHING, scorer=scorer, seconds_each=None),
-            lambda _: self.carry_on(),
-        )
+        self._in_order(lambda: self._project.submit(commands.use_scorer(scorer)), lambda _: self.carry_on())
 
     def _install(self, name: str) -> None:
         from curator.scoring.download import install_model
 
-        install_model(name, lambda *progress: self._downloads.report(self._show_download, *progress))
+        install_model(name, lambda *progress: self._scheduler.report(self._show_download, *progress))
 
     def _show_download(self, stage: str, done: int, total: int) -> None:
         self.download = stage, done, total
         self.changed.emit()
 
-    def _download_failed(self, error: str) -> None:
+    def _download_failed(self, error: Exception) -> None:
         self.stop()
-        self.download, self.status = None, ScoringStatus(Phase.FAILED, error=error)
+        self.download, self.status = None, ScoringStatus(Phase.FAILED, error=explain(error))
         self.changed.emit()
 
     def cancel_download(self) -> None:
-        self._downloads.cancel("download")
+        self._scheduler.cancel("download")
         if self.download:
             self.download, self._asked_for = None, self._service.spec if self._service else None
         self.changed.emit()
@@ -106,13 +102,13 @@ class ScoringControl(QObject):
         generation = self._generation
 
         def report(status: ScoringStatus) -> None:
-            self._switching.post(self._show_status, status, generation)
+            self._scheduler.post(self._show_status, status, generation)
 
-        service = self._service = ScoringService(self._project.book, spec, report)
+        service = self._service = ScoringService(self._project.writer, spec, report)
         service.focus, service.paused = self._focus, self.paused
         self.download = None
         self._show_status(service.status, generation)
-        self._switching.run(service.start)
+        self._in_order(service.start)
 
     def _show_status(self, status: ScoringStatus, generation: int) -> None:
         if generation == self._generation:
@@ -125,7 +121,7 @@ class ScoringControl(QObject):
         self._generation += 1
         self._stop_holding()
         if self._service:
-            self._switching.run(self._service.stop)
+            self._in_order(self._service.stop)
         self._service, self.status = None, ScoringStatus()
         self.changed.emit()
 
@@ -133,7 +129,7 @@ class ScoringControl(QObject):
         if self.spec.model == model:
             self.cancel_download()
             self.stop()
-        self._switching.run(lambda: catalog.remove_model(model), lambda _: self.changed.emit())
+        self._in_order(lambda: catalog.remove_model(model), lambda _: self.changed.emit())
 
     def service(self) -> ScoringService:
         if self._service is None or self.status.phase in (Phase.OFF, Phase.FAILED):
@@ -159,14 +155,8 @@ class ScoringControl(QObject):
 
     def set_paused(self, paused: bool) -> None:
         if paused != self.paused:
-            self._switching.run(lambda: self._project.book.remember("scoring_paused", paused))
+            self._in_order(lambda: self._project.remember(commands.configure(scoring_paused=paused)))
         self.paused = paused
         if self._service:
             self._service.set_paused(paused)
         self.changed.emit()
-
-    def close(self) -> None:
-        self.stop()
-        self._switching.close()
-        self._downloads.close(DOWNLOAD_PATIENCE_SECONDS)
-        self.deleteLater()

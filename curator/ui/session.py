@@ -1,45 +1,63 @@
-"""The open book as the window sees it. Views listen to its signals; all slow work is on its workers.
+"""The open book as the window sees it. Views listen to its signals.
 
-One click: `act` stores the pick; the book announces it, and `marks_changed` repaints the tile; the taste is
-refitted, and `taste_changed` moves the bars; the tiles are put in their new order, and `arranged` shows them.
+Every Change is followed the same way: fit, then grid, then overview. Each is a function of the snapshot,
+cached by its inputs, so asking again costs nothing where nothing has changed.
 """
 
 from collections.abc import Callable
 from dataclasses import replace
 from enum import Enum, auto
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from curator.book.errors import CuratorError
 from curator.book.story import BookParagraph
-from curator.project import Project
-from curator.project.arrangement import (
+from curator.project import (
+    OWNER,
+    Actor,
     Arrangement,
+    Bookmark,
+    Change,
+    Command,
+    Draft,
+    FolderWatcher,
     GridOptions,
+    Overview,
+    Project,
+    ScanReport,
+    Snapshot,
+    Topic,
     arrange_paragraph,
     arrange_storyboard,
     arrange_tray,
+    most_informative,
+    next_open,
+    overview_of,
+    stored_taste,
+    taste_of,
 )
-from curator.project.history import Action
-from curator.project.overview import Overview, most_informative, next_open, overview_of
-from curator.project.reports import ScanReport
-from curator.project.sheets import Blend
-from curator.project.state import Change, Topic
-from curator.project.watching import FolderWatcher
 from curator.ranking.taste import Taste
+from curator.ui.scheduler import Handlers, Scheduler
 from curator.ui.scoring_control import ScoringControl
-from curator.ui.worker import Worker
+from curator.ui.upkeep import Upkeep
 
 T = TypeVar("T")
-BACKGROUND_REFRESH_MS = 250
-SURVEY_DELAY_MS = 25
-UPKEEP_MS = 2000
+BACKGROUND_MS, SOON_MS = 250, 10  # how long a change that the user did not make waits to be followed
+OVERVIEW_MS = 25  # after the grid, so that the new order is painted first
+CLOSING_PATIENCE_SECONDS = 1.0  # a stalled download must not hold the window open
 
 
 class View(Enum):
     PARAGRAPH = auto()
     TRAY = auto()
     STORYBOARD = auto()
+
+
+class _Fit(NamedTuple):
+    book: Snapshot
+    taste: Taste
+    actions: int  # how many of the user's it takes in
 
 
 class Session(QObject):
@@ -49,7 +67,7 @@ class Session(QObject):
     marks_changed = Signal()
     taste_changed = Signal()
     overview_changed = Signal()
-    setup_changed = Signal()  # story, rubric, scorer, reviewer or learning options
+    setup_changed = Signal()  # story, rubric, scorer, reviewer or options
     importing = Signal(str, int, int)
     scanned = Signal(object)  # a ScanReport
     said = Signal(str)
@@ -57,263 +75,283 @@ class Session(QObject):
 
     def __init__(self, project: Project) -> None:
         super().__init__()
-        self.project, self.book = project, project.book
-        self.actions = Worker("actions", self.failed.emit)
-        self.views = Worker("views", self.failed.emit)
-        self.fits = Worker("fits", self.failed.emit)
-        self.slow = Worker("slow", self.failed.emit)
-        self.scoring = ScoringControl(project, self.failed.emit)
+        self.project, self.book, self.actor = project, project.book, OWNER
+        self.is_read_only = project.is_read_only
+        self.scheduler = scheduler = Scheduler("session", self.failed.emit)
+        self.scoring = ScoringControl(project, scheduler)
+        self.upkeep = Upkeep(project, scheduler, self._bookmark)
         self.watcher = FolderWatcher(
-            self.book,
             project.scanner,
-            lambda *progress: self.views.post(self.importing.emit, *progress),
-            lambda report: self.views.post(self._scanned, report),
+            lambda *progress: scheduler.post(self.importing.emit, *progress),
+            lambda report: scheduler.post(self._scanned, report),
         )
-        left = self.book.settings.get("left_at", {})
-        self.number: int = min(left.get("paragraph", 1), len(self.book.paragraphs))
-        self._paragraph_id = self.paragraph.id
-        self.options = GridOptions(**left.get("grid", {}))
+        left = self.book.settings.left_at
+        self.paragraph: BookParagraph = self._nearest(left.paragraph if left else 1)
+        self.options = GridOptions(left.sort, "all", left.fold, left.neighbours) if left else GridOptions()
         self.view = View.PARAGRAPH
         self.overview = Overview()
-        self.taste: Taste | None = None
         self.taste_before: Taste | None = None  # before the last vote
         self.report: ScanReport | None = None
-        self.is_importing = True
-        self._has_chosen_place = bool(left)
-        self._left_at: dict[str, Any] = left
-        self._deliberate = self._recount = self._voted = True
-        self._survey_wanted = False
-        self._background: list[Change] = []
-        self._refresh_timer = QTimer(self, singleShot=True, interval=BACKGROUND_REFRESH_MS)
-        self._refresh_timer.timeout.connect(self._catch_up)
-        self._upkeep_timer = QTimer(self, interval=UPKEEP_MS)
-        self._upkeep_timer.timeout.connect(self._upkeep)
+        self._has_chosen_place = left is not None
+        self._actions = 0
+        self._fit: _Fit | None = None
+        self._shown: tuple[object, Arrangement | None] = (None, None)  # what was asked for, and the answer
+        self._after_fit: list[Callable[[], object]] = []
+        self._follow_timer, self._overview_timer = (QTimer(self, singleShot=True) for _ in range(2))
+        self._follow_timer.timeout.connect(self._follow_when_free)
+        self._overview_timer.timeout.connect(self._survey)
 
     def start(self) -> None:
-        self.book.listeners.append(lambda change: self.views.post(self._book_changed, change))
+        """The first grid has the machine to itself, and makes do with the last fit."""
+        self.project.writer.listeners.append(lambda change: self.scheduler.post(self._changed, change))
+        book = self.book = self.project.book
         self.go_to(self.number, chosen=self._has_chosen_place)
-        self.views.run(self.project.learning.latest, self._show_taste)
-        self._survey()
-        # The first grid has the machine to itself.
-        self.views.run(lambda: None, lambda _: self._start_background())
+        self.scheduler.run(lambda: _Fit(book, stored_taste(book), 0), self._fitted, key="fit")
+        self.arranged.connect(self._start_background)
 
     def _start_background(self) -> None:
-        self._refit()
-        self.watcher.start()
-        self.scoring.carry_on()
-        self._upkeep_timer.start()
+        self.arranged.disconnect(self._start_background)
+        self._follow()
+        self.upkeep.start()
+        if not self.is_read_only:
+            self.watcher.start()
+            self.scoring.carry_on()
 
     def close(self) -> None:
-        self._refresh_timer.stop()
-        self._upkeep_timer.stop()
-        self._remember_place()
-        self.actions.close()
+        self._follow_timer.stop()
+        self._overview_timer.stop()
         self.watcher.stop()
-        self.scoring.close()
-        for worker in (self.views, self.fits, self.slow):
-            worker.close()
-        self.project.learning.cache_fit()
+        self.scoring.stop()
+        self.upkeep.stop()
+        self.scheduler.close(CLOSING_PATIENCE_SECONDS)
         self.project.close()
-        self.deleteLater()  # Qt holds what its signals are connected to
+        for each in (self.scoring, self.upkeep, self):
+            each.deleteLater()  # Qt holds what its signals are connected to
 
     @property
     def idle(self) -> bool:
-        """Nothing that the user did is still on its way to the screen."""
-        workers = (self.actions, self.views, self.fits)
-        return all(worker.idle for worker in workers) and not (self._background or self._survey_wanted)
+        """Nothing that has happened is still on its way to the screen."""
+        waits = self._follow_timer.isActive() or self.book is not self.project.book
+        return not (
+            waits or self._is_following or self.scheduler.is_busy("actions", "find", "duel", "prompt", "go")
+        )
 
     @property
-    def paragraph(self) -> BookParagraph:
-        story = self.book.paragraphs
-        return story[min(self.number, len(story)) - 1]
+    def _is_following(self) -> bool:
+        return self.scheduler.is_busy("fit", "grid", "overview") or self._overview_timer.isActive()
+
+    @property
+    def is_importing(self) -> bool:
+        return self.report.unsettled > 0 if self.report else not self.is_read_only
+
+    @property
+    def number(self) -> int:
+        return self.paragraph.number
+
+    @property
+    def reviewer(self) -> str:
+        return self.actor.reviewer(self.book)
+
+    @property
+    def is_guest(self) -> bool:
+        return self.actor.is_guest(self.book)
+
+    @property
+    def taste(self) -> Taste | None:
+        return self._fit.taste if self._fit else None
+
+    def vote_as(self, actor: Actor) -> None:
+        self.actor = actor
+        self.marks_changed.emit()
+        self.set_options()
+
+    def _nearest(self, number: int) -> BookParagraph:
+        return self.book.numbered(max(1, min(number, len(self.book.paragraphs))))
 
     def go_to(self, number: int, *, chosen: bool = True) -> None:
-        self._has_chosen_place = chosen
-        self.number = max(1, min(number, len(self.book.paragraphs)))
-        self._paragraph_id = self.paragraph.id
+        self._has_chosen_place, self.paragraph = chosen, self._nearest(number)
         self.project.scanner.focus = self.number
         self.scoring.set_focus(self.number)
         self.options = replace(self.options, unfolded=frozenset())
         self.show_view(View.PARAGRAPH)
 
-    def step(self, direction: int) -> None:
-        """To the nearest paragraph that has candidates."""
+    def _with_candidates(self, direction: int) -> int | None:
         story = self.book.paragraphs
         onward = story[self.number :] if direction > 0 else reversed(story[: self.number - 1])
-        found = next((each.number for each in onward if each.id in self.overview.counts), None)
-        if found:
-            self.go_to(found)
-        else:
-            self.said.emit(f"No {'later' if direction > 0 else 'earlier'} paragraph has candidates.")
+        return next((each.number for each in onward if each.id in self.overview.counts), None)
+
+    def step(self, direction: int) -> None:
+        way = "later" if direction > 0 else "earlier"
+        self._go_or_say(self._with_candidates(direction), f"No {way} paragraph has candidates.")
 
     def go_to_next_open(self) -> None:
-        if number := next_open(self.project, self.overview, self.number):
-            self.go_to(number)
-        elif self.project.voting.is_open(self.paragraph):
-            self.said.emit("No other paragraph is waiting for a pick.")
-        else:
-            self.said.emit(
-                "Every paragraph is decided. Look through the storyboard (B), then export the book."
-            )
+        self._go_or_say(
+            next_open(self.book, self.reviewer, self.overview, self.number),
+            "No other paragraph is waiting for a pick."
+            if self.book.is_open(self.paragraph, self.reviewer)
+            else "Every paragraph is decided. Look through the storyboard (B), then export the book.",
+        )
 
     def go_to_most_informative(self) -> None:
-        def arrive(number: int | None) -> None:
-            if number:
-                self.go_to(number)
-            else:
-                self.said.emit("No open paragraph has scores yet.")
+        book, reviewer = self.book, self.reviewer
+        self.scheduler.run(
+            lambda: most_informative(book, reviewer),
+            lambda number: self._go_or_say(number, "No open paragraph has scores yet."),
+            key="go",
+        )
 
-        self.views.run(lambda: most_informative(self.project, self.overview), arrive, key="informative")
+    def _go_or_say(self, number: int | None, why_not: str) -> None:
+        if number:
+            self.go_to(number)
+        else:
+            self.said.emit(why_not)
 
     def show_view(self, view: View) -> None:
         self.view = view
         self.scoring.give_way()
-        self._arrange(deliberate=True)
+        self._arrange()
         self.moved.emit()
 
     def set_options(self, **changes: Any) -> None:
         self.options = replace(self.options, **changes)
-        self._arrange(deliberate=True)
+        self._arrange()
         self.setup_changed.emit()
 
-    def set_blend(self, blend: Blend) -> None:
-        """The mix changes no weight, so the grid re-sorts without a refit."""
-        self.act(lambda: self.project.sheets.set_blend(blend), lambda _: self._arrange(deliberate=True))
-
-    def act(self, work: Callable[[], T], done: Callable[[T], object] | None = None) -> None:
+    def act(
+        self, command: Command[T], done: Callable[[T], object] | None = None, handlers: Handlers | None = None
+    ) -> None:
         """Change the book. Actions run in order, and closing the window waits for them."""
+        lineage, actor = self.book.memo, self.actor
+
+        def run(draft: Draft) -> T:
+            if draft.book.memo is not lineage:  # its ids may be other pictures' now
+                raise CuratorError("Another program has just replaced the book. Look again, and repeat that.")
+            return command.run(draft)
+
+        checked = replace(command, run=run) if command.undoable else command
+        self._in_order(lambda: self.project.submit(checked, actor), done, handlers)
+
+    def undo(self, *, redo: bool = False) -> None:
+        actor = self.actor
+        self._in_order(
+            lambda: self.project.writer.undo(actor, redo=redo), lambda step: self._show_step(*step)
+        )
+
+    def _in_order(
+        self, work: Callable[[], T], done: Callable[[T], object] | None, handlers: Handlers | None = None
+    ) -> None:
         self._has_chosen_place = True
         self.scoring.give_way()
+        self.scheduler.run(work, done, lane="actions", handlers=handlers)
 
-        def finished(result: T) -> None:
-            if self._background:
-                self._deliberate = True
-                self._catch_up()
-            if done:
-                done(result)
+    def _show_step(self, sentence: str, paragraph: int | None) -> None:
+        self.said.emit(sentence)
+        number = self.book.by_id[paragraph].number if paragraph and paragraph in self.book.by_id else 0
+        if number and number != self.number and self.view is View.PARAGRAPH:
+            self.go_to(number)
 
-        self.actions.run(work, finished)
+    def after_fit(self, callback: Callable[[], object]) -> None:
+        """Call back once the taste has taken in all that was done so far."""
+        self._after_fit.append(callback)
+        self._follow()
 
-    def undo(self) -> None:
-        self.act(self.project.history.undo, lambda action: self._show_step("Undid", action))
-
-    def redo(self) -> None:
-        self.act(self.project.history.redo, lambda action: self._show_step("Redid", action))
-
-    def _show_step(self, verb: str, action: Action | None) -> None:
-        if action:
-            number = self.book.by_id[action.paragraph].number
-            self.said.emit(f"{verb}: {action.label.lower()}.")
-            if number and number != self.number and self.view is View.PARAGRAPH:
-                self.go_to(number)
-
-    def _book_changed(self, change: Change) -> None:
-        if change.topic in (Topic.IMAGES, Topic.SCORES):
-            self._background.append(change)
-            if not self.overview.counts:  # a new book's first grid should not wait
-                self._catch_up()
-            elif not self._refresh_timer.isActive():
-                self._refresh_timer.start()
-            return
-        self.marks_changed.emit()
-        # The refit below takes in any scores that were waiting, and one is enough.
-        self._background = [each for each in self._background if each.topic is Topic.IMAGES]
-        if change.topic is Topic.VOTES:
-            self._voted = True
-        else:
+    def _changed(self, change: Change) -> None:
+        before, book = self.book, change.book
+        self.book, story, votes = book, change.touched(Topic.STORY), change.touched(Topic.VOTES)
+        same = book.by_id.get(self.paragraph.id)  # an edit may have renumbered it
+        self.paragraph = same if same and same.number else self._nearest(self.number)
+        is_new_setup = story or (book.settings, book.scorers) != (before.settings, before.scorers)
+        if votes or book.owner != before.owner:
+            self.marks_changed.emit()
+        if is_new_setup:
             self.setup_changed.emit()
-        if change.topic is Topic.EVERYTHING:
-            same = self.book.by_id.get(self._paragraph_id)  # an edit may have renumbered it
-            self.number, self._recount = (same and same.number) or self.paragraph.number, True
-            self._paragraph_id = self.paragraph.id
+        if story:
             self.moved.emit()
-        # A vote from an import in the background is not the user's doing.
-        self._deliberate |= not self.actions.idle
-        self._refit(then_survey=True)
+        if change.notice:
+            self.failed.emit(change.notice)
+        if change.actor.is_person:
+            self._actions += 1
+            self.upkeep.note_action()
+            self._follow()
+        elif votes or is_new_setup or not self.overview.counts:
+            self._follow_timer.start(0)
+        elif not self._follow_timer.isActive() and any(map(change.touched, Topic)):
+            self._follow_timer.start(BACKGROUND_MS)
 
-    def _catch_up(self) -> None:
-        changes, self._background = self._background, []
-        trained = {ballot.paragraph for ballot in self.book.ballots}
-        images_changed = any(change.topic is Topic.IMAGES for change in changes)
-        in_view = self.view is not View.PARAGRAPH or self.options.neighbours
-        if any(change.touches(self.paragraph.id) for change in changes) or (in_view and images_changed):
-            self._arrange()
-        if any(change.paragraphs is None or change.paragraphs & trained for change in changes):
-            self._refit()
-        if images_changed:
-            self._recount = True
-            self._survey()
+    def _follow_when_free(self) -> None:
+        """A stream of changes must not outdate every result before it is shown."""
+        if self._is_following:
+            self._follow_timer.start(SOON_MS)
+        else:
+            self._follow()
 
-    def _refit(self, *, then_survey: bool = False) -> None:
-        self._survey_wanted |= then_survey
-        self.fits.run(self.project.learning.refit, self._refitted, key="fit")
+    def _follow(self) -> None:
+        book, actions = self.book, self._actions
+        self._follow_timer.stop()
+        self._overview_timer.stop()
+        self.scheduler.run(lambda: _Fit(book, taste_of(book), actions), self._fitted, key="fit")
 
-    def _refitted(self, taste: Taste) -> None:
+    def _fitted(self, fit: _Fit) -> None:
+        before, self._fit = self._fit, fit
+        self.upkeep.fitted = fit.book if before else None
         self._arrange()
-        self._show_taste(taste)
+        if before and fit.book.votes is not before.book.votes:
+            self.taste_before = before.taste
+        if not before or fit.taste is not before.taste:
+            self.taste_changed.emit()
+        while self._after_fit:
+            self._after_fit.pop(0)()
 
-    def _show_taste(self, taste: Taste) -> None:
-        if self._voted:
-            self.taste_before, self._voted = self.taste, False
-        self.taste = taste
-        self.taste_changed.emit()
-
-    def _arrange(self, *, deliberate: bool = False) -> None:
-        self._deliberate |= deliberate
-        view, number, options = self.view, self.number, self.options
+    def _arrange(self) -> None:
+        if self._fit is None:
+            return
+        book, view, shown = self.book, self.view, (self.paragraph.id, self.reviewer, self.options)
+        wish, taste = (view, shown, self._fit.actions), self._fit.taste
+        if taste.categories != book.categories:  # the fit that is on its way will ask again
+            return
 
         def work() -> Arrangement:
             if view is View.PARAGRAPH:
-                return arrange_paragraph(self.project, number, options)
-            return (arrange_tray if view is View.TRAY else arrange_storyboard)(self.project)
+                return arrange_paragraph(book, *shown, taste)
+            return (arrange_tray if view is View.TRAY else arrange_storyboard)(book)
 
-        self.views.run(work, self._arranged, key="grid")
+        self.scheduler.run(work, lambda arrangement: self._arranged(wish, arrangement), key="grid")
 
-    def _arranged(self, arrangement: Arrangement) -> None:
-        deliberate, self._deliberate = self._deliberate, self._deliberate and not self.fits.idle
-        self.arranged.emit(arrangement, deliberate)
-        if self._survey_wanted:  # once the new order is painted
-            QTimer.singleShot(SURVEY_DELAY_MS, self, self._survey)
+    def _arranged(self, wish: object, arrangement: Arrangement) -> None:
+        (earlier_wish, earlier), self._shown = self._shown, (wish, arrangement)
+        self._overview_timer.start(OVERVIEW_MS if self.overview.counts else 0)
+        if wish != earlier_wish or arrangement is not earlier:
+            self.arranged.emit(arrangement, wish != earlier_wish)
 
     def look_ahead(self) -> None:
         """Get ready the grids that Enter and Page Down lead to."""
-        story, options = self.book.paragraphs, self.options
-        following = next(
-            (each.number for each in story[self.number :] if each.id in self.overview.counts), None
-        )
-        numbers = {following, next_open(self.project, self.overview, self.number)}
-        self.fits.run(
-            lambda: [arrange_paragraph(self.project, number, options) for number in numbers if number],
-            self.upcoming.emit,
-            key="ahead",
-        )
+        book, taste, shown = self.book, self.taste, (self.reviewer, self.options)
+        numbers = {self._with_candidates(1), next_open(book, self.reviewer, self.overview, self.number)}
+        if taste and taste.categories == book.categories:
+            self.scheduler.run(
+                lambda: [arrange_paragraph(book, book.numbered(n).id, *shown, taste) for n in numbers if n],
+                self.upcoming.emit,
+                key="ahead",
+            )
 
     def _survey(self) -> None:
-        self._survey_wanted = False
-        earlier = None if self._recount else self.overview
-        self.fits.run(lambda: overview_of(self.project, earlier), self._surveyed, key="overview")
+        book = self.book
+        self.scheduler.run(lambda: overview_of(book), self._surveyed, key="overview")
 
     def _surveyed(self, overview: Overview) -> None:
-        self.overview, self._recount = overview, False
-        if not self._has_chosen_place and overview.counts and self.paragraph.id not in overview.counts:
-            first = next(
-                (each for each in self.book.paragraphs if each.id in overview.counts), self.paragraph
-            )
-            self.go_to(first.number, chosen=False)
-        self.overview_changed.emit()
+        if overview is not self.overview:
+            self.overview = overview
+            if not self._has_chosen_place and self.paragraph.id not in overview.counts:
+                first = next((each for each in self.book.paragraphs if each.id in overview.counts), None)
+                if first:
+                    self.go_to(first.number, chosen=False)
+            self.overview_changed.emit()
 
     def _scanned(self, report: ScanReport) -> None:
-        self.report, self.is_importing = report, report.unsettled > 0
+        self.report = report
         self.scanned.emit(report)
 
-    def _upkeep(self) -> None:
-        self._remember_place()
-        self.slow.run(self.book.notice_outside_changes, key="outside")
-        self.slow.run(self.project.learning.cache_fit, key="cache")  # for commands run beside the window
-
-    def _remember_place(self) -> None:
-        grid = {name: getattr(self.options, name) for name in ("sort", "fold", "neighbours")}
-        place = {"paragraph": self.number, "grid": grid}
-        if self._has_chosen_place and place != self._left_at:
-            self._left_at = place
-            self.actions.run(lambda: self.book.remember("left_at", place))
+    def _bookmark(self) -> Bookmark | None:
+        options = self.options
+        place = Bookmark(self.number, options.sort, options.fold, options.neighbours)
+        return place if self._has_chosen_place else None

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
-from curator.project.reports import ScanReport, counted
-from curator.project.scoring_service import Phase, title_of
+from curator.book.wording import counted
+from curator.project import Phase, ScanReport, title_of
 from curator.ui.scoring_control import needs_download
 from curator.ui.session import Session
 from curator.ui.widgets import ElidedLabel, Meter, button, label, row
@@ -52,6 +52,7 @@ class StatusBar(QFrame):
         )
         session.scanned.connect(self._scanned)
         session.said.connect(self.say)
+        self._show_scoring()
 
     def say(self, message: str) -> None:
         self.message.setText(message)
@@ -70,7 +71,9 @@ class StatusBar(QFrame):
         status, spec = control.status, control.spec
         start, progress, urgent = (lambda: control.use(spec)), None, False
         state: tuple[str, str, Callable[[], object]]
-        if control.download:
+        if self._session.is_read_only:
+            state = ("This book is read-only: you can look through it and export it.", "", start)
+        elif control.download:
             state, progress = (control.download_text, "Cancel", control.cancel_download), control.download[1:]
         elif status.phase is Phase.FAILED:
             state, urgent = (status.error, "Try again", start), True
@@ -82,7 +85,7 @@ class StatusBar(QFrame):
                 "Resume" if control.paused else "Pause",
                 lambda: control.set_paused(not control.paused),
             )
-            progress = (status.done, status.total * (status.phase is not Phase.LOADING))
+            progress = (status.done, 0 if status.phase is Phase.LOADING else status.total)
         elif scorer and scorer.spec is None:
             state = (f"Using imported scores · {scorer.label}", "Models…", self._choose_model)
         elif model := needs_download(spec):
@@ -94,12 +97,13 @@ class StatusBar(QFrame):
                 True,
             )
         else:
-            sends = " Starting sends the images and passages there." * bool(spec.servers)
+            sends = " Starting sends the images and passages there." if spec.servers else ""
             state = (f"Scoring with {title_of(spec)} is not running.{sends}", "Start scoring", start)
         text, action, self._do = state
         self.text.setText(" ".join(text.split()))
         self.action.setText(action)
-        if self.action.property("role") != (role := "primary" * urgent):
+        self.action.setVisible(bool(action))
+        if self.action.property("role") != (role := "primary" if urgent else ""):
             self.action.setProperty("role", role)
             self.action.style().polish(self.action)
         if progress:

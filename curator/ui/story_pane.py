@@ -13,17 +13,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from curator.book.story import Chapter
-from curator.project.overview import find_text
+from curator.project import find_text
 from curator.ui.pictures import Pictures
 from curator.ui.session import Session
 from curator.ui.story_view import StoryView
 from curator.ui.theme import colours, small_font, story_font
 from curator.ui.widgets import ElidedLabel, IconButton, column, framed, label, row, set_up, top_bar
-
-
-def chapter_name(chapter: Chapter) -> str:
-    return chapter.title or (f"Chapter {chapter.number}" if chapter.number else "Front matter")
 
 
 class _ChapterRow(QStyledItemDelegate):
@@ -48,9 +43,7 @@ class _ChapterRow(QStyledItemDelegate):
         painter.setFont(story_font(17))
         painter.setPen(c.text)
         room = int(line.width()) - 68
-        title = painter.fontMetrics().elidedText(
-            chapter_name(progress.chapter), Qt.TextElideMode.ElideRight, room
-        )
+        title = painter.fontMetrics().elidedText(progress.chapter.name, Qt.TextElideMode.ElideRight, room)
         painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, title)
         track = QRectF(line.left(), line.bottom() + 4, line.width(), 3)
         painter.fillRect(track, c.line)
@@ -105,7 +98,7 @@ class StoryPane(QWidget):
             self.outline.clear()
             self.outline.addItems([""] * len(chapters))
         for index, progress in enumerate(chapters):
-            name, done = chapter_name(progress.chapter), f"{progress.done}/{progress.total} done"
+            name, done = progress.chapter.name, f"{progress.done}/{progress.total} done"
             if self.outline.isVisible():
                 self.outline.item(index).setText(f"{name}, {done}")  # for screen readers and type-ahead
             if progress.chapter.number == self._session.paragraph.chapter:
@@ -148,11 +141,9 @@ class StoryPane(QWidget):
     def _find(self, step: int) -> None:
         session, wanted = self._session, self.search.text()
         self.story.search_text = wanted
-        start = session.number + step
+        book, start = session.book, session.number + step
         if wanted:
-            session.views.run(
-                lambda: find_text(session.project, wanted, start, step or 1), self._found, key="find"
-            )
+            session.scheduler.run(lambda: find_text(book, wanted, start, step or 1), self._found, key="find")
         else:
             self.hits.clear()
             self.story.viewport().update()

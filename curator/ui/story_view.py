@@ -27,8 +27,8 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from curator.book.candidate import Candidate
 from curator.book.story import BookParagraph, Span
-from curator.project.overview import matches
-from curator.project.reports import counted
+from curator.book.wording import counted
+from curator.project import matches
 from curator.ui.grid.grid import DRAG_FORMAT
 from curator.ui.pictures import Pictures, Request, fitted
 from curator.ui.session import Session

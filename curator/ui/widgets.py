@@ -177,9 +177,17 @@ def top_bar(*items: Item) -> QFrame:
     return frame
 
 
-def tell(parent: QWidget | None, text: str, title: str = "Curator") -> QMessageBox:
-    box = QMessageBox(QMessageBox.Icon.NoIcon, title, text, parent=parent)
+def tell(
+    parent: QWidget | None, text: str, buttons: QMessageBox.StandardButton = QMessageBox.StandardButton.Ok
+) -> QMessageBox:
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "Curator", text, buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
     return box
+
+
+def ask(parent: QWidget, text: str, action: str, agreed: Callable[[], object]) -> None:
+    box = tell(parent, text, buttons=QMessageBox.StandardButton.Cancel)
+    box.addButton(action, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: agreed())
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)

@@ -8,20 +8,19 @@ from PySide6.QtCore import QByteArray, QTimer
 from PySide6.QtGui import QCloseEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from curator.project import Project
-from curator.project.demo import demo_book
-from curator.project.doctor import findings
+from curator.book.errors import DamagedBook
+from curator.project import Offer, Project, demo_book, find_backup, findings
 from curator.ui.dialogs.base import Dialog, wait_for_abandoned_work
 from curator.ui.dialogs.files import BOOKS, ask_for_file
-from curator.ui.dialogs.keys import KeysDialog
 from curator.ui.dialogs.new_book import NewBookDialog
 from curator.ui.dialogs.text import NoticeDialog
+from curator.ui.help_sheet import KeysDialog
 from curator.ui.menus import Menus
 from curator.ui.preferences import note_recent, preference, recent_books, set_preference
+from curator.ui.scheduler import Scheduler
 from curator.ui.start_screen import StartScreen
 from curator.ui.theme import apply_theme
-from curator.ui.widgets import tell
-from curator.ui.worker import Worker
+from curator.ui.widgets import ask, tell
 from curator.ui.workspace import Workspace
 
 
@@ -31,13 +30,13 @@ class MainWindow(QMainWindow):
         self.theme = preference("theme", "system")
         apply_theme(self.theme)
         self.workspace: Workspace | None = None
-        self.opener = Worker("opener", self._could_not_open)
+        self.opener = Scheduler("opener", self._could_not_open)
         self._opening = False
         self.start_screen = StartScreen(self.new_book, self.ask_for_book, self.open_demo, self.open_book)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start_screen)
         self.setCentralWidget(self._pages)
-        self.menus = Menus(self)
+        self.menus = Menus(self, self.menuBar())
         self.menus.paint_icons()
         self.setMinimumSize(920, 480)
         if not self.restoreGeometry(QByteArray.fromBase64(preference("geometry", "").encode())):
@@ -78,7 +77,24 @@ class MainWindow(QMainWindow):
         if not self._opening:
             self._opening = True
             self.start_screen.status.setText(message)
-            self.opener.run(lambda: Project.open(find()), self.show_project)
+            self.opener.run(
+                lambda: Project.open(find()), self.show_project, handlers={DamagedBook: self.offer_backup}
+            )
+
+    def offer_backup(self, damage: DamagedBook) -> None:
+        def restore(offer: Offer) -> None:
+            self.close_book()
+            self.opener.run(offer.restore, lambda _: self.open_book(offer.book))
+
+        def show(offer: Offer | None) -> None:
+            self._opening = False
+            self.start_screen.status.clear()
+            if offer:
+                ask(self, f"{damage}\n\n{offer.text}", "Restore the backup", lambda: restore(offer))
+            else:
+                tell(self, f"{damage}\n\nThere is no backup of it on this computer.")
+
+        self.opener.run(lambda: find_backup(damage.path), show)
 
     def _could_not_open(self, error: str) -> None:
         self._opening = False
@@ -92,6 +108,7 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self.workspace)
         self._pages.setCurrentWidget(self.workspace)
         self.menus.attach(self.workspace)
+        self.workspace.backup_wanted.connect(self.offer_backup)
         self.workspace.grid.setFocus()
         self.menus.refresh()
         self.setWindowTitle(
@@ -129,5 +146,5 @@ class MainWindow(QMainWindow):
         set_preference("geometry", bytes(self.saveGeometry().toBase64().data()).decode())
         self.hide()
         self._shut_book()
-        self.opener.close()
+        self.opener.close(0)
         super().closeEvent(event)

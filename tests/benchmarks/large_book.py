@@ -19,12 +19,12 @@ import numpy as np
 from PIL import Image, ImageChops
 
 from curator.book.locations import RESOURCES
-from curator.project import Project
-from curator.project.state import Topic
+from curator.project import Command, Project, commands
+from curator.project.taste.ranked import roster_of
 from curator.scoring.embedding import WIDTH
 from curator.scoring.jobs import ScorerSpec
 from curator.scoring.scorers import scorer_key
-from curator.storage import scores, settings
+from curator.storage import scores
 
 HOME = Path(tempfile.gettempdir()) / "curator-benchmark"
 SIZES = (5_000, 50_000)
@@ -124,12 +124,13 @@ def _copy(source, target):
 def _score_and_pick(project):
     book, chance = project.book, np.random.default_rng(0)
     taste, picks = chance.normal(1, 0.8, len(book.categories)), []
-    with book.writing():
+
+    def score(draft):
         scorer = scores.write_scorer(book.db, scorer_key(ScorerSpec()), "SmolVLM 500M", asdict(ScorerSpec()))
-        settings.write(book.db, "scorer", scorer)
+        draft.configure(scorer=scorer)
         for paragraph in book.paragraphs[: CROWDED + PICKS + 50]:
             images, keys = (
-                project.sheets.contents(paragraph.id).images.tolist(),
+                roster_of(book, paragraph.id).images.tolist(),
                 book.question_keys(paragraph.id),
             )
             values = chance.normal(5.5, 1.2, (len(images), len(keys)))
@@ -142,10 +143,11 @@ def _score_and_pick(project):
             if CROWDED < paragraph.number <= CROWDED + PICKS:
                 liking = values @ taste * 0.3 + chance.gumbel(size=len(images))
                 picks.append((paragraph.id, [images[liking.argmax()]], images))
-    book.changed(Topic.EVERYTHING)
+
+    project.submit(Command("Score", score))
     for pick in picks:
-        project.voting.pick(*pick)
-    project.learning.current()
+        project.submit(commands.pick(*pick))
+    project.store_taste()
 
 
 if __name__ == "__main__":

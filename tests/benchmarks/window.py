@@ -20,7 +20,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from curator.book.locations import models_folder
-from curator.project.scoring_service import Phase
+from curator.project import Phase
 from curator.scoring.catalog import DEFAULT_MODEL
 from curator.scoring.download import install_model
 from curator.ui.app import prepare
@@ -122,7 +122,7 @@ def clicks(desk):
         title = f"Paragraph {number}"
         turns += time_to_paint(
             lambda: desk.press("PgDown", settle=False),
-            lambda title=title: desk.stage.title.text() == title and grid.has_all_pictures(),
+            lambda title=title: desk.image_pane.title.text() == title and grid.has_all_pictures(),
         )
         pause(THINKING_SECONDS)
     desk.press("PgDown")
@@ -151,7 +151,7 @@ def browse(desk):
         while seen < BROWSED and number < len(desk.session.book.paragraphs):
             number += 1
             desk.session.go_to(number)
-            wait_until(lambda: desk.stage.is_current and grid.has_all_pictures())
+            wait_until(lambda: desk.image_pane.is_current and grid.has_all_pictures())
             while bar.value() < bar.maximum():
                 bar.setValue(bar.value() + bar.pageStep())
                 wait_until(grid.has_all_pictures)

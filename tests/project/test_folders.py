@@ -8,9 +8,9 @@ import pytest
 from curator.book.errors import Cancelled, CuratorError
 from curator.book.progress import no_progress
 from curator.images import scan
-from curator.project import Project, scanning
-from curator.project.folders import locate_folder
-from curator.project.watching import RESCAN_SECONDS, FolderWatcher
+from curator.project import FolderWatcher, Project, commands
+from curator.project.ingest import scan as scanning
+from curator.project.ingest.watch import RESCAN_SECONDS
 from tests.support.books import candidate, figures, material, picks, picture, placement
 
 
@@ -57,7 +57,7 @@ def test_the_watcher_misses_no_file_saved_right_after_a_scan(project, images):
             picture(images / "5/a.png", 1)
         reports.put(report)
 
-    watcher = FolderWatcher(project.book, project.scanner, no_progress, scanned)
+    watcher = FolderWatcher(project.scanner, no_progress, scanned)
     watcher.start()
     try:
         while not reports.get(timeout=RESCAN_SECONDS * 0.8).placed:
@@ -69,7 +69,7 @@ def test_the_watcher_misses_no_file_saved_right_after_a_scan(project, images):
 
 def test_the_watcher_notices_a_drive_that_comes_back(project, images, tmp_path):
     reports, away = queue.SimpleQueue(), images.rename(tmp_path / "away")
-    watcher = FolderWatcher(project.book, project.scanner, no_progress, reports.put)
+    watcher = FolderWatcher(project.scanner, no_progress, reports.put)
     watcher.start()
     try:
         assert reports.get(timeout=RESCAN_SECONDS).missing == 12
@@ -163,8 +163,10 @@ def test_a_missing_drive_deletes_nothing(scored, images, tmp_path, way_back):
         away.rename(images)
     elif way_back == "located":
         with pytest.raises(CuratorError, match="holds none"):
-            locate_folder(scored.book, images, picture(tmp_path / "namesakes/1/a.png", 1).parents[1])
-        locate_folder(scored.book, images, away)
+            scored.submit(
+                commands.locate_folder(images, picture(tmp_path / "namesakes/1/a.png", 1).parents[1])
+            )
+        scored.submit(commands.locate_folder(images, away))
     else:
         assert scored.add_folder(away) == [f"Found the missing folder {images} at {away}."]
     assert scored.import_images() == []
@@ -182,3 +184,34 @@ def test_too_many_images_are_refused_before_anything_is_stored(project, tmp_path
     with pytest.raises(CuratorError, match="more than 13 images"):
         Project.create(tmp_path / "large.curator", story, tmp_path)
     assert not list(tmp_path.glob("*large*"))
+
+
+@pytest.mark.parametrize("decoy", [False, True])
+def test_a_folder_that_stays_behind_is_found_after_the_book_moves(tmp_path, decoy):
+    story, images = material(tmp_path)
+    with Project.create(tmp_path / "books/b.curator", story, images) as project:
+        project.import_images()
+        project.pick(1, "a.png")
+    (tmp_path / "far/away").mkdir(parents=True)
+    if decoy:  # where the relative path now leads
+        picture(tmp_path / "far/images/1/a.png", 1)
+    with Project.open(project.path.rename(tmp_path / "far/away/b.curator")) as moved:
+        assert (moved.import_images(), moved.book.story_file) == ([], story)
+        assert candidate(moved, 1, "1/a.png").path == images / "1/a.png"
+
+
+def test_a_drive_that_goes_during_an_import_is_told_and_blames_no_file(tmp_path):
+    story, images = material(tmp_path, [f"1/{index}x.png" for index in range(20)])
+
+    def unplug(stage, done, total):
+        if done and images.exists():
+            images.rename(tmp_path / "away")
+
+    with Project.create(tmp_path / "b.curator", story, images) as project:
+        assert project.import_images(unplug) == [
+            "Matched 12 images: 12 by folder.",
+            "Not imported: 8 files went away during the import.",
+            f"The image folder {images} is missing.",
+        ]
+        (tmp_path / "away").rename(images)
+        assert project.import_images() == ["Matched 8 images: 8 by folder."]

@@ -5,14 +5,15 @@ from PIL import Image, PngImagePlugin
 
 from curator.book.errors import CuratorError
 from curator.formats.names import MatchRule
-from curator.project import Project
-from curator.project.placing import preview
+from curator.project import Project, commands, preview
 from curator.storage import candidates, files
 from tests.support.books import TEXTS, candidate, material, picks, picture, placement, table
 
 
 def tray(project):
-    return {each.filename: each for each in candidates.read_unassigned(project.book.db)}
+    return {
+        each.filename: each for each in candidates.read_unassigned(project.book.db, project.book.folder_paths)
+    }
 
 
 def with_prompt(path, prompt):
@@ -79,9 +80,9 @@ def test_two_folders_may_hold_the_same_name(make, tmp_path):
 def test_moving_and_copying_can_be_undone_and_outlast_a_scan(make, images):
     project = make(["1/a.png", "1/b.png", "cat.png"])
     before, second = placement(project), project.book.numbered(2).id
-    project.arranging.move([tray(project)["cat.png"]], second)
-    project.arranging.copy([candidate(project, 1, "1/a.png")], second)
-    project.arranging.move([candidate(project, 1, "1/b.png")], None)
+    project.submit(commands.move([tray(project)["cat.png"]], second))
+    project.submit(commands.copy([candidate(project, 1, "1/a.png")], second))
+    project.submit(commands.move([candidate(project, 1, "1/b.png")], None))
     picture(images / "3/new.png", 1)
     project.import_images()
     assert placement(project) == {1: {"1/a.png"}, 2: {"1/a.png", "cat.png"}, 3: {"3/new.png"}}
@@ -94,7 +95,7 @@ def test_moving_and_copying_can_be_undone_and_outlast_a_scan(make, images):
 def test_a_winner_cannot_be_moved_away(project):
     project.pick(1, "a.png")
     with pytest.raises(CuratorError, match="pick"):
-        project.arranging.move([candidate(project, 1, "1/a.png")], None)
+        project.submit(commands.move([candidate(project, 1, "1/a.png")], None))
 
 
 def test_a_wrong_offset_can_be_put_right_and_back(make, images):
@@ -111,15 +112,18 @@ def test_a_wrong_offset_can_be_put_right_and_back(make, images):
 def test_rematching_keeps_votes_and_moves_made_by_hand(make, images):
     project = make(["1/a.png", "1/b.png", "3/a.png", "3/b.png", "cat.png"])
     project.pick(1, "a.png")
-    project.arranging.move(
-        [candidate(project, 3, "3/a.png"), tray(project)["cat.png"]], project.book.numbered(6).id
+    project.submit(
+        commands.move(
+            [candidate(project, 3, "3/a.png"), tray(project)["cat.png"]], project.book.numbered(6).id
+        )
     )
     project.add_folder(images, rule=MatchRule(offset=1))
     voted = {"1/a.png", "1/b.png"}
     expected = {1: voted, 2: voted, 4: {"3/b.png"}, 6: {"3/a.png", "cat.png"}}
     assert placement(project) == expected
+    assert picks(project) == [(1, "1/a.png")]
     project.undo()
-    assert (placement(project), picks(project)) == (expected, [(1, "1/a.png")])
+    assert placement(project) == {1: voted, 2: voted, 3: {"3/a.png"}, 4: {"3/b.png"}}
 
 
 def test_a_new_offset_takes_the_manifest_and_its_picks_along(make, tmp_path, images):
@@ -213,3 +217,55 @@ def test_an_earlier_pick_is_adopted_once_and_never_over_the_users_own(make, imag
     picture(images / "ch1-2.5-nocrop-0002.jpg", 2)
     assert "Kept this book's own pick over an earlier one in 1 paragraph." in project.import_images()
     assert picks(project) == [(2, "2/a.png")]
+
+
+@pytest.fixture
+def two_runs(make, tmp_path):
+    project = make(["1/a.png", "1/b.png"])
+    project.add_folder(picture(tmp_path / "run2/1/a.png", 1).parents[1])
+    project.import_images()
+    return project
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("run2/1/a.png", "run2"),
+        ("RUN2\\1\\A.png", "run2"),
+        ("{home}/run2/1/a.png", "run2"),
+        ("D:/old disk/run2/1/a.png", "run2"),
+        ("images/1/a.png", "images"),
+    ],
+)
+def test_a_path_means_its_own_folders_file(two_runs, tmp_path, written, meant):
+    two_runs.pick(1, written.format(home=tmp_path))
+    two_runs.export(tmp_path / "out")
+    assert (tmp_path / "out/ch01-001-winner-0001.png").read_bytes() == (
+        tmp_path / meant / "1/a.png"
+    ).read_bytes()
+
+
+@pytest.mark.parametrize("written", ["1/a.png", "a.png", "elsewhere/1/a.png"])
+def test_a_name_that_two_folders_hold_is_not_guessed(two_runs, written):
+    with pytest.raises(CuratorError, match=r"could be images/1/a\.png or run2/1/a\.png"):
+        two_runs.pick(1, written)
+
+
+@pytest.mark.parametrize("written", ["run2/1/b.png", "run3/1/b.png"])
+def test_another_folders_path_is_not_taken_for_this_ones_file(two_runs, tmp_path, written):
+    picture(tmp_path / "run3/1/b.png", 2)
+    with pytest.raises(CuratorError, match="unknown image"):
+        two_runs.pick(1, written)
+
+
+def test_a_table_that_names_one_namesake_by_its_content_means_the_other_by_the_plain_name(two_runs, tmp_path):
+    second = candidate(two_runs, 1, "run2/1/a.png").content_name
+    two_runs.import_scores(table(tmp_path / "s.csv", "paragraph,filename,A", "1,1/a.png,1", f"1,{second},9"))
+    scores = {row["filename"]: row["scores"]["A"] for row in two_runs.rank(1)}
+    assert scores == {"images/1/a.png": 1, "run2/1/a.png": 9, "1/b.png": None}
+
+
+def test_a_backtracking_pattern_is_not_stored(project, images):
+    with pytest.raises(CuratorError, match="takes too long"):
+        project.add_folder(images, rule=MatchRule(r"(\w+_?)+_p(?P<paragraph>\d+)"))
+    assert project.refresh().folders[0].rule["pattern"] == ""

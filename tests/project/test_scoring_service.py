@@ -7,13 +7,13 @@ import pytest
 
 from curator.book.errors import CuratorError
 from curator.book.rubric import Category, Rubric
-from curator.project import Project
-from curator.project.scoring_service import Phase, ScoringService
-from curator.scoring.jobs import ImageSetAside, ScorerSpec
+from curator.project import Phase, Project, ScoringService
+from curator.scoring.jobs import ImageSetAside, Result, ScorerSpec
 from tests.support.books import (
     PATIENCE_SECONDS,
     TEXTS,
     candidate,
+    curator,
     figures,
     picture,
     scores_table,
@@ -25,7 +25,7 @@ from tests.support.books import (
 def running(project, focus=0):
     """Yields the service, and a function that waits for a status."""
     statuses = queue.SimpleQueue()
-    service = ScoringService(project.book, ScorerSpec(), statuses.put)
+    service = ScoringService(project.writer, ScorerSpec(), statuses.put)
     service.focus = focus
 
     def reach(phase, done=None):
@@ -83,7 +83,7 @@ def test_a_failing_scorer_loses_nothing_and_a_restart_repeats_nothing(project, s
 
 def test_only_changed_questions_are_asked_again(project, scorer):
     project.score()
-    first, second, _, *rest = project.book.rubric.categories
+    first, second, _, *rest = project.book.settings.rubric.categories
     reworded, added = replace(second, question="Is it lyrical?"), Category("Gloom", "Is it gloomy?")
     project.set_rubric(Rubric("Edited", (*rest, added, reworded, replace(first, name="Craft"))))
     scorer.jobs.clear()
@@ -94,9 +94,7 @@ def test_only_changed_questions_are_asked_again(project, scorer):
 
 def test_an_edited_paragraph_rescores_only_what_reads_it(project, scorer, tmp_path):
     project.score()
-    project.story_editing.reload(
-        write_story(tmp_path / "story.md", [*TEXTS[:2], f"{TEXTS[2]} More.", *TEXTS[3:]])
-    )
+    project.reload_story(write_story(tmp_path / "story.md", [*TEXTS[:2], f"{TEXTS[2]} More.", *TEXTS[3:]]))
     scorer.jobs.clear()
     project.score()
     assert [job.path.parent.name for job in scorer.jobs] == ["3"] * 3
@@ -109,7 +107,7 @@ def test_a_shared_image_is_asked_each_question_once(make, scorer, images, method
     shutil.copytree(images / "1", images / "4")
     project.import_images()
     project.score(ScorerSpec(method=method))
-    categories = project.book.rubric.categories
+    categories = project.book.settings.rubric.categories
     asks = [ask for job in scorer.jobs for ask in job.asks]
     assert len(asks) == len(set(asks)) == len(categories) + sum(each.reads_passage for each in categories)
     assert (len(scorer.jobs), count_scored(project)) == (jobs, 2)
@@ -172,3 +170,23 @@ def test_scoring_carries_on_with_the_books_model_but_never_with_its_server(proje
     project.score(ScorerSpec("", servers=("http://127.0.0.1:8080",)))
     with pytest.raises(CuratorError, match="Name a server"):
         project.score()
+
+
+@pytest.mark.parametrize("fault", [CuratorError("Out of memory."), ImageSetAside("it sent a web page"), None])
+def test_a_scorer_that_gives_no_score_displaces_nothing(scored, scorer, monkeypatch, fault):
+    before, scorer.fault = figures(scored), lambda job: fault
+    with monkeypatch.context() as patch:
+        patch.setattr("tests.support.books.Result", lambda scores: Result((None,) * len(scores)))
+        with pytest.raises(CuratorError, match=r"Out of memory|gave no score"):
+            scored.score()
+    assert figures(scored) == before
+    scorer.fault = lambda job: None
+    assert (scored.score().scored, len(scored.book.categories)) == (12, 10)
+
+
+def test_the_count_is_true_when_the_drive_goes_in_mid_run(project, scorer, images, tmp_path, monkeypatch):
+    scorer.fault = lambda job: len(scorer.jobs) == 6 and images.rename(tmp_path / "away") and None
+    monkeypatch.setattr("curator.cli.scoring._install", lambda *_: None)
+    said = curator("score", project.path).err
+    assert "5 of 12 images scored" in said and "7 files went missing" in said
+    assert count_scored(project) == 5

@@ -1,9 +1,25 @@
-from curator.project import Project
-from tests.support.books import TEXTS, candidate, figures, material, picks, placement, write_story
+import pytest
+
+from curator.book.errors import Unconfirmed
+from curator.book.story import Status
+from curator.project import Project, commands, overview_of
+from tests.support.books import (
+    TEXTS,
+    candidate,
+    curator,
+    figures,
+    material,
+    picks,
+    picture,
+    placement,
+    table,
+    write_story,
+)
+from tests.support.stories import prose
 
 
 def reload(project, texts):
-    return project.story_editing.reload(write_story(project.path.with_name("edited.md"), texts))
+    return project.reload_story(write_story(project.path.with_name("edited.md"), texts))
 
 
 def test_picks_and_imported_scores_stay_with_their_paragraphs(scored):
@@ -27,14 +43,14 @@ def test_a_pick_whose_paragraph_is_cut_is_kept_shown_and_returns(scored, tmp_pat
 
 def test_an_unplaced_pick_can_be_given_a_paragraph(project):
     project.pick(2, "a.png")
-    project.arranging.set_alt_text(candidate(project, 2, "2/a.png"), "A gate")
+    project.submit(commands.set_alt_text(candidate(project, 2, "2/a.png"), "A gate"))
     reload(project, TEXTS[:1] + TEXTS[2:])
-    [lost] = project.story_editing.unplaced()
-    project.story_editing.attach(lost.id, project.book.numbered(5).id)
-    assert (picks(project), project.story_editing.unplaced()) == ([(5, "2/a.png")], [])
+    [lost] = overview_of(project.book).unplaced
+    project.submit(commands.attach(lost.id, project.book.numbered(5).id))
+    assert (picks(project), overview_of(project.book).unplaced) == ([(5, "2/a.png")], [])
     assert candidate(project, 5, "2/a.png").alt == "A gate"
     project.undo()
-    assert project.story_editing.unplaced() == [lost]
+    assert overview_of(project.book).unplaced == [lost]
 
 
 def test_images_that_waited_for_a_longer_story_are_placed(make):
@@ -52,3 +68,112 @@ def test_a_story_reloaded_during_an_import(tmp_path):
                 reload(project, TEXTS[:5])
 
         assert "  20: the story has no such paragraph" in project.import_images(progress)
+
+
+def inserted(project):
+    return reload(project, ["A new opening.", *TEXTS])
+
+
+@pytest.mark.parametrize(
+    ("there", "new", "number"),
+    [
+        ("3/a.png", "3/new.png", 4),
+        ("3/a.png", "3/upscaled/new.png", 4),
+        ("ch2/001/a.png", "ch2/001/new.png", 5),
+        ("p3_a.png", "p3_new.png", 4),
+        ("3/a.png", "second run/3/new.png", 3),
+        ("3/a.png", "2/new.png", 2),
+    ],
+)
+def test_a_new_file_joins_those_that_have_its_number(make, images, there, new, number):
+    project = make([there])
+    inserted(project)
+    picture(images / new, 1)
+    project.import_images()
+    assert new in placement(project)[number]
+
+
+def test_a_folder_keeps_its_paragraph_when_all_its_files_are_made_anew(project, images):
+    inserted(project)
+    for seed, path in enumerate(sorted(images.glob("3/*"))):
+        picture(path, seed)
+    assert project.import_images() == ["Matched 3 images: 3 by their number before the story was edited."]
+    assert placement(project)[4] == {"3/a.png", "3/b.png", "3/c.png"}
+
+
+def test_folders_renamed_to_the_new_numbers_stay_with_their_paragraphs(project, images):
+    inserted(project)
+    for number in (4, 3, 2, 1):
+        (images / str(number)).rename(images / str(number + 1))
+    project.import_images()
+    picture(images / "3/new.png", 1)
+    project.import_images()
+    assert placement(project)[3] == {"3/a.png", "3/b.png", "3/c.png", "3/new.png"}
+
+
+def test_a_file_renamed_to_another_number_goes_there(make, images):
+    project = make(["p1_a.png", "p1_b.png", "p2_a.png"])
+    (images / "p1_b.png").rename(images / "p5_b.png")
+    (images / "p2_a.png").rename(images / "p2_best.png")
+    project.import_images()
+    assert placement(project) == {1: {"p1_a.png"}, 2: {"p2_best.png"}, 5: {"p5_b.png"}}
+
+
+@pytest.mark.parametrize("texts", [["A new opening.", *TEXTS], TEXTS[1:4], [*TEXTS[3:], *TEXTS[:3]]])
+def test_tables_written_earlier_follow_their_paragraphs(scored, make, tmp_path, texts):
+    for number in (2, 4):
+        scored.pick(number, "b.png")
+    scored.export(tmp_path / "out")
+    other = make(name="other.curator")
+    for project in (scored, other):
+        reload(project, texts)
+    assert "before the story was edited" in other.import_scores(tmp_path / "out/scores.csv")[-1]
+    other.import_votes(tmp_path / "out/votes.csv")
+    assert figures(other) == figures(scored)
+
+
+def test_a_table_whose_numbers_could_be_old_or_new_is_not_guessed_at(project, tmp_path):
+    inserted(project)
+    scores = table(tmp_path / "s.csv", "paragraph,filename,Action", "3,a.png,9")
+    refused = curator("import", project.path, "--scores", scores)
+    assert (refused.code, "story has been edited" in refused.err, "--yes" in refused.err) == (1, True, True)
+    project.import_scores(scores, confirmed=True)
+    assert [(row["paragraph"], row["filename"]) for row in project.rank() if row["scores"]["Action"]] == [
+        (3, "2/a.png")
+    ]
+
+
+@pytest.mark.parametrize("wrong", [prose(20)[10:], ["“Yes.”", *prose(20)[10:]], [TEXTS[0], "“Yes.”", "No."]])
+@pytest.mark.parametrize("way_back", ["reload", "undo", "reload, edited"])
+def test_the_wrong_story_and_then_the_right_one_restores_everything(make, tmp_path, images, wrong, way_back):
+    right = [TEXTS[0], "“Yes.”", TEXTS[1], "“Yes.”", TEXTS[2], TEXTS[3]]
+    project = make([])
+    project.reload_story(write_story(tmp_path / "story.md", right), confirmed=True)
+    material(tmp_path / "more", [f"{number}/{letter}.png" for number in (1, 2, 3, 4, 9) for letter in "ab"])
+    project.add_folder(tmp_path / "more/images")
+    project.import_images()
+    project.pick(2, "a.png")
+    project.pick(4, "b.png")
+    project.mark(6, Status.NEEDS_CANDIDATES)
+    before, other = figures(project), write_story(tmp_path / "other.md", wrong)
+    with pytest.raises(Unconfirmed, match="may be another story"):
+        project.reload_story(other)
+    assert figures(project) == before
+    project.reload_story(other, confirmed=True)
+    if way_back == "undo":
+        assert project.undo() == "Undid: reload the story."
+    else:
+        reload(project, [*right[:2], right[2] + " More." * ("edited" in way_back), *right[3:]])
+    assert figures(project) == before
+    assert [row["paragraph"] for row in project.paragraphs(Status.NEEDS_CANDIDATES)] == [6]
+
+
+def test_a_reload_can_be_undone_and_redone(project):
+    project.pick(2, "a.png")
+    before = project.book.story
+    inserted(project)
+    after = project.book.story
+    project.undo()
+    assert (project.book.story, picks(project)) == (before, [(2, "2/a.png")])
+    project.redo()
+    assert (project.book.story, picks(project)) == (after, [(3, "2/a.png")])

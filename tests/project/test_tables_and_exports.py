@@ -7,6 +7,8 @@ from pypdf import PdfReader
 from curator.book.errors import Cancelled, CuratorError
 from curator.book.story import Status
 from curator.formats.tables import UnnamedScores
+from curator.project import commands
+from curator.project.taste.fit import choices_of
 from tests.support.books import candidate, figures, ids, picks, scores_table, table, vote_in_every_way
 
 
@@ -65,30 +67,29 @@ def test_exported_tables_read_back_the_same(make, tmp_path):
     project.export(out := tmp_path / "out")
     assert "'=p4.png" in (out / "votes.csv").read_text("utf-8")
     other = make([], name="other.curator")
-    assert other.import_scores(out / "scores.csv") == ["Imported scores for 10 images in 2 categories."]
+    assert other.import_scores(out / "scores.csv") == ["Imported scores for 6 images in 2 categories."]
     other.import_votes(out / "votes.csv")
     assert figures(other) == figures(project)
 
 
 def test_exported_winners_are_untouched_and_start_the_next_book(project, make, tmp_path, images):
     project.pick(4, "b.png")
-    project.arranging.set_crop(candidate(project, 4, "4/b.png"), (0, 0, 0.5, 1))
+    project.submit(commands.set_crop(candidate(project, 4, "4/b.png"), (0, 0, 0.5, 1)))
     project.export(tmp_path / "next/images")
     assert (tmp_path / "next/images/ch02-001-winner-0004.png").read_bytes() == (
         images / "4/b.png"
     ).read_bytes()
     following = make([], tmp_path / "next")
     assert picks(following) == [(4, "ch02-001-winner-0004.png")]
-    assert (len(following.rank(4)), following.learning.choices()) == (2, [])  # its own crop is no loser
+    assert (len(following.rank(4)), choices_of(following.book)) == (2, [])  # its own crop is no loser
 
 
 def test_each_kind_of_book_has_the_owners_picks(project, tmp_path):
     project.pick(1, "a.png", "b.png")
-    project.arranging.set_alt_text(candidate(project, 1, "1/a.png"), "A <gate>")
-    project.arranging.set_crop(candidate(project, 1, "1/a.png"), (0, 0, 0.5, 1))
-    project.voting.set_status(project.book.numbered(3).id, Status.NO_PICTURE)
-    project.voting.switch_reviewer("Guest")
-    project.pick(2, "a.png")
+    project.submit(commands.set_alt_text(candidate(project, 1, "1/a.png"), "A <gate>"))
+    project.submit(commands.set_crop(candidate(project, 1, "1/a.png"), (0, 0, 0.5, 1)))
+    project.submit(commands.set_status(project.book.numbered(3).id, Status.NO_PICTURE))
+    project.pick(2, "a.png", reviewer="Guest")
     for suffix in ("html", "epub", "pdf"):
         assert project.export(out := tmp_path / f"book.{suffix}") == [
             f"Exported 2 picks to {out}.",
@@ -105,7 +106,7 @@ def test_each_kind_of_book_has_the_owners_picks(project, tmp_path):
 
 def test_a_draft_has_the_best_unrejected_stand_ins_and_learns_nothing(scored, tmp_path, images):
     paragraph, *seen = ids(scored, 2)
-    scored.voting.toggle_reject(paragraph, seen[2:], seen[2:])
+    scored.submit(commands.toggle_reject(paragraph, seen[2:], seen[2:]))
     before = figures(scored)
     assert "0 picks and 4 stand-ins" in scored.export(out := tmp_path / "draft", draft=True)[0]
     assert (out / "ch01-001-stand-in-0001.png").read_bytes() == (images / "1/c.png").read_bytes()
@@ -151,3 +152,20 @@ def test_a_name_is_found_with_other_accents_and_spaces(make):
     project = make(["1/caf\u00e9 a.png", "1/b.png"])
     project.pick(1, "cafe\u0301\u00a0a.png")
     assert [row["picked"] for row in project.rank(1)] == [True, False]
+
+
+@pytest.mark.parametrize("name", ["book.curator", "story.md", "images/1/a.png", "theirs.csv"])
+def test_exported_votes_replace_only_exported_votes(project, tmp_path, name):
+    table(
+        tmp_path / "theirs.csv",
+        "reviewer,ballot,kind,paragraph,filename,value,category",
+        "bo,1,pick,1,a.png,1,",
+    )
+    before = (tmp_path / name).read_bytes()
+    with pytest.raises(CuratorError, match="in the way"):
+        project.export_votes(tmp_path / name)
+    assert (tmp_path / name).read_bytes() == before
+    project.export_votes(tmp_path / "ours.csv")
+    project.pick(1, "a.png")
+    project.export_votes(tmp_path / "ours.csv")
+    assert "1/a.png" in (tmp_path / "ours.csv").read_text()

@@ -2,13 +2,13 @@ import os
 import shutil
 import sqlite3
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 
 from curator.book.errors import CuratorError
 from curator.project import Project
-from curator.storage import schema
+from curator.storage.database import address_of
 from tests.support.books import figures, new_book, picks, unprivileged_folder
 
 
@@ -55,9 +55,9 @@ def test_a_copy_of_the_one_file_has_every_pick_while_the_book_is_open(path):
 
 
 def test_a_new_book_does_not_inherit_the_log_of_a_deleted_one(path):
-    log = Path(f"{path}-wal")
-    with Project.open(path) as project:
-        project.pick(2, "b.png")
+    log = Path(f"{path}-journal")
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript("PRAGMA synchronous = OFF; BEGIN; DELETE FROM ballots")
         left_by_a_kill = log.read_bytes()
     path.unlink()
     log.write_bytes(left_by_a_kill)
@@ -93,30 +93,29 @@ def test_a_full_disk_gives_a_message_and_no_pick(path):
                 project.pick(2, "b.png")
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-        assert (figures(project), project.history.undoable) == (before, [])
+        assert (figures(project), project.undo()) == (before, "There is nothing to undo.")
         project.pick(2, "c.png")
         assert picks(project) == [(1, "1/a.png"), (2, "2/c.png")]
         assert figures(project) != before
 
 
-def test_migrations_run_after_a_backup(path, monkeypatch):
-    version = schema.format_version()
-    steps = [("CREATE TABLE notes (text)",), ("INSERT INTO notes VALUES ('kept')",)]
-    monkeypatch.setattr(schema, "MIGRATIONS", schema.MIGRATIONS + steps)
-    for _ in range(2):
-        with Project.open(path) as project:
-            assert picks(project) == [(1, "1/a.png")]
-    assert execute(path, "SELECT * FROM notes, pragma_user_version") == [("kept", version + 2)]
-    monkeypatch.undo()
-    with Project.open(f"{path}.format-{version}.backup") as backup:
-        assert picks(backup) == [(1, "1/a.png")]
+def test_a_disk_with_no_room_is_named_and_the_book_can_be_exported_elsewhere(path, tmp_path, monkeypatch):
+    connect = sqlite3.connect
 
+    def with_no_room(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.execute("PRAGMA max_page_count = 1")  # SQLite then answers as a full disk does
+        return connection
 
-def test_a_failed_migration_changes_nothing(path, monkeypatch):
-    before = path.read_bytes()
-    monkeypatch.setattr(
-        schema, "MIGRATIONS", [*schema.MIGRATIONS, ("DELETE FROM ballots",), ("DROP TABLE none",)]
+    monkeypatch.setattr(sqlite3, "connect", with_no_room)
+    with Project.open(path) as project:
+        notices = project.export(tmp_path / "out.html", title="Long " * 9000)
+    assert notices[0].startswith("Exported 1 pick") and notices[-1].endswith(
+        f"the disk that holds {path} is full."
     )
-    with pytest.raises(CuratorError, match="no such table"):
-        Project.open(path)
-    assert path.read_bytes() == before
+    assert "<title>Long Long" in (tmp_path / "out.html").read_text("utf-8")
+
+
+def test_a_path_on_a_server_is_an_address_that_sqlite_takes():
+    address = address_of(PureWindowsPath(r"\\nas\books\my book.curator"))
+    assert address == "file:////nas/books/my%20book.curator?mode=rw"

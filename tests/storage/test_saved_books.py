@@ -2,12 +2,17 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from curator.project import Project, tables
-from curator.storage import candidates, schema
+from curator.book.errors import CuratorError, DamagedBook
+from curator.project import Project, overview_of, read_profile, rows
+from curator.project.taste.ranked import roster_features, roster_of
+from curator.storage import candidates, migration, schema
+from tests.support.books import new_book, picks, swap_in, unprivileged_folder
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 KEPT_IN_RANK = ("paragraph", "filename", "picked", "scores", "elo", "borda", "polarization")
@@ -19,20 +24,22 @@ def facts(project):
     return {
         "story": [book.story.title, *(chapter.title for chapter in book.chapters)],
         "paragraphs": [[each.chapter, each.runs(), each.status, each.trains] for each in book.paragraphs],
-        "rubric": [[each.name, each.question, each.reads_passage] for each in book.rubric.categories],
-        "scorers": [[each.label, each.id == book.scorer_id] for each in book.scorers],
-        "options": [project.learning.pinned, sorted(project.learning.off), project.sheets.blend],
-        "reviewers": tables.reviewer_rows(book),
-        "votes": [list(row.values()) for row in tables.vote_rows(book)],
+        "rubric": [
+            [each.name, each.question, each.reads_passage] for each in book.settings.rubric.categories
+        ],
+        "scorers": [[each.label, each.id == book.settings.scorer] for each in book.scorers],
+        "options": [book.settings.pinned, book.settings.off, book.settings.blend],
+        "reviewers": rows.reviewer_rows(book),
+        "votes": [list(row.values()) for row in rows.vote_rows(book)],
         "ranked": sorted([row[column] for column in KEPT_IN_RANK] for row in project.rank()),
         "marks": [
             [each.filename, each.present, each.shortlisted, each.alt, each.crop]
             for paragraph in book.paragraphs
-            for each in candidates.read(book.db, paragraph.id)
+            for each in roster_of(book, paragraph.id).candidates
         ],
-        "embeddings": project.sheets.contents(book.paragraphs[0].id).features.embedding[:, :3].tolist(),
-        "unassigned": [each.filename for each in candidates.read_unassigned(book.db)],
-        "unplaced": [each.text for each in project.story_editing.unplaced()],
+        "embeddings": roster_features(book, book.paragraphs[0].id)[1].embedding[:, :3].tolist(),
+        "unassigned": [each.filename for each in candidates.read_unassigned(book.db, book.folder_paths)],
+        "unplaced": [each.text for each in overview_of(book).unplaced],
     }
 
 
@@ -40,7 +47,7 @@ def rounded(text):
     return json.loads(text, parse_float=lambda number: round(float(number), 8))
 
 
-@pytest.mark.parametrize("version", range(1, schema.format_version() + 1))
+@pytest.mark.parametrize("version", range(1, schema.FORMAT + 1))
 def test_a_book_of_each_format_opens_whole(tmp_path, version):
     folder = shutil.copytree(FIXTURES / f"format-{version}", tmp_path / "saved")
     with Project.open(folder / "book.curator") as project:
@@ -48,3 +55,104 @@ def test_a_book_of_each_format_opens_whole(tmp_path, version):
         assert rounded(json.dumps(facts(project))) == rounded((folder / "facts.json").read_bytes())
         assert project.export(tmp_path / "book.epub")[0].startswith("Exported 2 picks")
         project.pick(2, "b.png")
+
+
+@pytest.fixture
+def old(tmp_path):
+    return shutil.copytree(FIXTURES / "format-1", tmp_path / "old") / "book.curator"
+
+
+def schema_of(path):
+    with closing(sqlite3.connect(path)) as connection:
+        names = connection.execute(
+            "SELECT type, name FROM sqlite_master WHERE name NOT LIKE 'sqlite%' ORDER BY name"
+        ).fetchall()
+        columns = [connection.execute(f"PRAGMA table_info({name})").fetchall() for _, name in names]
+        return (
+            names,
+            columns,
+            connection.execute("SELECT * FROM pragma_user_version, pragma_journal_mode").fetchall(),
+        )
+
+
+def test_an_upgraded_book_is_like_a_new_one_and_its_old_form_is_kept(old, tmp_path):
+    before, taken = schema_of(old), old.with_name("book.curator.format-1.backup")
+    taken.write_text("somebody's")
+    for _ in range(2):
+        Project.open(old).close()
+    new_book(tmp_path).close()
+    assert schema_of(old) == schema_of(tmp_path / "book.curator")
+    [backup] = set(old.parent.glob("*.backup")) - {taken}
+    assert (schema_of(backup), taken.read_text()) == (before, "somebody's")
+
+
+def test_a_failed_upgrade_changes_nothing(old, monkeypatch):
+    monkeypatch.setattr(migration, "_COPIES", f"{migration._COPIES};\nDROP TABLE none")
+    with pytest.raises(CuratorError, match="no such table"):
+        Project.open(old)
+    monkeypatch.undo()
+    with Project.open(old) as project:
+        assert rounded(json.dumps(facts(project))) == rounded(old.with_name("facts.json").read_bytes())
+
+
+def test_a_damaged_older_book_is_not_sealed_as_whole(old):
+    content = old.read_bytes()
+    with closing(sqlite3.connect(old)) as connection:
+        (page,) = connection.execute("SELECT rootpage FROM sqlite_master WHERE name = 'votes'").fetchone()
+    old.write_bytes(content[: page * 4096 - 64] + bytes(64) + content[page * 4096 :])
+    with pytest.raises(DamagedBook):
+        Project.open(old)
+
+
+def test_an_older_book_that_is_read_only_is_read_without_a_trace():
+    with unprivileged_folder() as (folder, as_its_owner):
+        shutil.copytree(FIXTURES / "format-1", folder, dirs_exist_ok=True)
+        path, expected = folder / "book.curator", (folder / "facts.json").read_bytes()
+        before = path.read_bytes(), set(folder.iterdir())
+        path.chmod(0o444)
+        with as_its_owner(), Project.open(path) as project:
+            assert rounded(json.dumps(facts(project))) == rounded(expected)
+            with pytest.raises(CuratorError, match="read-only"):
+                project.pick(2, "b.png")
+        assert (path.read_bytes(), set(folder.iterdir())) == before
+
+
+def test_a_pick_that_a_crash_left_in_the_older_formats_log_is_kept(old, tmp_path):
+    crashed = shutil.copytree(old.parent, tmp_path / "crashed")
+    with closing(sqlite3.connect(old, isolation_level=None)) as connection:
+        connection.execute("UPDATE votes SET value = (image = 3) WHERE ballot = 8")
+        shutil.copy(f"{old}-wal", crashed)
+    with Project.open(crashed / "book.curator") as project:
+        assert picks(project) == [(1, "1/c.png")]
+
+
+def test_a_sync_program_may_put_the_older_format_back(old):
+    content = old.read_bytes()
+    with Project.open(old) as project:
+        project.pick(2, "b.png")
+        swap_in(old, content)
+        project.pick(1, "c.png")
+    with Project.open(old) as project:
+        assert picks(project) == [(1, "1/c.png"), (2, "2/b.png")]
+
+
+def test_the_first_formats_tables_and_profile_still_load(old):
+    folder = old.parent
+    with Project.open(old) as project:
+        assert project.import_votes(folder / "votes.csv") == [
+            "Imported 0 ballots.",
+            "7 ballots had been counted before.",
+        ]
+        cast, ranked = rows.vote_rows(project.book), project.rank(1)
+    profile = read_profile(folder / "mine.curator-taste")
+    with Project.create(
+        folder / "next.curator", folder / "story.md", folder / "images", profile=profile
+    ) as following:
+        following.import_images()
+        assert following.weights()[0]["weight"] > 1.4
+        following.import_scores(folder / "scores.csv")
+        following.import_votes(folder / "votes.csv")
+        assert rows.vote_rows(following.book) == cast
+        assert {row["filename"]: row["scores"] for row in following.rank(1)} == {
+            row["filename"]: row["scores"] for row in ranked
+        }

@@ -18,7 +18,9 @@ import numpy as np
 from PIL import Image
 
 from curator.cli.app import run
-from curator.project import Project, scoring_service
+from curator.project import Project, commands
+from curator.project.jobs import service
+from curator.project.taste.ranked import roster_of
 from curator.scoring.jobs import Result
 from tests.support.stories import prose
 
@@ -57,6 +59,12 @@ def new_book(folder, names=None, name="book.curator", **options):
     return project
 
 
+def swap_in(path, content):
+    """As a sync program does: write a new file, and give it the name."""
+    path.with_name(".sync").write_bytes(content)
+    path.with_name(".sync").replace(path)
+
+
 def table(path, *lines):
     path.write_text("\n".join(lines) + "\n", "utf-8")
     return path
@@ -85,7 +93,7 @@ def figures(project):
 
 
 def candidate(project, number, filename):
-    found = project.sheets.contents(project.book.numbered(number).id).candidates
+    found = roster_of(book := project.refresh(), book.numbered(number).id).candidates
     return next(each for each in found if each.filename == filename)
 
 
@@ -99,11 +107,11 @@ def vote_in_every_way(project):
     paragraph, a, b, c = ids(project, 2)
     return [
         lambda: project.pick(1, "a.png"),
-        lambda: project.voting.duel(paragraph, b, a),
-        lambda: project.voting.duel(paragraph, a, c),
-        lambda: project.voting.rank(paragraph, [c, a], [a, b, c]),
-        lambda: project.voting.rank(paragraph, [b], [a, b, c], project.book.categories[0]),
-        lambda: project.voting.toggle_reject(paragraph, [c], [a, b, c]),
+        lambda: project.submit(commands.duel(paragraph, b, a)),
+        lambda: project.submit(commands.duel(paragraph, a, c)),
+        lambda: project.submit(commands.rank(paragraph, [c, a], [a, b, c])),
+        lambda: project.submit(commands.rank(paragraph, [b], [a, b, c], project.book.categories[0])),
+        lambda: project.submit(commands.toggle_reject(paragraph, [c], [a, b, c])),
         lambda: project.pick(1, "b.png", "c.png"),
     ]
 
@@ -167,8 +175,8 @@ class FakeScorer:
         self.jobs, self.pending = [], queue.SimpleQueue()
         self.held, self.opened, self.closed = False, 0, 0
         self.fault = lambda job: None
-        monkeypatch.setattr(scoring_service, "open_scorer", self._open)
-        monkeypatch.setattr(scoring_service, "scorer_key", lambda spec: self.key)
+        monkeypatch.setattr(service, "open_scorer", self._open)
+        monkeypatch.setattr(service, "scorer_key", lambda spec: self.key)
 
     def _open(self, spec, cancelled):
         self.opened += 1

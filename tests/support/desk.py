@@ -28,10 +28,10 @@ class Desk:
     def attend(self):
         self.wait_until(lambda: self.window.workspace is not None)
         self.workspace = self.window.workspace
-        self.session, self.grid, self.stage = (
+        self.session, self.grid, self.image_pane = (
             self.workspace.session,
             self.workspace.grid,
-            self.workspace.stage,
+            self.workspace.image_pane,
         )
         self.project, self.panel = self.session.project, self.workspace.panel
         self.session.failed.connect(self.failures.append)

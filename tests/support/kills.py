@@ -38,7 +38,7 @@ def kill_and_check(book, work, seed):
     with Project.open(book) as project:
         for reviewer, number, letter in confirmed:
             paragraph, image = ids(project, int(number), letter)
-            assert project.voting.winners(paragraph, reviewer) == [image]
+            assert project.book.winners(paragraph, reviewer) == [image]
         assert all(len(ballot.images) == 3 for ballot in project.book.ballots), "half a ballot"
         assert sum(ballot.name == "file" for ballot in project.book.ballots) % VOTERS_A_FILE == 0, (
             "half a file"
@@ -69,8 +69,7 @@ def _work(work, book, seed):
     with Project.open(book) as project:
         for turn in itertools.count():
             name, number, letter = f"r{seed}x{turn}", chance.choice(PARAGRAPHS), chance.choice("abc")
-            project.voting.switch_reviewer(name)
-            project.pick(number, f"{letter}.png")
+            project.pick(number, f"{letter}.png", reviewer=name)
             print(name, number, letter, flush=True)
             if work == "importing":
                 _import(project, name, chance.getrandbits(60))

@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 
 from curator.book.ballot import Kind
+from curator.project import Actor, commands
 from curator.ui.dialogs.reviewers import ReviewersDialog
 from curator.ui.dialogs.why import WhyDialog
 
@@ -22,7 +23,7 @@ def test_missing_signals_say_so(desk):
 
 
 def test_duels_settle_on_the_favourite_and_enter_picks_it(desk):
-    favourite, duel = desk.names()[2], desk.stage.duel
+    favourite, duel = desk.names()[2], desk.image_pane.duel
     desk.press("D")
     while not duel.is_settled:
         desk.wait_until(lambda: ready(duel))
@@ -38,8 +39,8 @@ def test_a_duel_boosts_teaches_and_can_be_undone(desk):
     desk.click(4, caption=True)
     desk.click(5, CONTROL)
     desk.press("D")
-    desk.wait_until(lambda: ready(desk.stage.duel))
-    winner = desk.stage.duel.bout.images[1].filename
+    desk.wait_until(lambda: ready(desk.image_pane.duel))
+    winner = desk.image_pane.duel.bout.images[1].filename
     assert not desk.panel.isVisible()
     desk.press("Right", "Esc")
     assert desk.grid.isVisible() and desk.panel.isVisible()
@@ -69,7 +70,7 @@ def test_a_ranking_lifts_tiles_and_the_slider_takes_the_lift_away(desk):
 
 
 def test_tiles_show_that_a_boost_moved_them(desk):
-    desk.session.act(lambda: desk.project.arranging.set_trains(desk.session.paragraph.id, False))
+    desk.session.act(commands.set_trains(desk.session.paragraph.id, False))
     desk.panel.boosts.sliders[1].setValue(100)
     before = desk.settle().names()
     desk.press("Right", "1", "Return")
@@ -80,7 +81,7 @@ def test_tiles_show_that_a_boost_moved_them(desk):
 
 def test_a_ranking_can_be_for_one_category(desk):
     desk.press("1")
-    desk.workspace.culling.ranking.category.setCurrentText("Drama")
+    desk.workspace.image_actions.ranking.category.setCurrentText("Drama")
     desk.press("Right", "2", "Return")
     (ballot,) = desk.project.book.ballots
     assert (ballot.kind, ballot.category, sorted(ballot.values)[-2:]) == (Kind.RANKING, "Drama", [1, 2])
@@ -104,6 +105,8 @@ def test_a_guest_neither_replaces_the_pick_nor_trains_until_included(desk):
     assert [tile.figure for tile in desk.settle().grid.tiles[:3]] == ["0.50", "0.50", "0.00"]
     desk.choose("Reviewers…")
     dialog = desk.dialog(ReviewersDialog)
+    assert not dialog.owner.isEnabled()
+    dialog.reviewer.setCurrentText("Me")
     dialog.guests.item(0).setCheckState(Qt.CheckState.Checked)
     dialog.buttons.buttons()[0].click()
     assert desk.settle().weights() != weights
@@ -117,8 +120,8 @@ def test_the_grid_sorts_by_a_category(desk):
 
 def test_weights_can_be_pinned_and_switched_off(desk):
     desk.click(4)
-    learning = desk.project.learning
-    desk.session.act(lambda: (learning.pin("Drama", 0.5), learning.switch("Colour", False)))
+    desk.session.act(commands.pin("Drama", 0.5))
+    desk.session.act(commands.switch("Colour", False))
     bars = {bar.name: bar for bar in desk.settle().panel.weights.bars.bars}
     assert (bars["Drama"].figure, bars["Drama"].icon, bars["Colour"].figure) == ("0.50", "pin", "off")
 
@@ -140,7 +143,7 @@ def test_why_adds_up_to_the_gap_in_learned_score(desk):
 
 
 def test_the_loupe_steps_zooms_to_real_pixels_and_keeps_its_order(desk):
-    names, panes = desk.names(), desk.stage.loupe.panes
+    names, panes = desk.names(), desk.image_pane.loupe.panes
     desk.press("Space", "Right", "Z")
     assert [image.filename for image in panes.images] == [names[1]]
     assert panes.scale == pytest.approx(1)
@@ -152,7 +155,7 @@ def test_the_loupe_steps_zooms_to_real_pixels_and_keeps_its_order(desk):
 
 def test_compared_images_zoom_and_pan_in_step(desk):
     desk.press("Shift+Right", "Shift+Right", "C", "+", "+", "+")
-    panes = desk.stage.loupe.panes
+    panes = desk.image_pane.loupe.panes
     before = [panes.target(index).topLeft() for index in range(3)]
     panes.pan(QPointF(-30, 0))
     shifts = [(panes.target(i).x() - before[i].x()) / panes.target(i).width() for i in range(3)]
@@ -170,11 +173,13 @@ def test_places_can_be_given_in_any_order(desk):
 def test_an_image_moved_away_leaves_the_loupe(desk):
     names = desk.names()
     desk.press("Space", "Del")
-    assert [image.filename for image in desk.stage.loupe.panes.images] == [names[1]]
+    assert [image.filename for image in desk.image_pane.loupe.panes.images] == [names[1]]
 
 
 def test_a_guest_cannot_mark_the_owners_paragraph(desk):
     desk.press("Return")
-    desk.project.voting.switch_reviewer("A guest")
-    desk.settle().press("0")
+    desk.session.vote_as(Actor("A guest"))
+    desk.settle().press("0", "S")
+    assert "Only Me" in desk.failures.pop()
+    assert not any(tile.candidate.shortlisted for tile in desk.grid.tiles)
     assert not any(paragraph.status for paragraph in desk.project.book.paragraphs)

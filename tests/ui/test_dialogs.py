@@ -20,18 +20,18 @@ from PySide6.QtWidgets import (
 )
 
 from curator.book.locations import RESOURCES, log_file
-from curator.project.log import start_logging
+from curator.book.log import start_logging
 from curator.ui.actions import MENUS
 from curator.ui.app import show_errors_in
 from curator.ui.dialogs.crop import CropDialog
 from curator.ui.dialogs.export import ExportDialog
-from curator.ui.dialogs.keys import key_groups
 from curator.ui.dialogs.new_book import NewBookDialog
 from curator.ui.dialogs.paragraph import ParagraphDialog
 from curator.ui.dialogs.rubric import RubricDialog
 from curator.ui.dialogs.text import NoticeDialog, TextDialog
 from curator.ui.dialogs.unplaced import UnplacedDialog
 from curator.ui.grid.grid import DRAG_FORMAT
+from curator.ui.help_sheet import key_groups
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -73,7 +73,7 @@ def test_with_no_model_picks_already_teach_look(empty_desk, unscored_book, no_mo
     desk.click(3)
     desk.press("PgDown")
     assert desk.weights()["Look"] > 0
-    learned = [tile.sheet.learned[tile.row] for tile in desk.grid.tiles]
+    learned = [tile.ranked.learned[tile.row] for tile in desk.grid.tiles]
     assert learned == sorted(learned, reverse=True) and learned[0] > learned[-1]
 
 
@@ -113,7 +113,7 @@ def test_the_storyboard_flags_a_picture_used_twice(desk):
         ("¶ 3", "Also used in ¶ 1"),
     ]
     desk.click(1)
-    assert desk.stage.title.text() == "Paragraph 3"
+    assert desk.image_pane.title.text() == "Paragraph 3"
 
 
 def test_the_loupe_shows_the_prompt_and_seed(desk, material):
@@ -124,7 +124,7 @@ def test_the_loupe_shows_the_prompt_and_seed(desk, material):
     desk.session.go_to(3)
     desk.wait_until(lambda: desk.names() == ["3/tower.png"])
     desk.settle().press("Space")
-    assert desk.stage.loupe.details.text() == "Prompt: a <b>lone</b> tower\nSeed: 4711"
+    assert desk.image_pane.loupe.details.text() == "Prompt: a <b>lone</b> tower\nSeed: 4711"
 
 
 def test_export_applies_the_crop_and_alt_text_and_replaces_only_on_request(desk, material):
@@ -200,13 +200,13 @@ def test_apply_takes_a_question_that_is_still_being_typed(empty_desk, unscored_b
     QTest.mouseClick(
         dialog.windowHandle(), LEFT, pos=dialog.apply.mapTo(dialog, dialog.apply.rect().center())
     )
-    assert desk.settle().project.book.rubric.categories[0].question == "Is it blue?"
+    assert desk.settle().project.book.settings.rubric.categories[0].question == "Is it blue?"
 
 
 def test_a_pick_that_loses_its_paragraph_is_shown_and_can_be_placed(desk, material, monkeypatch):
     name, story = desk.click(1), material / "story.md"
     story.write_text(story.read_text().replace("A rider crossed the *red* desert.", ""))
-    monkeypatch.setattr("curator.ui.errands.ask_for_file", lambda *_: story)
+    monkeypatch.setattr("curator.ui.book_actions.ask_for_file", lambda *_: story)
     desk.choose("Reload the story…")
     desk.dialog(NoticeDialog).reject()
     desk.wait_until(desk.workspace.unplaced.isVisible)
@@ -224,7 +224,7 @@ def test_a_pick_that_loses_its_paragraph_is_shown_and_can_be_placed(desk, materi
 def test_unnamed_scores_need_their_categories_confirmed(desk, material, monkeypatch):
     path = material / "old.jsonl"
     path.write_text('{"filename": "a.webp", "paragraph_number": 1, "score_array": [3, 8]}\n')
-    monkeypatch.setattr("curator.ui.errands.ask_for_file", lambda *_: path)
+    monkeypatch.setattr("curator.ui.book_actions.ask_for_file", lambda *_: path)
     desk.choose("Import scores…")
     dialog = desk.dialog(TextDialog)
     assert "Colour" in desk.weights()

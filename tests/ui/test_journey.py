@@ -3,8 +3,8 @@
 import psutil
 import pytest
 
-from curator.project import Project
-from curator.project.scoring_service import Phase
+from curator.project import Command, Phase, Project, commands
+from curator.storage import scores
 from curator.ui.dialogs.critique import CritiqueDialog
 from curator.ui.dialogs.models import SERVERS, ModelsDialog
 from curator.ui.dialogs.rubric import RubricDialog
@@ -26,7 +26,7 @@ def test_score_click_see_the_weights_and_order_change_reopen_and_find_the_pick(e
         path.unlink()
     with Project.create(material / "b.curator", material / "story.md", material / "images") as project:
         project.import_images()
-        project.book.remember("scoring_paused", True)  # whatever else is installed here must not start
+        project.submit(commands.configure(scoring_paused=True))  # no other model here must start
     desk = empty_desk.open(project.path)
     control, status = desk.session.scoring, desk.workspace.status
     desk.session.go_to(4)
@@ -93,14 +93,13 @@ def test_a_failed_download_names_the_cause_and_can_be_retried(
 
 
 def test_a_book_never_sends_images_to_a_server_by_itself(empty_desk, unscored_book):
-    from curator.project.state import Topic
-    from curator.storage import scores
+    spec = {"model": "", "mmproj": "", "servers": ["http://127.0.0.1:9"], "method": "logits"}
+
+    def scored_remotely(draft):
+        draft.configure(scorer=scores.write_scorer(draft.db, "remote", "Remote", spec))
 
     with Project.open(unscored_book) as project:
-        spec = {"model": "", "mmproj": "", "servers": ["http://127.0.0.1:9"], "method": "logits"}
-        project.book.configure(
-            Topic.EVERYTHING, scorer=scores.write_scorer(project.book.db, "remote", "Remote", spec)
-        )
+        project.submit(Command("", scored_remotely))
     desk = empty_desk.open(unscored_book)
     assert desk.session.scoring.status.phase is Phase.OFF
     assert "sends the images" in desk.workspace.status.text.text()

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from curator.book.story import Status
-from curator.project import Project
+from curator.project import Project, commands
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 
@@ -21,7 +21,7 @@ def picks_on_disk(path):
 
 def test_the_grid_is_in_the_order_that_rank_prints(desk):
     assert desk.names() == [row["filename"] for row in desk.project.rank(1)]
-    assert desk.stage.title.text() == "Paragraph 1"
+    assert desk.image_pane.title.text() == "Paragraph 1"
 
 
 def test_a_click_picks_moves_the_weights_and_pins_the_winner(desk, book):
@@ -100,7 +100,8 @@ def test_arriving_scores_wait_until_the_pointer_leaves(desk, material, monkeypat
     desk.click(1, caption=True)
     header = (material / "scores.csv").read_text().splitlines()[0]
     (material / "more.csv").write_text(f"{header}\n1,{before[-1]},10,10,10\n")
-    desk.project.import_scores(material / "more.csv")
+    with Project.open(desk.project.path) as other:
+        other.import_scores(material / "more.csv")
     desk.wait_until(lambda: desk.grid.tiles[-1].label == "1")
     assert desk.settle().names() == before
     QApplication.sendEvent(desk.grid.viewport(), QEvent(QEvent.Type.Leave))
@@ -143,7 +144,7 @@ def test_rejects_go_last_and_filters_narrow_the_grid(desk):
     desk.press("F")
     assert desk.names() == [second]
     desk.press("F", "F")
-    assert desk.stage.empty_title.text() == "Nothing fits this filter"
+    assert desk.image_pane.empty_title.text() == "Nothing fits this filter"
 
 
 def test_marked_paragraphs_are_not_open(desk):
@@ -169,7 +170,7 @@ def test_typing_in_the_search_field_casts_no_vote(desk):
 def test_search_takes_straight_quotes_for_curly_ones(desk, material):
     story = material / "story.md"
     story.write_text(story.read_text().replace("'", "’"), encoding="utf-8")
-    desk.project.story_editing.reload()
+    desk.project.reload_story()
     desk.settle().press("Ctrl+F")
     QTest.keyClicks(desk.workspace.story.search, "CITY'S")
     assert desk.settle().session.number == 2
@@ -179,7 +180,7 @@ def test_near_duplicates_fold_into_a_stack(desk, material):
     from PIL import Image
 
     Image.open(material / "images/1/a.webp").save(material / "images/1/again.jpg", quality=70)
-    desk.wait_until(lambda: desk.stage.summary.text().startswith("7 candidates"))
+    desk.wait_until(lambda: desk.image_pane.summary.text().startswith("7 candidates"))
     (stack,) = [index for index, tile in enumerate(desk.settle().grid.tiles) if tile.beneath]
     assert len(desk.names()) == 6
     desk.click(stack, caption=True)
@@ -206,7 +207,7 @@ def test_enter_on_a_marked_paragraph_only_goes_on(desk, book):
 def test_no_vote_lands_on_a_grid_that_nobody_has_had_time_to_see(desk, book, monkeypatch):
     monkeypatch.setattr("curator.ui.grid.grid.JUST_OPENED_SECONDS", 600)
     desk.press("PgDown", settle=False)
-    desk.wait_until(lambda: desk.stage.title.text() == "Paragraph 2" and desk.grid.has_all_pictures())
+    desk.wait_until(lambda: desk.image_pane.title.text() == "Paragraph 2" and desk.grid.has_all_pictures())
     desk.press("Return", "X", settle=False)
     desk.click(1, settle=False)
     desk.wait_until(lambda: desk.session.idle)
@@ -215,7 +216,7 @@ def test_no_vote_lands_on_a_grid_that_nobody_has_had_time_to_see(desk, book, mon
 
 def test_enter_does_not_pull_the_user_away_from_where_they_went_next(desk):
     refit_may_end = threading.Event()
-    desk.session.fits.run(refit_may_end.wait)
+    desk.session.scheduler.run(refit_may_end.wait, lane="fit")
     desk.press("Return", "PgDown", settle=False)
     refit_may_end.set()
     assert desk.settle().session.number == 2
@@ -235,15 +236,15 @@ def test_reloading_the_story_keeps_the_place(desk, material):
     story = material / "story.md"
     desk.press("PgDown")
     story.write_text(story.read_text().replace("A rider", "Something new comes first.\n\nA rider"))
-    desk.session.act(desk.project.story_editing.reload)
-    assert desk.settle().stage.title.text() == "Paragraph 3"
+    desk.session.act(commands.reload_story())
+    assert desk.settle().image_pane.title.text() == "Paragraph 3"
 
 
 def test_a_closed_book_leaves_memory(desk):
     desk.click(1)
     project = weakref.ref(desk.project)
     desk.window.close_book()
-    del desk.project, desk.session, desk.workspace, desk.grid, desk.stage, desk.panel
+    del desk.project, desk.session, desk.workspace, desk.grid, desk.image_pane, desk.panel
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     desk.wait_until(lambda: gc.collect() >= 0 and project() is None, 5)
 
@@ -258,12 +259,11 @@ def test_the_window_reopens_where_it_was_left(desk, book):
     assert desk.attend().session.number == 4
 
 
-def test_a_pick_that_cannot_be_stored_is_not_shown(desk):
-    desk.project.book.db.run("PRAGMA query_only = ON")
+def test_a_pick_that_cannot_be_stored_is_not_shown(desk, book):
+    book.rename(book.with_suffix(".away"))
     desk.click(2)
     assert desk.picked() == []
-    assert "Could not use the book" in desk.dialog(QMessageBox).text()
-    desk.project.book.db._writer.execute("PRAGMA query_only = OFF")
+    assert "There is no book at" in desk.dialog(QMessageBox).text()
     desk.failures.clear()
 
 
@@ -275,7 +275,7 @@ def test_a_missing_folder_keeps_the_picks_and_can_be_located(desk, material, mon
         lambda: desk.workspace.offline.isVisible() and desk.grid.tiles[0].warning == "File missing"
     )
     assert desk.picked() == [name]
-    monkeypatch.setattr("curator.ui.errands.ask_for_folder", lambda *_: material / "elsewhere")
+    monkeypatch.setattr("curator.ui.book_actions.ask_for_folder", lambda *_: material / "elsewhere")
     desk.workspace.offline.action.click()
     desk.wait_until(lambda: not desk.workspace.offline.isVisible() and not desk.grid.tiles[0].warning)
     assert desk.picked() == [name]

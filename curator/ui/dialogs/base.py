@@ -18,9 +18,9 @@ from PySide6.QtWidgets import (
 
 from curator.book.candidate import Candidate
 from curator.ui.pictures import Pictures, Request, fitted
+from curator.ui.scheduler import Scheduler
 from curator.ui.theme import colours
 from curator.ui.widgets import Item, button, column, label, set_up
-from curator.ui.worker import Worker
 
 CLOSING_PATIENCE_SECONDS = 0.03
 
@@ -36,11 +36,11 @@ class Dialog(QDialog):
         self._default: QPushButton | None = None
 
     @cached_property
-    def worker(self) -> Worker:
+    def scheduler(self) -> Scheduler:
         """For slow work. Its errors show in the dialog, and closing the dialog abandons keyed work."""
-        worker = Worker("dialog", self.show_problem)
-        self.finished.connect(lambda: worker.close(CLOSING_PATIENCE_SECONDS))
-        return worker
+        scheduler = Scheduler("dialog", self.show_problem)
+        self.finished.connect(lambda: scheduler.close(CLOSING_PATIENCE_SECONDS, finish=False))
+        return scheduler
 
     def show_problem(self, text: str) -> None:
         self.problem.setText(text)

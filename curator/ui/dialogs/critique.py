@@ -6,7 +6,7 @@ from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from curator.book.candidate import Candidate
-from curator.project.second_opinion import critique
+from curator.project import critique
 from curator.ui.dialogs.base import Dialog, Thumbnail
 from curator.ui.pictures import Pictures
 from curator.ui.session import Session
@@ -27,16 +27,16 @@ class CritiqueDialog(Dialog):
             grows=0,
         )
         self.resize(820, 460)
-        worker = self.worker
+        scheduler = self.scheduler
 
         def stream() -> None:
             with closing(critique(session.book, session.scoring.service(), image)) as pieces:
                 for piece in pieces:
-                    worker.report(self._append, piece)
+                    scheduler.report(self._append, piece)
 
-        worker.failed.connect(self.state.hide)
+        scheduler.failed.connect(self.state.hide)
         done = "The model's own words. They change no score."
-        worker.run(stream, lambda _: self.state.setText(done), key="critique")
+        scheduler.run(stream, lambda _: self.state.setText(done), key="critique")
 
     def _append(self, piece: str) -> None:
         self.state.setText("The model is writing…")

@@ -3,13 +3,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from curator.project.quality import verdict_of
-from curator.project.reports import counted
-from curator.project.tables import quality_rows
+from curator.book.wording import counted
+from curator.project import evaluation_of, rows, verdict_of
 from curator.ranking.evaluation import Evaluation
 from curator.ui.dialogs.base import Dialog, form
 from curator.ui.session import Session
-from curator.ui.story_pane import chapter_name
 from curator.ui.widgets import choice_box, fill_choices, framed, label
 
 TITLES = ("", "Pairs in order", "95% interval", "Pick first", "Pick in top 3", "Mean percentile")
@@ -26,11 +24,12 @@ class EvaluationDialog(Dialog):
         self._session = session
         self.held_out = choice_box("Test on", lambda _: self._measure())
         chapters = [
-            (str(each.number), f"{chapter_name(each)}, trained on the others")
-            for each in session.book.chapters
+            (str(each.number), f"{each.name}, trained on the others") for each in session.book.chapters
         ]
         fill_choices(
-            self.held_out, [("", "Every paragraph, cross-validated"), *chapters * (len(chapters) > 1)], ""
+            self.held_out,
+            [("", "Every paragraph, cross-validated"), *(chapters if len(chapters) > 1 else ())],
+            "",
         )
         self.verdict, self._basis = label(role="heading", wrap=True), label(role="small", wrap=True)
         grid = QGridLayout()
@@ -50,14 +49,14 @@ class EvaluationDialog(Dialog):
 
     def _measure(self) -> None:
         self.verdict.setText("Measuring…")
-        chapter, project = self.held_out.currentData(), self._session.project
-        self.worker.run(
-            lambda: project.evaluate({int(chapter)} if chapter else None), self._show, key="evaluate"
+        chapter, book = self.held_out.currentData(), self._session.book
+        self.scheduler.run(
+            lambda: evaluation_of(book, {int(chapter)} if chapter else None), self._show, key="evaluate"
         )
 
     def _show(self, evaluation: Evaluation) -> None:
         self.verdict.setText(verdict_of(evaluation))
-        for cells, found in zip(self.cells, quality_rows(evaluation), strict=True):
+        for cells, found in zip(self.cells, rows.quality_rows(evaluation), strict=True):
             interval = "–" if found["low"] is None else f"{_share(found['low'])} to {_share(found['high'])}"
             rest = (_share(found[name]) for name in ("top_1", "top_3", "mean_percentile"))
             for cell, text in zip(

@@ -7,11 +7,11 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QWidget
 
+from curator.book.wording import counted, opening
 from curator.formats.export import BOOK_SUFFIXES
-from curator.project.reports import counted
+from curator.project import unpicked_notice
 from curator.ui.dialogs.base import Dialog, form
 from curator.ui.dialogs.files import PathField, ask_to_save
-from curator.ui.dialogs.paragraph import opening
 from curator.ui.session import Session
 from curator.ui.widgets import STRETCH, Meter, button, choice_box, fill_choices, label
 
@@ -64,9 +64,10 @@ class ExportDialog(Dialog):
         for box in (self.replace, self.draft):
             box.toggled.connect(self._check)
         self.target.set_path(self._project.path.with_name(f"{self._project.path.stem} illustrated.epub"))
-        self.worker.run(
-            self._project.illustrating.unpicked_notice,
+        self.scheduler.run(
+            lambda: unpicked_notice(session.book),
             lambda text: self.summary.setText(f"{self._count} {opening(text, 300)}"),
+            key="export",
         )
 
     def _out(self) -> Path | None:
@@ -94,24 +95,25 @@ class ExportDialog(Dialog):
         self._check()
 
     def _export(self) -> None:
-        out, draft, replace, worker = (
+        out, draft, replace, scheduler = (
             self._out(),
             self.draft.isChecked(),
             self.replace.isChecked(),
-            self.worker,
+            self.scheduler,
         )
         assert out
         title, author = self.title.text(), self.author.text()
-        worker.run(lambda: self._project.set_title_page(title, author))
         self.show_problem("")
         self.export.setEnabled(False)
         self._meter.show_progress(0, 0)
 
         def progress(stage: str, done: int, total: int) -> None:
-            worker.report(self._meter.show_progress, done, total)
+            scheduler.report(self._meter.show_progress, done, total)
 
-        worker.run(
-            lambda: self._project.export(out, draft=draft, replace=replace, progress=progress),
+        scheduler.run(
+            lambda: self._project.export(
+                out, draft=draft, replace=replace, progress=progress, title=title, author=author
+            ),
             self._exported,
             key="export",
         )

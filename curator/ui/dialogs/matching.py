@@ -26,13 +26,12 @@ from PySide6.QtWidgets import (
 )
 
 from curator.book.story import Paragraph, Story
+from curator.book.wording import counted, opening
 from curator.formats.names import MatchRule
 from curator.images.scan import FoundFile, list_images
-from curator.project.placing import Preview, preview
-from curator.project.reports import counted, story_summary
+from curator.project import Preview, preview, story_summary
 from curator.ui.dialogs.base import Dialog, paint_fitted
 from curator.ui.dialogs.files import PathField, ask_for_file, ask_for_folder
-from curator.ui.dialogs.paragraph import opening
 from curator.ui.grid.tile_painter import LEFT
 from curator.ui.pictures import Pictures, Request
 from curator.ui.theme import colours, small_font, story_font
@@ -107,7 +106,7 @@ class Matching(QWidget):
     def __init__(
         self, dialog: Dialog, pictures: Pictures, story: Callable[[], Callable[[], Story] | None]
     ) -> None:
-        """`story` gives a reader to call on the worker, or None while no story is chosen."""
+        """`story` gives a reader to call on the scheduler, or None while no story is chosen."""
         super().__init__()
         self._dialog, self._story = dialog, story
         self.ready = False
@@ -175,13 +174,13 @@ class Matching(QWidget):
 
     def schedule(self) -> None:
         self.ready = False
-        self._dialog.worker.cancel("preview")
+        self._dialog.scheduler.cancel("preview")
         self.changed.emit()
         self._timer.start()
 
     def _match(self) -> None:
         read, folder, rule, manifest = self._story(), self.folder.path, self.rule, self.manifest.path
-        worker = self._dialog.worker
+        scheduler = self._dialog.scheduler
         self._dialog.show_problem("")
         if read is None:
             return
@@ -191,7 +190,7 @@ class Matching(QWidget):
             if folder is None:
                 return story, None, [(paragraph, 0, []) for paragraph in story.paragraphs]
             found = {file.name: file for file in self._list(folder)}
-            result = preview(story, folder, list(found), rule, manifest, lambda *_: worker.checkpoint())
+            result = preview(story, folder, list(found), rule, manifest, lambda *_: scheduler.checkpoint())
             rows = [
                 (
                     story.paragraphs[number - 1],
@@ -202,7 +201,7 @@ class Matching(QWidget):
             ]
             return story, result, rows or [(paragraph, 0, []) for paragraph in story.paragraphs]
 
-        worker.run(work, lambda outcome: self._show(*outcome), key="preview")
+        scheduler.run(work, lambda outcome: self._show(*outcome), key="preview")
 
     def _show(
         self, story: Story, result: Preview | None, rows: list[tuple[Paragraph, int, list[Request]]]

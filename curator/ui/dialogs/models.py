@@ -107,7 +107,7 @@ class ModelsDialog(Dialog):
         group.buttonToggled.connect(self._refresh)
         self.tabs.currentChanged.connect(self._refresh)
         self._control.changed.connect(self._refresh)
-        self.worker.run(
+        self.scheduler.run(
             lambda: (catalog.recommended_model(), describe_device()), self._recommend, key="device"
         )
         self._refresh()
@@ -166,14 +166,14 @@ class ModelsDialog(Dialog):
         fill_choices(
             self.stored,
             [(str(each.id), each.label) for each in self._book.scorers],
-            str(self._book.scorer_id),
+            str(self._book.settings.scorer),
         )
         return framed(column(form(("Rank with", self.stored)), STRETCH, margins=(0, 14)))
 
     def _recommend(self, found: tuple[str, str]) -> None:
         self._device.setText(found[1])
         for each in self.rows:
-            each.badge.setText("Recommended here" * (each.model.name == found[0]))
+            each.badge.setText("Recommended here" if each.model.name == found[0] else "")
 
     def _spec(self) -> ScorerSpec:
         method = self.method.currentData()
@@ -194,9 +194,8 @@ class ModelsDialog(Dialog):
         control = self._control
         for each in self.rows:
             installed = catalog.installed_files(each.model.name) is not None
-            each.state.setText(
-                "In use" if installed and control.is_using(each.model.name) else "Installed" * installed
-            )
+            state = "In use" if control.is_using(each.model.name) else "Installed"
+            each.state.setText(state if installed else "")
             each.remove.setEnabled(catalog.model_files(each.model.name)[0].parent.exists())
         to_download = self.tabs.currentIndex() == DOWNLOADABLE and needs_download(self._spec())
         self.use.setText("Download and use" if to_download else "Use")

@@ -9,10 +9,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from curator.book.story import Story
+from curator.formats.names import MatchRule
 from curator.formats.story import STORY_SUFFIXES, read_story
-from curator.project import Project
-from curator.project.folders import first_folder
-from curator.project.profiles import SUFFIX, read_profile
+from curator.project import PROFILE_SUFFIX, Project, commands, read_profile
 from curator.scoring.rubrics import DEFAULT_RUBRIC
 from curator.ui.dialogs.base import Dialog, form
 from curator.ui.dialogs.files import BOOKS, PathField, ask_for_file, ask_to_save, patterns
@@ -48,7 +47,7 @@ class NewBookDialog(Dialog):
         self.taste = PathField(
             "Taste profile",
             "Optional: start from another book's taste",
-            lambda start: ask_for_file(self, "Taste profile", start, f"Taste profiles (*{SUFFIX})"),
+            lambda start: ask_for_file(self, "Taste profile", start, f"Taste profiles (*{PROFILE_SUFFIX})"),
         )
         self.target = PathField(
             "Save as",
@@ -130,7 +129,7 @@ class NewBookDialog(Dialog):
             self.created.emit(path)
             self.accept()
 
-        self.worker.run(work, done)
+        self.scheduler.run(work, done)
 
 
 class AddImagesDialog(Dialog):
@@ -147,7 +146,8 @@ class AddImagesDialog(Dialog):
         note = label(_REMATCHING, "small", wrap=True)
         self.lay_out(fields, note, matching, grows=2)
         self.resize(920, 620)
-        self.worker.run(lambda: first_folder(session.book), lambda found: matching.show_folder(*found))
+        for first in session.book.folders[:1]:
+            matching.show_folder(first.path, MatchRule(**first.rule))
 
     def _add(self) -> None:
         session, matching = self._session, self.matching
@@ -158,5 +158,5 @@ class AddImagesDialog(Dialog):
             session.watcher.rescan()
             session.said.emit(" ".join(notices))
 
-        session.act(lambda: session.project.add_folder(folder, manifest=manifest, rule=rule), added)
+        session.act(commands.add_folder(folder, rule, manifest), added)
         self.accept()

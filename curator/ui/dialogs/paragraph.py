@@ -1,27 +1,18 @@
 """Choosing a paragraph by its number, with its text in view."""
 
-import textwrap
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from curator.book.story import BookParagraph
-from curator.project.state import OpenBook
+from curator.book.wording import opening
+from curator.project import Snapshot
 from curator.ui.dialogs.base import Dialog, form
 from curator.ui.theme import story_font
 from curator.ui.widgets import label
 
 
-def opening(text: str, length: int) -> str:
-    return (
-        textwrap.shorten(text[: 2 * length], length, placeholder=" …")
-        if len(text) > length
-        else " ".join(text.split())
-    )
-
-
 class ParagraphDialog(Dialog):
-    def __init__(self, parent: QWidget, book: OpenBook, title: str, number: int) -> None:
+    def __init__(self, parent: QWidget, book: Snapshot, title: str, number: int) -> None:
         super().__init__(parent, title)
         self._book = book
         self.number = QSpinBox(minimum=1, maximum=len(book.paragraphs), value=number)

@@ -3,8 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QWidget
 
-from curator.project.reports import counted
-from curator.project.tables import reviewer_rows
+from curator.book.errors import CuratorError
+from curator.book.wording import counted
+from curator.project import OWNER, commands, reviewers, rows
 from curator.ui.dialogs.base import Dialog, form
 from curator.ui.session import Session
 from curator.ui.widgets import choice_box, fill_choices, label, set_up
@@ -13,17 +14,16 @@ from curator.ui.widgets import choice_box, fill_choices, label, set_up
 class ReviewersDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Reviewers")
-        self._session, voting = session, session.project.voting
+        self._session, book = session, session.book
         self.reviewer = QComboBox(editable=True)
-        self.reviewer.addItems(voting.reviewers())
-        self.reviewer.setCurrentText(voting.reviewer)
+        self.reviewer.addItems(list(dict.fromkeys([*reviewers(book), session.reviewer])))
+        self.reviewer.setCurrentText(session.reviewer)
         self.owner = choice_box("Owner")
-        voters = reviewer_rows(session.book)
-        names = dict.fromkeys(filter(None, [voting.owner, *(voter["reviewer"] for voter in voters)]))
+        voters = rows.reviewer_rows(session.book)
+        names = dict.fromkeys(filter(None, [book.owner, *(voter["reviewer"] for voter in voters)]))
         fill_choices(
-            self.owner, [(name, name) for name in names] or [("", "Whoever votes first")], voting.owner or ""
+            self.owner, [(name, name) for name in names] or [("", "Whoever votes first")], book.owner or ""
         )
-        self.owner.setEnabled(bool(names))
         self.guests = set_up(QListWidget(), accessibleName="Guests who train the taste", maximumHeight=170)
         for voter in (each for each in voters if not each["owner"]):
             item = QListWidgetItem(
@@ -45,24 +45,31 @@ class ReviewersDialog(Dialog):
             self.guests,
         )
         self.setMinimumWidth(440)
+        self.reviewer.currentTextChanged.connect(self._allow_roles)
+        self._allow_roles()
+
+    def _allow_roles(self) -> None:
+        """Only the owner hands out roles: one who is voting now, or is about to."""
+        owner = self._session.book.owner
+        is_returning = self.reviewer.currentText().strip().casefold() == (owner or "").casefold()
+        for each in (self.owner, self.guests):
+            each.setEnabled(owner is not None and (is_returning or not self._session.is_guest))
 
     def _apply(self) -> None:
-        voting, reviewer, owner = (
-            self._session.project.voting,
-            self.reviewer.currentText(),
-            self.owner.currentData(),
-        )
+        session, owner = self._session, self.owner.currentData()
+        try:
+            actor = session.project.actor(self.reviewer.currentText())
+        except CuratorError as error:
+            self.show_problem(str(error))
+            return
         items = [self.guests.item(index) for index in range(self.guests.count())]
         included = [
             item.data(Qt.ItemDataRole.UserRole)
             for item in items
             if item.checkState() == Qt.CheckState.Checked
         ]
-
-        def work() -> None:
-            if owner:
-                voting.set_roles(owner, included)
-            voting.switch_reviewer(reviewer)
-
-        self._session.act(work)
+        if self.owner.isEnabled():
+            session.actor = OWNER
+            session.act(commands.set_roles(owner, included))
+        session.vote_as(actor)
         self.accept()

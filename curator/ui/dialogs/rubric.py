@@ -18,8 +18,8 @@ from curator.book.candidate import Candidate
 from curator.book.errors import CuratorError
 from curator.book.limits import MAX_CATEGORIES
 from curator.book.rubric import Category, Rubric
-from curator.project.reports import counted
-from curator.project.second_opinion import try_question
+from curator.book.wording import counted
+from curator.project import commands, try_question
 from curator.scoring.rubrics import load_rubric, preset_names, save_preset
 from curator.ui.dialogs.base import Dialog, Thumbnail
 from curator.ui.pictures import Pictures
@@ -53,7 +53,7 @@ class RubricDialog(Dialog):
     ) -> None:
         super().__init__(parent, "Edit the rubric")
         self._session, self._pictures, self._images = session, pictures, images[:MOST_TRIED]
-        self._name = session.book.rubric.name
+        self._name = session.book.settings.rubric.name
         self.table = set_up(
             QTableWidget(0, 3), accessibleName="Categories", wordWrap=False, tabKeyNavigation=False
         )
@@ -100,7 +100,7 @@ class RubricDialog(Dialog):
             tools, self.table, row(self.try_button, self._trial_note), self._trial, self.cost, grows=1
         )
         self.resize(920, 640)
-        self._fill(session.book.rubric.categories, 0)
+        self._fill(session.book.settings.rubric.categories, 0)
         self.table.setFocus()
 
     def categories(self) -> list[Category]:
@@ -137,7 +137,7 @@ class RubricDialog(Dialog):
 
     def _show_cost(self) -> None:
         book = self._session.book
-        asked = {(each.question, each.reads_passage) for each in book.rubric.categories}
+        asked = {(each.question, each.reads_passage) for each in book.settings.rubric.categories}
         new = sum((each.question, each.reads_passage) not in asked for each in self.categories())
         text = (
             f"{counted(new, 'new or reworded question')} will be scored; the other scores are kept."
@@ -175,7 +175,7 @@ class RubricDialog(Dialog):
             self._fill(rubric.categories, 0)
 
         if name:
-            self.worker.run(lambda: load_rubric(name), show)
+            self.scheduler.run(lambda: load_rubric(name), show)
 
     def _ask_for_preset_name(self) -> None:
         dialog = set_up(QInputDialog(self), windowTitle="Save as preset", labelText="Name:")
@@ -184,12 +184,18 @@ class RubricDialog(Dialog):
 
     def save_preset(self, name: str) -> None:
         categories = tuple(self.categories())
-        self.worker.run(lambda: save_preset(Rubric(name.strip(), categories)), lambda _: self._list_presets())
+        self.scheduler.run(
+            lambda: save_preset(Rubric(name.strip(), categories)), lambda _: self._list_presets()
+        )
 
     def _try(self) -> None:
         if self.table.currentRow() < 0:
             return
-        category, session, worker = self.categories()[self.table.currentRow()], self._session, self.worker
+        category, session, scheduler = (
+            self.categories()[self.table.currentRow()],
+            self._session,
+            self.scheduler,
+        )
         for _, card in self.results:
             card.deleteLater()
         self.results = []
@@ -202,9 +208,11 @@ class RubricDialog(Dialog):
                 try_question(session.book, session.scoring.service(), category, self._images)
             ) as answers:
                 for answer in answers:
-                    worker.report(self._show_answer, *answer)
+                    scheduler.report(self._show_answer, *answer)
 
-        worker.run(work, lambda _: self._trial_note.setText(f"Best first: {category.question}"), key="trial")
+        scheduler.run(
+            work, lambda _: self._trial_note.setText(f"Best first: {category.question}"), key="trial"
+        )
 
     def _show_answer(self, image: Candidate, score: float | None) -> None:
         figure = label("no answer" if score is None else f"{score:.1f}", "strong")
@@ -220,6 +228,5 @@ class RubricDialog(Dialog):
         except CuratorError as error:
             self.show_problem(str(error))
             return
-        project = self._session.project
-        self._session.act(lambda: project.set_rubric(rubric))
+        self._session.act(commands.configure(rubric=rubric))
         self.accept()

@@ -3,8 +3,10 @@
 from PySide6.QtWidgets import QFrame, QWidget
 
 from curator.book.story import BookParagraph
+from curator.book.wording import opening
+from curator.project import commands
 from curator.ui.dialogs.base import Dialog, Thumbnail
-from curator.ui.dialogs.paragraph import ParagraphDialog, opening
+from curator.ui.dialogs.paragraph import ParagraphDialog
 from curator.ui.pictures import Pictures
 from curator.ui.session import Session
 from curator.ui.theme import story_font
@@ -15,7 +17,7 @@ class UnplacedDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, pictures: Pictures) -> None:
         super().__init__(parent, "Picks without a paragraph")
         self._session, self._pictures = session, pictures
-        cards = [self._card(paragraph) for paragraph in session.project.story_editing.unplaced()]
+        cards = [self._card(paragraph) for paragraph in session.overview.unplaced]
         area = scrolling(column(*cards, STRETCH), "Picks")
         note = (
             "These paragraphs are no longer in the story. Their picks still train your "
@@ -45,7 +47,7 @@ class UnplacedDialog(Dialog):
 
         def attach() -> None:
             target = dialog.paragraph.id
-            session.act(lambda: session.project.story_editing.attach(lost.id, target))
+            session.act(commands.attach(lost.id, target))
             card.hide()
 
         dialog.accepted.connect(attach)

@@ -2,8 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from curator.project.arrangement import Tile
-from curator.project.explaining import explain_order
+from curator.project import Tile, explain_order
 from curator.ui.dialogs.base import Dialog, Thumbnail
 from curator.ui.panels.bars import Bar, Bars
 from curator.ui.panels.scores import signed
@@ -14,10 +13,10 @@ from curator.ui.widgets import STRETCH, ElidedLabel, column, label, row, scrolli
 class WhyDialog(Dialog):
     def __init__(self, parent: QWidget, pictures: Pictures, one: Tile, other: Tile) -> None:
         super().__init__(parent, "Why is this above that?")
-        sheet = one.sheet
-        assert sheet
-        below, above = sorted((one, other), key=lambda tile: sheet.standings.composite[tile.row])
-        reasons, sentences = explain_order(sheet, above.row, below.row)
+        ranked = one.ranked
+        assert ranked
+        below, above = sorted((one, other), key=lambda tile: ranked.standings.composite[tile.row])
+        reasons, sentences = explain_order(ranked, above.row, below.row)
         self.bars = Bars("What separates them", accent=True)
         reach = max(0.05, *(abs(reason.difference) for reason in reasons))
         bars = [
@@ -29,7 +28,9 @@ class WhyDialog(Dialog):
         sides = []
         for word, tile in (("Above", above), ("Below", below)):
             caption = ElidedLabel("muted")
-            caption.setText(f"{word} · {sheet.standings.composite[tile.row]:.3f} · {tile.candidate.filename}")
+            caption.setText(
+                f"{word} · {ranked.standings.composite[tile.row]:.3f} · {tile.candidate.filename}"
+            )
             sides.append(column(Thumbnail(pictures, tile.candidate, 290, 190), caption, spacing=4))
         self.summary = label(" ".join(sentences), wrap=True)
         self.summary.setFixedWidth(588)

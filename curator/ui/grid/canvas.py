@@ -7,7 +7,7 @@ from PySide6.QtCore import QEasingCurve, QPointF, QRectF, Qt, QVariantAnimation
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
-from curator.project.arrangement import Tile
+from curator.project import Tile
 from curator.ui.grid.geometry import DEFAULT_TILE_SIZE, GAP, Geometry, picture_box, typical_shape
 from curator.ui.grid.tile_painter import Key, Marks, TilePainter
 from curator.ui.pictures import Pictures, Request
@@ -30,7 +30,7 @@ class TileCanvas(QAbstractScrollArea):
         self.marks = Marks()
         self.selection: list[Key] = []  # the last is the current tile
         self.hovered: Key | None = None
-        self.seen: set[Key] = set()  # on screen at some time since the paragraph was opened
+        self.seen: set[Key] = set()  # whose picture was on screen at some time since the paragraph was opened
         self.moved_at: dict[Key, float] = {}
         self.tile_size = DEFAULT_TILE_SIZE
         self.cells = Geometry(1, 100, 100)
@@ -156,10 +156,10 @@ class TileCanvas(QAbstractScrollArea):
             tile_painter = TilePainter(painter, self.marks, self.devicePixelRatioF())
             for index in reversed(visible):  # so that a rising tile passes over the others
                 tile, rect, request = self.tiles[index], self.rect_of(index), requests[index]
-                if screen.contains(picture_box(rect).center()):
+                picture, failure = self._pictures.get(request), self._pictures.failure(request)
+                if picture and screen.contains(picture_box(rect).center()):
                     self.seen.add(tile.key)
                 if dirty.intersects(rect.toAlignedRect().adjusted(-4, -4, 4, 4)):
-                    picture, failure = self._pictures.get(request), self._pictures.failure(request)
                     tile_painter.paint(
                         tile, rect, picture, failure, tile.key in self.selection, tile.key == self.hovered
                     )

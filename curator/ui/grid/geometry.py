@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, QSize
 
-from curator.project.arrangement import Tile
+from curator.project import Tile
 
 DEFAULT_TILE_SIZE = 230
 GAP = 10

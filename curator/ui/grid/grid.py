@@ -15,7 +15,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from curator.project.arrangement import Tile
+from curator.project import Tile
 from curator.ui.grid.canvas import TileCanvas
 from curator.ui.grid.geometry import picture_box, stack_badge
 from curator.ui.grid.tile_painter import Key, Marks
@@ -92,7 +92,7 @@ class Grid(TileCanvas):
     def could_be_judged(self, tile: Tile) -> bool:
         """Whether the user can have seen it. A vote before that was meant for the last paragraph."""
         request = self.request_for(tile)
-        shown = self.frozen or self._pictures.get(request) or self._pictures.failure(request)
+        shown = tile.key in self.seen or self._pictures.get(request) or self._pictures.failure(request)
         return bool(shown) and time.monotonic() - self._opened_at >= JUST_OPENED_SECONDS
 
     @property

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPen
 
-from curator.project.arrangement import Tile
+from curator.project import Tile
 from curator.ui.grid.geometry import CAPTION, PADDING, picture_box, stack_badge
 from curator.ui.pictures import fitted
 from curator.ui.theme import colours, glyph, small_font

@@ -81,7 +81,7 @@ class Bars(QWidget):
             return
         c, (least, greatest, *values) = colours(), self._now()
         names = min(self.longest_name, int(self.width() * 0.42))
-        left = names + 6 + (FIGURE + 2) * self._figure_first
+        left = names + 6 + (FIGURE + 2 if self._figure_first else 0)
         span = self.width() - names - FIGURE - NOTE - 10
         figure_at = names if self._figure_first else left + span
 

@@ -4,8 +4,8 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QGridLayout, QSlider
 
-from curator.project.reports import counted
-from curator.project.sheets import Blend
+from curator.book.wording import counted
+from curator.project import Blend, commands
 from curator.ui.panels.section import Section
 from curator.ui.session import Session
 from curator.ui.widgets import IconButton, choice_box, column, fill_choices, label, set_up
@@ -38,7 +38,7 @@ class BoostsSection(Section):
         grid.setSpacing(5)
         super().__init__("Boosts and prior", column(grid, self.coverage, spacing=5), self.prior)
         self._session = session
-        self._show_blend(session.project.sheets.blend)
+        self._show_blend(session.book.settings.blend)
         session.overview_changed.connect(self._show_coverage)
 
     def _show_blend(self, blend: Blend) -> None:
@@ -51,7 +51,7 @@ class BoostsSection(Section):
 
     def _apply(self, blend: Blend) -> None:
         self._show_blend(blend)
-        self._session.set_blend(blend)
+        self._session.act(commands.configure(blend=blend))
 
     def _mix(self) -> None:
         self._apply(Blend(self.prior.currentData(), *(slider.value() / 100 for slider in self.sliders)))
@@ -64,4 +64,4 @@ class BoostsSection(Section):
         text = f"Picks cover {counted(covered['picks'], 'image')}, "
         text += f"duels {covered['duels']:,}, rankings {covered['rankings']:,}."
         few = any(0 < covered[signal] < 10 for signal in ("duels", "rankings"))
-        self.coverage.setText(text + " Quantiles over so few are coarse." * few)
+        self.coverage.setText(f"{text} Quantiles over so few are coarse." if few else text)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from curator.project.arrangement import Tile
+from curator.project import Tile
 from curator.ui.grid.tile_painter import LEFT, RIGHT
 from curator.ui.panels.scores import signed
 from curator.ui.panels.section import Section
@@ -27,9 +27,9 @@ class Step(NamedTuple):
 
 
 def steps_of(tile: Tile) -> list[Step]:
-    assert tile.sheet
-    at, blend, learned = tile.row, tile.sheet.blend, tile.sheet.learned[tile.row]
-    figures = tile.sheet.standings
+    assert tile.ranked
+    at, blend, learned = tile.row, tile.ranked.blend, tile.ranked.learned[tile.row]
+    figures = tile.ranked.standings
     prior, mean, composite = figures.prior_mean[at], figures.posterior_mean[at], figures.composite[at]
     source = (
         "flat prior"
@@ -132,11 +132,11 @@ class CompositeSection(Section):
         super().__init__("Composite", column(self.waterfall, self.agreement, spacing=2))
 
     def show_tile(self, tile: Tile | None) -> None:
-        self.waterfall.show_steps(steps_of(tile) if tile and tile.sheet else [])
+        self.waterfall.show_steps(steps_of(tile) if tile and tile.ranked else [])
         text = ""
-        if tile and tile.sheet and not math.isnan(split := tile.sheet.standings.polarization[tile.row]):
+        if tile and tile.ranked and not math.isnan(split := tile.ranked.standings.polarization[tile.row]):
             text = (
-                f"Polarization {split:.2f} · broad appeal {tile.sheet.standings.broad_appeal[tile.row]:.3f}"
+                f"Polarization {split:.2f} · broad appeal {tile.ranked.standings.broad_appeal[tile.row]:.3f}"
             )
         self.agreement.setText(text)
         self.agreement.setVisible(bool(text))

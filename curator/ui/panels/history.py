@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from curator.project.learning import LOOK
-from curator.project.reports import counted
+from curator.book.wording import counted
+from curator.project import LOOK
 from curator.ranking.history import WeightHistory
 from curator.ui.grid.tile_painter import LEFT, RIGHT
 from curator.ui.panels.section import Section

@@ -2,8 +2,7 @@
 
 import math
 
-from curator.project.arrangement import Tile
-from curator.project.learning import LOOK
+from curator.project import LOOK, Tile
 from curator.ui.panels.bars import Bar, Bars
 from curator.ui.panels.section import Section
 from curator.ui.widgets import column, label
@@ -24,7 +23,7 @@ class ScoresSection(Section):
         )
 
     def show_tile(self, tile: Tile | None) -> None:
-        if tile is None or tile.sheet is None:
+        if tile is None or tile.ranked is None:
             self.bars.show_bars([], 0, 1)
             self.note.setText(
                 tile.candidate.note.capitalize()
@@ -32,15 +31,15 @@ class ScoresSection(Section):
                 else "Select a candidate to see its scores."
             )
             return
-        sheet, scores = tile.sheet, tile.sheet.scores[tile.row]
+        ranked, scores = tile.ranked, tile.ranked.scores[tile.row]
         figures = [
             "–" if math.isnan(score) else f"{score:.1f}" if abs(score) >= 1 else f"{score:.2f}"
             for score in scores
         ]
         rows = zip(
-            (*sheet.taste.categories, LOOK), sheet.contributions[tile.row], (*figures, ""), strict=True
+            (*ranked.taste.categories, LOOK), ranked.contributions[tile.row], (*figures, ""), strict=True
         )
-        reach = max(0.05, float(abs(sheet.contributions).max()))
+        reach = max(0.05, float(abs(ranked.contributions).max()))
         bars = [Bar(name, adds, figure, signed(adds), faded=figure == "–") for name, adds, figure in rows]
         self.bars.show_bars(bars, -reach, reach, glide=False)
         if tile.candidate.note:

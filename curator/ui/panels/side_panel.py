@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QScrollArea
 
+from curator.project import advice_for, history_of, record_of
 from curator.ui.grid.grid import Grid
 from curator.ui.panels.boosts import BoostsSection
 from curator.ui.panels.composite import CompositeSection
@@ -42,6 +43,7 @@ class SidePanel(QScrollArea):
         self._advice_timer.timeout.connect(self._advise)
         grid.selection_changed.connect(self._show_tile)
         session.marks_changed.connect(self._start_over)
+        session.setup_changed.connect(self._start_over)
         session.taste_changed.connect(self._taste_changed)
         for signal in (self.history.opened, self.verticalScrollBar().valueChanged):
             signal.connect(self._history_may_show)
@@ -51,7 +53,7 @@ class SidePanel(QScrollArea):
         self.scores.show_tile(self._grid.current)
 
     def _start_over(self) -> None:
-        self._session.slow.cancel("assess")
+        self._session.scheduler.cancel("assess")
         self._advice_timer.stop()
         self._timer.start(AFTER_VOTE_MS)
 
@@ -67,7 +69,7 @@ class SidePanel(QScrollArea):
         return self.history.is_open and not self.history.visibleRegion().isEmpty()
 
     def _assess(self) -> None:
-        session, slow, quality = self._session, self._session.slow, self._session.project.quality
+        session, scheduler, book = self._session, self._session.scheduler, self._session.book
         if not session.idle:
             self._timer.start(AFTER_VOTE_MS)
             return
@@ -75,13 +77,15 @@ class SidePanel(QScrollArea):
         with_history, categories = self._has_history, session.book.categories
 
         def work() -> None:
-            slow.report(self.weights.show_record, quality.recent(slow.checkpoint))
+            scheduler.report(self.weights.show_record, record_of(book, scheduler.checkpoint))
             if with_history:
-                slow.report(self.history.plot.show_history, categories, quality.history(slow.checkpoint))
-                slow.report(self._advice_timer.start)
+                scheduler.report(
+                    self.history.plot.show_history, categories, history_of(book, scheduler.checkpoint)
+                )
+                scheduler.report(self._advice_timer.start)
 
-        slow.run(work, key="assess")
+        scheduler.run(work, key="assess")
 
     def _advise(self) -> None:
-        slow, quality = self._session.slow, self._session.project.quality
-        slow.run(lambda: quality.advice(slow.checkpoint), self.history.show_advice, key="assess")
+        scheduler, book = self._session.scheduler, self._session.book
+        scheduler.run(lambda: advice_for(book, scheduler.checkpoint), self.history.show_advice, key="assess")

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QInputDialog, QMenu
 
-from curator.project.learning import LEARNERS, LOOK
+from curator.project import LEARNERS, LOOK, commands
 from curator.ui.panels.bars import Bar, Bars
 from curator.ui.panels.section import Section
 from curator.ui.session import Session
@@ -21,7 +21,7 @@ class WeightsSection(Section):
         super().__init__(
             "Category weights", column(self.bars, 3, self.headline, self.comparison, spacing=2), adjust
         )
-        self._session, self._learning = session, session.project.learning
+        self._session = session
         self._menu = QMenu(self)
         self._menu.aboutToShow.connect(self._fill_menu)
         adjust.setMenu(self._menu)
@@ -41,15 +41,15 @@ class WeightsSection(Section):
             return
         comparable = before is not None and before.categories == taste.categories
         changes = taste.weights - before.weights if before and comparable else taste.weights * 0
-        pinned, off, bars = self._learning.pinned, self._learning.off, []
-        names = (*taste.categories, LOOK) if self._learning.learner == "default" else taste.categories
+        settings, bars = self._session.book.settings, []
+        names = (*taste.categories, LOOK) if settings.learner == "default" else taste.categories
         for name, weight, low, high, change in zip(
             names, taste.weights, taste.low, taste.high, changes, strict=False
         ):
             tip = LOOK_TIP if name == LOOK else name
-            if name in off:
+            if name in settings.off:
                 bars.append(Bar(name, 0, "off", faded=True, tip=f"{tip}\nSwitched off. Click to change."))
-            elif name in pinned:
+            elif name in settings.pinned:
                 bars.append(
                     Bar(name, weight, f"{weight:.2f}", icon="pin", tip=f"{tip}\nPinned. Click to change.")
                 )
@@ -75,24 +75,22 @@ class WeightsSection(Section):
         for learner in LEARNERS:
             action = self._menu.addAction(f"{learner.capitalize()} learner")
             action.setCheckable(True)
-            action.setChecked(learner == self._learning.learner)
+            action.setChecked(learner == self._session.book.settings.learner)
             action.triggered.connect(
-                lambda _=False, name=learner: self._session.act(lambda: self._learning.set_learner(name))
+                lambda _=False, name=learner: self._session.act(commands.configure(learner=name))
             )
         self._menu.addSeparator()
         for bar in self.bars.bars:
             self._add_choices(self._menu.addMenu(menu_text(bar.name)), bar)
 
     def _add_choices(self, menu: QMenu, bar: Bar) -> None:
-        act, learning, name = self._session.act, self._learning, bar.name
-        is_off = name in learning.off
+        act, settings, name = self._session.act, self._session.book.settings, bar.name
+        is_off = name in settings.off
         if not is_off:
             menu.addAction("Pin at…", lambda: self._ask_for_pin(bar))
-        if name in learning.pinned:
-            menu.addAction("Unpin", lambda: act(lambda: learning.pin(name, None)))
-        menu.addAction(
-            "Switch on" if is_off else "Switch off", lambda: act(lambda: learning.switch(name, is_off))
-        )
+        if name in settings.pinned:
+            menu.addAction("Unpin", lambda: act(commands.pin(name, None)))
+        menu.addAction("Switch on" if is_off else "Switch off", lambda: act(commands.switch(name, is_off)))
 
     def _ask_for_pin(self, bar: Bar) -> None:
         dialog = set_up(
@@ -105,7 +103,5 @@ class WeightsSection(Section):
         dialog.setDoubleDecimals(2)
         dialog.setDoubleStep(0.1)
         dialog.setDoubleValue(bar.value)
-        dialog.doubleValueSelected.connect(
-            lambda weight: self._session.act(lambda: self._learning.pin(bar.name, weight))
-        )
+        dialog.doubleValueSelected.connect(lambda weight: self._session.act(commands.pin(bar.name, weight)))
         dialog.open()

@@ -2,8 +2,9 @@
 
 from PySide6.QtCore import QPointF
 
-from curator.project.duelling import Bout, next_bout
-from curator.project.reports import counted
+from curator.book.errors import CuratorError
+from curator.book.wording import counted
+from curator.project import Bout, commands, next_bout
 from curator.ui.grid.grid import Grid
 from curator.ui.pictures import Pictures
 from curator.ui.session import Session
@@ -22,7 +23,6 @@ class Duel(Viewer):
             self.controls.insertWidget(position, each)
         self.panes.clicked.connect(self.vote)
         session.marks_changed.connect(self._ask)
-        session.actions.failed.connect(self._ask)
 
     def start(self, pair: tuple[int, ...]) -> None:
         """Begin with this pair of images, if there are two, or else with the most telling one."""
@@ -34,10 +34,10 @@ class Duel(Viewer):
     def _ask(self) -> None:
         if self.isVisible():
             session, pair, self._opening_pair, self.bout = self._session, self._opening_pair, (), None
-            paragraph = session.paragraph.id
+            book, reviewer, paragraph = session.book, session.reviewer, session.paragraph.id
             among = {image for source, image in self._grid.index_of if source == paragraph}
-            session.views.run(
-                lambda: next_bout(session.project, paragraph, among, pair), self._show, key="duel"
+            session.scheduler.run(
+                lambda: next_bout(book, reviewer, paragraph, among, pair), self._show, key="duel"
             )
 
     def _show(self, bout: Bout) -> None:
@@ -71,8 +71,15 @@ class Duel(Viewer):
     def vote(self, side: int) -> None:
         if self.bout and len(self.bout.images) == 2 and self.panes.all_shown:
             winner, loser = self.bout.images[side], self.bout.images[1 - side]
-            self.bout, voting = None, self._session.project.voting
-            self._session.act(lambda: voting.duel(winner.paragraph, winner.image, loser.image))
+            self.bout = None
+            self._session.act(
+                commands.duel(winner.paragraph, winner.image, loser.image),
+                handlers={CuratorError: self._refused},
+            )
+
+    def _refused(self, error: CuratorError) -> None:
+        self._session.failed.emit(str(error))
+        self._ask()
 
     def arrow(self, direction: QPointF, repeated: bool) -> None:
         if direction.x() and not repeated:  # a held key must not vote on pairs that nobody saw

@@ -1,27 +1,27 @@
 """The grid's current image shown large, or a few side by side. The grid's selection stays in charge."""
 
-import textwrap
-
 from PySide6.QtCore import QPointF
 
+from curator.book.wording import opening
 from curator.images.embedded import Embedded, read_embedded
-from curator.project.arrangement import Tile
+from curator.project import Tile
 from curator.ui.grid.grid import Grid
 from curator.ui.grid.tile_painter import Key
 from curator.ui.pictures import Pictures
+from curator.ui.scheduler import Scheduler
 from curator.ui.viewer.viewer import Viewer
-from curator.ui.worker import Worker
 
 LONGEST_PROMPT = 420
 
 
 class Loupe(Viewer):
-    def __init__(self, grid: Grid, pictures: Pictures, worker: Worker) -> None:
+    def __init__(self, grid: Grid, pictures: Pictures, scheduler: Scheduler) -> None:
         super().__init__(pictures, "Loupe")
-        self._grid, self._pictures, self._worker = grid, pictures, worker
+        self._grid, self._pictures, self._scheduler = grid, pictures, scheduler
         self.compared: list[Key] = []  # with none, it follows the current tile
         self._described = ""
         self.panes.clicked.connect(self._clicked)
+        self.panes.painted.connect(lambda image: grid.seen.add((image.paragraph, image.image)))
         grid.selection_changed.connect(self.refresh)
 
     def start(self) -> None:
@@ -44,7 +44,6 @@ class Loupe(Viewer):
             self.closed.emit()
             return
         keys = [tile.key for tile in tiles]
-        grid.seen.update(keys)
         active = keys.index(grid.current.key) if grid.current.key in keys else 0
         picked = [key in grid.marks.winners for key in keys]
         self.panes.show_images(
@@ -59,7 +58,7 @@ class Loupe(Viewer):
             image = tiles[0].candidate
             if image.content_id != self._described:
                 self._described = image.content_id
-                self._worker.run(lambda: read_embedded(image.path), self._describe, key="prompt")
+                self._scheduler.run(lambda: read_embedded(image.path), self._describe, key="prompt")
 
     def _caption(self, tile: Tile) -> str:
         image, words = tile.candidate, (word.upper() for word in self._grid.marks.words(tile))
@@ -68,7 +67,7 @@ class Loupe(Viewer):
         return "  ·  ".join(filter(None, [*words, place, image.filename, size, tile.figure.strip("–")]))
 
     def _describe(self, found: Embedded) -> None:
-        prompt = textwrap.shorten(found.prompt[: 4 * LONGEST_PROMPT], LONGEST_PROMPT, placeholder=" …")
+        prompt = opening(found.prompt, LONGEST_PROMPT)
         lines = [prompt and f"Prompt: {prompt}", found.seed and f"Seed: {found.seed}"]
         self.details.setText("\n".join(filter(None, lines)))
         self.details.setVisible(any(lines) and not self.compared)

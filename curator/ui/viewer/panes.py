@@ -17,6 +17,7 @@ FIT_SIDES, FULL_SIDE = (2048, 4096), 12000
 
 class Panes(QWidget):
     clicked = Signal(int)
+    painted = Signal(object)  # a Candidate, whose picture is now on screen
     zoomed = Signal()
 
     def __init__(self, pictures: Pictures) -> None:
@@ -91,7 +92,7 @@ class Panes(QWidget):
 
     @property
     def zoom_text(self) -> str:
-        return f"{'Fit · ' * (self.zoom == 1)}{self.scale:.0%}" if self.images else ""
+        return f"{'Fit · ' if self.zoom == 1 else ''}{self.scale:.0%}" if self.images else ""
 
     def fit(self) -> None:
         self.zoom, self.centre = 1.0, QPointF(0.5, 0.5)
@@ -186,6 +187,7 @@ class Panes(QWidget):
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self.scale < 3)
                 if picture := self._pictures.get(request):
                     painter.drawImage(target, picture)
+                    self.painted.emit(self.images[index])
                 painter.setClipping(False)
                 painter.setFont(small_font(bold=self._accented[index]))
                 if failure := self._pictures.failure(request):

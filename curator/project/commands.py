@@ -1,0 +1,17 @@
+"""Every command that the window and the command line may submit."""
+
+from curator.project.edits.candidates import copy, move, set_alt_text, set_crop, set_trains, shortlist
+from curator.project.edits.options import (
+    configure,
+    pin,
+    retry_failures,
+    set_roles,
+    switch,
+    use_scorer,
+)
+from curator.project.edits.votes import attach, duel, pick, rank, set_status, toggle_pick, toggle_reject
+from curator.project.ingest.folders import add_folder, locate_folder
+from curator.project.ingest.scores import import_scores
+from curator.project.ingest.story import reload_story
+from curator.project.ingest.votes import import_votes
+from curator.project.taste.profiles import start_from

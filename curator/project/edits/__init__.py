@@ -1,0 +1,1 @@
+"""The commands that a person gives: votes, marks and options."""

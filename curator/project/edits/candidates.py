@@ -1,0 +1,77 @@
+"""What the owner says of images and paragraphs that is not a vote."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from curator.book.candidate import Candidate, Crop
+from curator.book.errors import CuratorError
+from curator.book.story import Status
+from curator.project.draft import Draft, command
+from curator.storage import candidates, work
+
+_UNMARKED = {"placed": None, "shortlisted": 0, "alt": "", "crop": "null"}
+
+
+def mark(draft: Draft, paragraph: int, image: int, **changes: object) -> None:
+    row = work.read(draft.db, "marks", (paragraph, image)) or _UNMARKED.values()
+    marks = dict(zip(_UNMARKED, row, strict=True)) | changes
+    draft.put("marks", (paragraph, image), None if marks == _UNMARKED else tuple(marks.values()))
+
+
+def mark_paragraph(draft: Draft, paragraph: int, **changes: Status | bool) -> None:
+    marked = replace(draft.book.by_id[paragraph], **changes)  # type: ignore[arg-type]
+    values = (str(marked.status), marked.trains) if marked.status or not marked.trains else None
+    draft.put("paragraph_marks", (paragraph,), values)
+
+
+def admit(draft: Draft, paragraph: int, images: Iterable[int]) -> int:
+    """Make candidates of those that are not, and count them."""
+    strangers = [image for image in images if paragraph not in candidates.paragraphs_of(draft.db, image)]
+    for image in strangers:
+        mark(draft, paragraph, image, placed=True)
+    return len(strangers)
+
+
+@command("Copy")
+def copy(draft: Draft, images: Sequence[Candidate], paragraph: int) -> int:
+    return admit(draft, paragraph, {each.image for each in images})
+
+
+@command("Move")
+def move(draft: Draft, images: Sequence[Candidate], paragraph: int | None) -> int:
+    """To another paragraph, or with None out to the Unassigned tray. Returns how many moved."""
+    moving = [each for each in images if each.paragraph != paragraph]
+    for each in moving:
+        if each.image in draft.book.winners(each.paragraph, draft.book.owner):
+            raise CuratorError(f"{each.filename} is its paragraph's pick. Copy it, or clear the pick first.")
+        if each.paragraph:
+            mark(draft, each.paragraph, each.image, placed=False)
+        if paragraph:
+            mark(draft, paragraph, each.image, placed=True)
+    return len(moving)
+
+
+@command("Shortlist")
+def shortlist(draft: Draft, images: Sequence[Candidate], listed: bool) -> None:
+    for each in images:
+        mark(draft, each.paragraph, each.image, shortlisted=listed)
+
+
+@command("Crop")
+def set_crop(draft: Draft, image: Candidate, crop: Crop | None) -> None:
+    if crop and not (0 <= crop[0] < crop[2] <= 1 and 0 <= crop[1] < crop[3] <= 1):
+        raise CuratorError(f"A crop is left, top, right and bottom between 0 and 1, not {crop}.")
+    mark(draft, image.paragraph, image.image, crop=json.dumps(crop))
+
+
+@command("Alt text")
+def set_alt_text(draft: Draft, image: Candidate, text: str) -> None:
+    mark(draft, image.paragraph, image.image, alt=text.strip())
+
+
+@command("Leave out of training")
+def set_trains(draft: Draft, paragraph: int, trains: bool) -> None:
+    if trains:
+        draft.label = "Include in training"
+    mark_paragraph(draft, paragraph, trains=trains)

@@ -1,0 +1,76 @@
+"""The finished book, from the owner's picks."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from curator.book.errors import CuratorError
+from curator.book.progress import Progress
+from curator.book.wording import counted
+from curator.formats.export import BOOK_SUFFIXES, Illustration, export_book
+from curator.formats.tables import VOTE_COLUMNS
+from curator.images.facts import holds
+from curator.project.snapshot import Snapshot
+from curator.project.taste.fit import taste_of
+from curator.project.views import rows
+from curator.project.views.illustrations import Chosen, illustrations_of, unpicked_notice, unplaced_notices
+
+
+def _lost(chosen: list[Chosen]) -> list[Chosen]:
+    return [each for each in chosen if not holds(each.candidate.path, each.candidate.content_id)]
+
+
+def _check_target(book: Snapshot, out: Path) -> None:
+    if any(out.resolve() in (path, *path.parents) for path in (book.db.path, book.story_file)):
+        raise CuratorError(f"Exporting to {out} would overwrite this book's own files. Choose another name.")
+    is_inside = any(out.resolve().is_relative_to(each.path) for each in book.folders)
+    if is_inside and out.suffix.lower() not in BOOK_SUFFIXES:
+        raise CuratorError(f"{out} lies in the image folder, where the winners would be imported again.")
+
+
+def export(
+    book: Snapshot,
+    rescan: Callable[[], Snapshot],
+    out: Path,
+    title_page: Mapping[str, str],
+    *,
+    draft: bool,
+    replacing: bool,
+    progress: Progress,
+) -> list[str]:
+    _check_target(book, out)
+    chosen = illustrations_of(book, draft=draft)
+    if _lost(chosen):  # perhaps only renamed
+        chosen = illustrations_of(book := rescan(), draft=draft)
+        if lost := _lost(chosen):
+            first = lost[0]
+            raise CuratorError(
+                f"{counted(len(lost), 'picture')} cannot be exported: the file is missing or has been "
+                f"overwritten. The first is {first.candidate.path}, for paragraph {first.paragraph.number}."
+            )
+    pictures = [
+        Illustration(each.paragraph.number, each.candidate.path, each.alt, each.candidate.crop, each.stand_in)
+        for each in chosen
+    ]
+    ranked = cache(lambda: rows.rank_rows(book, book.paragraphs, taste_of(book)))
+
+    def later(make: Callable[[], list[rows.Row]]) -> Iterator[rows.Row]:
+        """Only a folder has tables, so no row is worked out until it is read."""
+        yield from make()
+
+    tables = {
+        "scores": (("paragraph", "filename", *book.categories), later(lambda: rows.score_rows(ranked()))),
+        "composites": ([column for column in rows.RANK_COLUMNS if column != "scores"], later(ranked)),
+        "votes": (VOTE_COLUMNS, later(lambda: rows.vote_rows(book))),
+        "weights": (rows.WEIGHT_COLUMNS, later(lambda: rows.weight_rows(book))),
+    }
+    story = replace(book.story, **title_page)  # type: ignore[arg-type]
+    export_book(story, pictures, out, tables=tables, replace=replacing, progress=progress)
+    stand_ins = sum(each.stand_in for each in chosen)
+    summary = counted(len(chosen) - stand_ins, "pick")
+    if stand_ins:
+        summary += f" and {counted(stand_ins, 'stand-in')}"
+    return list(
+        filter(None, [f"Exported {summary} to {out}.", unpicked_notice(book), *unplaced_notices(book)])
+    )

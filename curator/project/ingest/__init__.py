@@ -1,0 +1,1 @@
+"""What comes into a book from files: its story, its images, and tables of scores and votes."""

@@ -1,0 +1,68 @@
+"""What an import did, in sentences."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from curator.book.story import Story
+from curator.book.wording import counted, listed, tallied
+
+
+def story_summary(story: Story) -> str:
+    chapters = sum(chapter.number > 0 for chapter in story.chapters)
+    return f"{counted(len(story.paragraphs), 'paragraph')} in {counted(chapters, 'chapter')}"
+
+
+def new_owner_notice(owner: str) -> str:
+    return f"The first vote makes “{owner}” the book's owner."
+
+
+@dataclass
+class ScanReport:
+    placed: Counter[str] = field(default_factory=Counter)  # by what decided it
+    unplaced: Counter[str] = field(default_factory=Counter)  # by reason
+    skipped: Counter[str] = field(default_factory=Counter)
+    unreadable: list[tuple[str, str]] = field(default_factory=list)
+    unmatched: list[tuple[str, str]] = field(default_factory=list)  # manifest rows
+    offline: list[Path] = field(default_factory=list)
+    moved: int = 0
+    repeated: int = 0
+    missing: int = 0
+    vanished: int = 0  # listed, but gone before they could be read
+    unsettled: int = 0  # written so recently that they may not be complete
+    notices: list[str] = field(default_factory=list)
+    failure: str = ""  # why a background scan stopped
+
+    def add(self, batch: "ScanReport") -> None:
+        self.placed += batch.placed
+        self.unplaced += batch.unplaced
+        self.moved += batch.moved
+        self.repeated += batch.repeated
+
+    def lines(self) -> list[str]:
+        lines = []
+        if self.placed:
+            lines.append(f"Matched {counted(self.placed.total(), 'image')}: {tallied(self.placed, 'by ')}.")
+        if self.unplaced:
+            lines.append(f"Left {counted(self.unplaced.total(), 'image')} unassigned:")
+            lines += [f"  {count:,}: {reason}" for reason, count in self.unplaced.most_common()]
+        if self.moved:
+            lines.append(f"Followed {counted(self.moved, 'renamed or moved file')}.")
+        if self.repeated:
+            lines.append(
+                f"Counted once: {counted(self.repeated, 'exact copy', 'exact copies')} of a candidate."
+            )
+        if self.unreadable:
+            lines.append(f"Could not read {counted(len(self.unreadable), 'file')}:")
+            lines += listed(self.unreadable, len(self.unreadable))
+        if self.vanished:
+            lines.append(f"Not imported: {counted(self.vanished, 'file')} went away during the import.")
+        if self.unmatched:
+            lines.append(f"Found no image for {counted(len(self.unmatched), 'manifest row')}:")
+            lines += listed(self.unmatched)
+        if self.skipped:
+            lines.append(f"Skipped: {tallied(self.skipped)}.")
+        lines += [f"The image folder {path} is missing." for path in self.offline]
+        if self.missing:
+            lines.append(f"Missing on disk: {counted(self.missing, 'file')}. Picks and scores are kept.")
+        return lines + self.notices

@@ -1,0 +1,1 @@
+"""What the votes have taught, and how it ranks a paragraph."""

@@ -1,0 +1,41 @@
+"""Why one of a paragraph's images ranks above another."""
+
+import math
+from typing import NamedTuple
+
+from curator.project.taste.fit import LOOK
+from curator.project.taste.ranked import Ranked
+
+NEGLIGIBLE = 0.005
+
+
+class Reason(NamedTuple):
+    name: str
+    scores: str  # the two images', in words
+    difference: float  # log-odds in favour of the image above
+
+
+def explain_order(ranked: Ranked, above: int, below: int) -> tuple[list[Reason], list[str]]:
+    """Each category's part, the strongest first, and a few sentences that sum up."""
+    pairs = zip(ranked.scores[above], ranked.scores[below], strict=True)
+    scores = [" vs ".join("–" if math.isnan(score) else f"{score:.1f}" for score in pair) for pair in pairs]
+    differences = (ranked.contributions[above] - ranked.contributions[below]).tolist()
+    reasons = list(map(Reason, (*ranked.taste.categories, LOOK), (*scores, ""), differences))
+    reasons.sort(key=lambda reason: -reason.difference)
+    lead, figures = sum(differences), ranked.standings
+    if ranked.blend.prior == "flat":
+        sentences = ["With the flat prior, the learned scores do not count."]
+    elif abs(lead) < NEGLIGIBLE:
+        sentences = ["Their learned scores are level."]
+    else:
+        chief = reasons[0 if lead > 0 else -1].name
+        sentences = [
+            f"Its learned score is {abs(lead):.2f} {'higher' if lead > 0 else 'lower'}, chiefly for {chief}."
+        ]
+    if figures.shown[above] or figures.shown[below]:
+        records = [f"{figures.selected[row]:.0f} of {figures.shown[row]:.0f}" for row in (above, below)]
+        sentences.append(f"It won {records[0]} picks, against {records[1]}.")
+    boosts = [figures.composite[row] / figures.posterior_mean[row] - 1 for row in (above, below)]
+    if max(boosts) > NEGLIGIBLE:
+        sentences.append(f"Duels and rankings add {boosts[0]:.0%}, against {boosts[1]:.0%}.")
+    return reasons, sentences

@@ -1,0 +1,1 @@
+"""A snapshot as the window and the reports show it."""

@@ -1,0 +1,85 @@
+"""The book's pictures: the owner's winners, and stand-ins for a draft."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from curator.book.candidate import Candidate
+from curator.book.story import BookParagraph, Status
+from curator.book.wording import counted, opening, ranges
+from curator.project.snapshot import Snapshot, derived
+from curator.project.taste.fit import taste_of
+from curator.project.taste.ranked import ranked_paragraph
+from curator.storage import candidates
+from curator.storage.commits import Topic
+
+
+@dataclass(frozen=True)
+class Chosen:
+    paragraph: BookParagraph
+    candidate: Candidate
+    stand_in: bool = False
+
+    @property
+    def alt(self) -> str:
+        return self.candidate.alt or f"Illustration: {opening(self.paragraph.text, 140)}"
+
+
+def everything_but_scores(book: Snapshot) -> object:
+    return book.owner, [book.stamp(each) for each in (Topic.STORY, Topic.FOLDERS, Topic.VOTES, Topic.IMAGES)]
+
+
+@derived(everything_but_scores)
+def winners_of(book: Snapshot) -> list[Chosen]:
+    """In story order. Picks whose paragraph has left the story come first, with the number 0."""
+    found = candidates.read_chosen(book.db, book.folder_paths, book.picks)
+    winners = (Chosen(book.by_id[candidate.paragraph], candidate) for candidate in found)
+    return sorted(winners, key=lambda each: each.paragraph.number)
+
+
+@derived(lambda book: book.stamp(Topic.IMAGES))
+def _active_counts(book: Snapshot) -> dict[int, int]:
+    return candidates.counts(book.db)
+
+
+def candidate_counts(book: Snapshot) -> Counter[int]:
+    """By paragraph id."""
+    counts = Counter(_active_counts(book))
+    counts.update(each.paragraph.id for each in winners_of(book) if not each.candidate.active)
+    return counts
+
+
+def _unpicked(book: Snapshot) -> list[BookParagraph]:
+    """Paragraphs that have candidates and want a picture, but have no pick."""
+    counts = candidate_counts(book)
+    wanting = (each for each in book.paragraphs if each.id in counts and each.status is not Status.NO_PICTURE)
+    return [each for each in wanting if each.id not in book.picks]
+
+
+def illustrations_of(book: Snapshot, *, draft: bool = False) -> list[Chosen]:
+    chosen = [each for each in winners_of(book) if each.paragraph.number]
+    used = {each.candidate.image for each in chosen}
+    taste = taste_of(book) if draft else None
+    for paragraph in _unpicked(book) if taste else ():
+        assert taste
+        ranked, rejects = ranked_paragraph(book, paragraph.id, taste), book.rejects(paragraph.id, book.owner)
+        best_first = (ranked.candidates[row] for row in ranked.best_first())
+        if usable := [each for each in best_first if each.present and each.image not in rejects]:
+            best = next((each for each in usable if each.image not in used), usable[0])
+            used.add(best.image)
+            chosen.append(Chosen(paragraph, best, stand_in=True))
+    return sorted(chosen, key=lambda each: each.paragraph.number)
+
+
+def unpicked_notice(book: Snapshot) -> str:
+    numbers = [paragraph.number for paragraph in _unpicked(book)]
+    verb = "has" if len(numbers) == 1 else "have"
+    notice = f"{counted(len(numbers), 'paragraph')} {verb} candidates but no pick: {ranges(numbers)}."
+    return notice if numbers else ""
+
+
+def unplaced_notices(book: Snapshot) -> list[str]:
+    lost = (each for each in winners_of(book) if not each.paragraph.number)
+    lines = [f"  {each.candidate.filename}: “{opening(each.paragraph.text, 70)}”" for each in lost]
+    return (
+        [f"Kept {counted(len(lines), 'pick')} whose paragraph has left the story:", *lines] if lines else []
+    )

@@ -1,0 +1,269 @@
+"""What can be done to the selected pictures and their paragraph."""
+
+from PySide6.QtWidgets import QWidget
+
+from curator.book.candidate import Candidate
+from curator.book.story import BookParagraph, Status
+from curator.book.wording import counted
+from curator.project import Tile, commands
+from curator.ui.dialogs.critique import CritiqueDialog
+from curator.ui.dialogs.crop import CropDialog
+from curator.ui.dialogs.paragraph import ParagraphDialog
+from curator.ui.dialogs.text import TextDialog
+from curator.ui.dialogs.why import WhyDialog
+from curator.ui.image_pane import ImagePane
+from curator.ui.pictures import Pictures
+from curator.ui.ranking_bar import RankingBar
+from curator.ui.session import Session, View
+
+MOST_COMPARED = 4
+
+
+class ImageActions:
+    def __init__(self, session: Session, image_pane: ImagePane, pictures: Pictures) -> None:
+        self._session, self._image_pane, self._grid, self._pictures = (
+            session,
+            image_pane,
+            image_pane.grid,
+            pictures,
+        )
+        self.ranking = RankingBar(session, image_pane)
+        self._advancing = False
+        self._grid.picture_clicked.connect(self._clicked)
+        self._grid.stack_clicked.connect(self.unfold)
+        session.failed.connect(self._stop_advancing)
+
+    @property
+    def _parent(self) -> QWidget:
+        return self._image_pane.window()
+
+    def _selected(self) -> list[Tile]:
+        """Nothing while the tiles are of a paragraph just left, are behind a duel, or just changed."""
+        duelling = self._image_pane.viewer is self._image_pane.duel and not self._image_pane.duel.is_settled
+        if duelling or self._advancing or not self._image_pane.is_current or self._grid.cursor_just_changed:
+            return []
+        self._grid.keep_cursor()
+        return self._grid.selected
+
+    def _candidates(self) -> list[Tile]:
+        """The selected tiles that are this paragraph's own."""
+        paragraph = self._session.paragraph.id if self._session.view is View.PARAGRAPH else None
+        selected = self._selected()
+        own = [tile for tile in selected if tile.candidate.paragraph == paragraph]
+        if selected and not own:
+            self._session.said.emit("That works on a paragraph's own candidates, in its grid.")
+        return own
+
+    def _seen(self) -> list[int]:
+        return [image for paragraph, image in self._grid.seen if paragraph == self._session.paragraph.id]
+
+    def _clicked(self, tile: Tile, add: bool) -> None:
+        session = self._session
+        if self._advancing or not (self._image_pane.is_current and self._grid.could_be_judged(tile)):
+            return
+        if session.view is View.STORYBOARD:
+            session.go_to(session.book.by_id[tile.candidate.paragraph].number)
+        elif self.ranking.isVisible():
+            self.ranking.place(tile)
+        elif session.view is View.PARAGRAPH:
+            paragraph, seen = session.paragraph.id, self._seen()
+            session.act(commands.toggle_pick(paragraph, tile.candidate.image, seen, add=add))
+
+    def toggle_pick(self, *, add: bool = False) -> None:
+        if selected := self._selected():
+            self._clicked(selected[-1], add)
+
+    def pick_and_advance(self) -> None:
+        session, selected = self._session, self._selected()
+        decided = session.paragraph.status or (selected and selected[-1].key in self._grid.marks.winners)
+        if self.ranking.isVisible():
+            self.ranking.save()
+        elif session.view is View.TRAY:
+            self.send(copy=False)
+        elif session.view is View.STORYBOARD:
+            self.toggle_pick()
+        elif self._advancing or not self._image_pane.is_current:
+            return
+        elif decided or not self._grid.tiles:
+            session.go_to_next_open()
+        elif selected and self._grid.could_be_judged(selected[-1]):
+            self._advancing = True
+            paragraph, seen, image = session.paragraph.id, self._seen(), selected[-1].candidate.image
+            session.act(commands.pick(paragraph, [image], seen), lambda _: self._advance(paragraph))
+
+    def _advance(self, paragraph: int) -> None:
+        session = self._session
+
+        def onward() -> None:
+            self._stop_advancing()
+            still_here = session.view is View.PARAGRAPH and session.paragraph.id == paragraph
+            if still_here and not session.book.is_open(session.paragraph, session.reviewer):
+                session.go_to_next_open()
+
+        # Behind the refit, so that the next grid opens in the order that this pick has taught.
+        session.after_fit(onward)
+
+    def _stop_advancing(self) -> None:
+        self._advancing = False
+
+    def reject(self) -> None:
+        if (tiles := self._candidates()) and self._grid.could_be_judged(tiles[-1]):
+            images = [each.image for tile in tiles for each in (tile.candidate, *tile.beneath)]
+            paragraph, seen = self._session.paragraph.id, self._seen()
+            self._session.act(commands.toggle_reject(paragraph, images, seen))
+            # It is about to go last; the cursor goes on to the next instead of following it.
+            if tiles[-1].key not in self._grid.marks.rejects and not (
+                self._image_pane.viewer and self._image_pane.loupe.compared
+            ):
+                index = self._grid.index_of[tiles[-1].key]
+                onward = [*self._grid.tiles[index:], *reversed(self._grid.tiles[:index])]
+                gone = self._grid.marks.rejects | {tile.key for tile in tiles}
+                self._grid.select(
+                    [next((tile.key for tile in onward if tile.key not in gone), tiles[-1].key)]
+                )
+
+    def shortlist(self) -> None:
+        if images := [tile.candidate for tile in self._candidates()]:
+            listed = not all(image.shortlisted for image in images)
+            self._session.act(commands.shortlist(images, listed))
+
+    def rank(self, place: int | None = None) -> None:
+        if tiles := self._candidates():
+            self._image_pane.show_grid()
+            self.ranking.begin()
+            if place is not None:
+                self.ranking.place(tiles[-1], place)
+
+    def _paragraph_to_decide(self) -> BookParagraph | None:
+        """The paragraph in question, if this reviewer may decide for the book."""
+        session = self._session
+        if session.is_guest:
+            session.said.emit(f"Only the owner, {session.book.owner}, can change that.")
+        elif session.view is View.PARAGRAPH:
+            return session.paragraph
+        elif session.view is View.STORYBOARD and (selected := self._selected()):
+            return session.book.by_id[selected[-1].candidate.paragraph]
+        return None
+
+    def toggle_status(self, status: Status) -> None:
+        if paragraph := self._paragraph_to_decide():
+            wanted = Status.OPEN if paragraph.status is status else status
+            said = f"Paragraph {paragraph.number} is " + (f"marked “{wanted}”." if wanted else "open again.")
+            self._session.act(
+                commands.set_status(paragraph.id, wanted), lambda _: self._session.said.emit(said)
+            )
+
+    def toggle_training(self) -> None:
+        if paragraph := self._paragraph_to_decide():
+            self._session.act(commands.set_trains(paragraph.id, not paragraph.trains))
+
+    def unfold(self, tile: Tile | None = None) -> None:
+        tile, options = tile or self._grid.current, self._session.options
+        opened = options.unfolded | {tile.candidate.image} if tile and tile.beneath else frozenset[int]()
+        self._session.set_options(unfolded=opened)
+
+    def toggle_loupe(self) -> None:
+        if self._image_pane.viewer:
+            self._image_pane.show_grid()
+        elif self._selected():
+            self._image_pane.show_loupe([])
+
+    def compare(self) -> None:
+        """The selection; or else the shortlist; or else the current image and the next."""
+        grid, keys = self._grid, [tile.key for tile in self._selected()]
+        if len(keys) == 1:
+            shortlist = [tile.key for tile in grid.tiles if tile.candidate.shortlisted]
+            start = max(0, min(grid.index_of[keys[0]], len(grid.tiles) - 2))
+            keys = shortlist if len(shortlist) > 1 else [tile.key for tile in grid.tiles[start : start + 2]]
+        if len(keys) > MOST_COMPARED:
+            self._session.said.emit(f"Comparing the first {MOST_COMPARED} of {len(keys)}.")
+        if len(keys) > 1:
+            grid.select(keys[:1])
+            self._image_pane.show_loupe(keys[:MOST_COMPARED])
+
+    def duel(self) -> None:
+        if len(self._grid.tiles) > 1 and (tiles := self._candidates()):
+            self._image_pane.show_duel(tuple(tile.candidate.image for tile in tiles))
+
+    def escape(self) -> None:
+        if self._image_pane.viewer:
+            self._image_pane.show_grid()
+        elif self.ranking.isVisible():
+            self.ranking.end()
+        elif self._session.view is not View.PARAGRAPH:
+            self._session.show_view(View.PARAGRAPH)
+        else:
+            self._grid.select(self._grid.selection[-1:])
+
+    def explain(self) -> None:
+        """The two selected images; or the current one against the one before it."""
+        tiles, grid = self._candidates()[-2:], self._grid
+        if len(tiles) == 1 and len(grid.tiles) > 1:
+            index = grid.index_of[tiles[0].key]
+            tiles.append(grid.tiles[index - 1 if index else 1])
+        if len(tiles) == 2 and tiles[0].ranked is tiles[1].ranked:
+            WhyDialog(self._parent, self._pictures, *tiles).open()
+        elif tiles:
+            self._session.said.emit("Select two of this paragraph's own candidates to compare their ranking.")
+
+    def critique(self) -> None:
+        for tile in self._candidates()[-1:]:
+            CritiqueDialog(self._parent, self._session, self._pictures, tile.candidate).open()
+
+    def send(self, *, copy: bool) -> None:
+        if images := self._selected_images():
+            title = f"{'Copy' if copy else 'Move'} {counted(len(images), 'image')} to a paragraph"
+            dialog = ParagraphDialog(self._parent, self._session.book, title, self._session.number)
+            dialog.accepted.connect(lambda: self._send(images, dialog.paragraph.id, copy))
+            dialog.open()
+
+    def dropped_on(self, paragraph: int, copy: bool) -> None:
+        self._send(self._selected_images(), paragraph, copy)
+
+    def unassign(self) -> None:
+        self._send([tile.candidate for tile in self._candidates()], None, copy=False)
+
+    def _selected_images(self) -> list[Candidate]:
+        return [each for tile in self._selected() for each in (tile.candidate, *tile.beneath)]
+
+    def _send(self, images: list[Candidate], paragraph: int | None, copy: bool) -> None:
+        if not images:
+            return
+        place = (
+            f"paragraph {self._session.book.by_id[paragraph].number}" if paragraph else "the Unassigned tray"
+        )
+        self._session.act(
+            commands.copy(images, paragraph) if copy and paragraph else commands.move(images, paragraph),
+            lambda count: self._session.said.emit(
+                f"{'Copied' if copy else 'Moved'} {counted(count, 'image')} to {place}."
+            ),
+        )
+
+    def _winner(self) -> Candidate | None:
+        """The current image if it illustrates the book, or else this paragraph's first that does."""
+        if (paragraph := self._paragraph_to_decide()) is None:
+            return None
+        winners = {(paragraph.id, image) for image in self._session.book.picks.get(paragraph.id, ())}
+        found = next(
+            (tile.candidate for tile in (*self._selected()[-1:], *self._grid.tiles) if tile.key in winners),
+            None,
+        )
+        if found is None:
+            self._session.said.emit("Pick an image first: crops and alt text belong to the book's pictures.")
+        return found
+
+    def crop(self) -> None:
+        if image := self._winner():
+            dialog = CropDialog(self._parent, self._pictures, image)
+            dialog.chosen.connect(lambda crop: self._session.act(commands.set_crop(image, crop)))
+            dialog.open()
+
+    def edit_alt_text(self) -> None:
+        if image := self._winner():
+            prompt = (
+                "Describe the picture for readers who cannot see it. Left empty, the "
+                "paragraph's opening is used."
+            )
+            dialog = TextDialog(self._parent, "Alt text", prompt, image.alt, lines=4)
+            dialog.entered.connect(lambda text: self._session.act(commands.set_alt_text(image, text)))
+            dialog.open()
