@@ -38,6 +38,7 @@ from curator.project.views.rows import Row
 from curator.project.writer import Writer
 from curator.ranking.composite import Prior
 from curator.ranking.evaluation import Evaluation
+from curator.ranking.taste import Taste
 from curator.scoring.jobs import ScorerSpec
 from curator.scoring.rubrics import DEFAULT_RUBRIC, load_rubric
 from curator.storage import book_file, candidates, commits, files, paragraphs, scores, work
@@ -129,12 +130,12 @@ class Project:
         with suppress(CuratorError):
             self.submit(command, CURATOR)
 
-    def store_taste(self, book: Snapshot | None = None) -> Snapshot:
-        """Fit, and keep the fit in the book so that the next program starts at once."""
-        book = book or self.refresh()
+    def store_taste(self, fitted: tuple[Snapshot, Taste] | None = None) -> tuple[Snapshot, Taste]:
+        """Keep a fit, by default the present one, in the book, so that the next program starts at once."""
+        book, taste = fitted or (book := self.refresh(), fit.taste_of(book))
         if not fit.is_stored(book):
-            self.remember(fit.store_taste(book, fit.taste_of(book)))
-        return book
+            self.remember(fit.store_taste(book, taste))
+        return book, taste
 
     def actor(self, reviewer: str | None) -> Actor:
         return OWNER if reviewer is None else Actor(options.spelled(self.book, reviewer))
@@ -219,12 +220,12 @@ class Project:
 
     def rank(self, paragraph: int | None = None, prior: Prior | None = None) -> list[Row]:
         self.refresh(check_whole=paragraph is None)
-        book = self.store_taste()
+        book, taste = self.store_taste()
         wanted = book.paragraphs if paragraph is None else [book.numbered(paragraph)]
-        return rows.rank_rows(book, wanted, fit.taste_of(book), prior)
+        return rows.rank_rows(book, wanted, taste, prior)
 
     def weights(self, learner: str | None = None) -> list[Row]:
-        return rows.weight_rows(self.refresh() if learner else self.store_taste(), learner)
+        return rows.weight_rows(self.refresh() if learner else self.store_taste()[0], learner)
 
     def evaluate(self, test_chapters: Collection[int] | None = None) -> Evaluation:
         return evaluation_of(self.refresh(), test_chapters)

@@ -293,7 +293,7 @@ class Session(QObject):
 
     def _fitted(self, fit: _Fit) -> None:
         before, self._fit = self._fit, fit
-        self.upkeep.fitted = fit.book if before else None
+        self.upkeep.fitted = fit[:2] if before else None  # the first may be out of date
         self._arrange()
         if before and fit.book.votes is not before.book.votes:
             self.taste_before = before.taste

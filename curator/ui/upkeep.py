@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from curator.book.errors import CuratorError, DamagedBook
 from curator.project import Bookmark, Project, Snapshot, back_up, commands
+from curator.ranking.taste import Taste
 from curator.ui.scheduler import Scheduler
 
 LOOK_MS = 2000
@@ -21,7 +22,7 @@ class Upkeep(QObject):
     ) -> None:
         super().__init__()
         self._project, self._scheduler, self._bookmark = project, scheduler, bookmark
-        self.fitted: Snapshot | None = None  # the last whose taste is at hand
+        self.fitted: tuple[Snapshot, Taste] | None = None
         self._troubles: dict[str, CuratorError | None] = {}
         self._timer, self._backup_timer = QTimer(self, interval=LOOK_MS), QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.look)

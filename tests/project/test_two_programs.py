@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from curator.book.story import Status
-from curator.project import Project, Topic, commands
+from curator.project import Project, Topic, commands, taste_of
 from curator.storage import files
 from tests.support.books import TEXTS, candidate, figures, ids, picks, picture, write_story
 
@@ -35,7 +35,7 @@ def test_a_stale_view_never_leaves_its_fit_in_the_book(project, other, scorer):
     project.score()
     other.pick(1, "a.png")
     expected = figures(other)
-    project.store_taste(project.book)
+    project.store_taste((project.book, taste_of(project.book)))
     with Project.open(project.path) as reopened:
         assert figures(reopened) == figures(project) == expected
 

@@ -70,9 +70,12 @@ class Scanner:
         """With `live`, leave a core for the window, and leave files that are being written for later."""
         threads = max(1, min(8, (os.cpu_count() or 1) - live))
         with self._one_at_a_time, ThreadPoolExecutor(threads, "curator-import") as pool:
+            report = ScanReport()
             while True:
+                earlier, report = report, ScanReport()
+                report.add(earlier)  # what was stored before the scan had to start again
                 with suppress(Overtaken):
-                    return self._scan(self._located(), pool, progress, live)
+                    return self._scan(self._located(), report, pool, progress, live)
 
     def _located(self) -> Snapshot:
         book = self.writer.refresh()
@@ -86,13 +89,15 @@ class Scanner:
             self.writer.submit(_note_whereabouts(moved), CURATOR)
         return self.writer.book
 
-    def _scan(self, book: Snapshot, pool: ThreadPoolExecutor, progress: Progress, live: bool) -> ScanReport:
+    def _scan(
+        self, book: Snapshot, report: ScanReport, pool: ThreadPoolExecutor, progress: Progress, live: bool
+    ) -> ScanReport:
         def advance(stage: str, done: int, total: int) -> None:
             if self.writer.book.layout != book.layout:
                 raise Overtaken
             progress(stage, done, total)
 
-        report, writer, db = ScanReport(), self.writer, book.db
+        writer, db = self.writer, book.db
         # Note every loss before reading anything, so that a new name is known for a rename.
         surveys = [(folder, *self._survey(book, folder, report, live)) for folder in book.folders]
         self._has_scanned = True

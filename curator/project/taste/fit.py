@@ -57,21 +57,22 @@ def options_of(book: Snapshot, learner: str | None = None) -> TasteOptions:
     return TasteOptions(cast(Learner, learner), pinned, off, profile)
 
 
-def _training_ballots(book: Snapshot) -> list[Ballot]:
-    trainers = {book.owner, *book.settings.included_guests}
-    return [each for each in book.ballots if each.reviewer in trainers and book.by_id[each.paragraph].trains]
+def _trainers(book: Snapshot) -> set[str | None]:
+    return {book.owner, *book.settings.included_guests}
 
 
-@derived(
-    lambda book, paragraph: (feature_inputs(book, paragraph), book.stamp(Topic.VOTES, paragraph)), math.inf
-)
+@derived(lambda book, p: (feature_inputs(book, p), book.stamp(Topic.VOTES, p), _trainers(book)), math.inf)
 def _choices_in(book: Snapshot, paragraph: int) -> dict[tuple[str, str], Choice | None]:
-    return {(ballot.reviewer, ballot.name): _choice(book, ballot) for ballot in book.votes[paragraph]}
+    training = (each for each in book.votes[paragraph] if each.reviewer in _trainers(book))
+    return {
+        (each.reviewer, each.name): _choice(book, each) for each in training if book.by_id[paragraph].trains
+    }
 
 
 def choices_of(book: Snapshot) -> list[Choice]:
-    """The training ballots with their images' features."""
-    found = (_choices_in(book, b.paragraph)[b.reviewer, b.name] for b in _training_ballots(book))
+    """The training ballots with their images' features, in the order they were cast."""
+    by_paragraph = {paragraph: _choices_in(book, paragraph) for paragraph in book.votes}
+    found = (by_paragraph[each.paragraph].get((each.reviewer, each.name)) for each in book.ballots)
     return [choice for choice in found if choice]
 
 
