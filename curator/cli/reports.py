@@ -8,7 +8,16 @@ import typer
 from curator.book.story import Status
 from curator.cli.output import Book, Format, FormatOption, notify, print_rows
 from curator.formats.tables import VOTE_COLUMNS
-from curator.project import Project, advice_for, findings, rows, save_profile, verdict_of
+from curator.project import (
+    UNCONVERGED,
+    Project,
+    advice_for,
+    findings,
+    rows,
+    save_profile,
+    taste_with,
+    verdict_of,
+)
 
 
 def paragraphs(
@@ -64,6 +73,8 @@ def weights(
         if save:
             save_profile(project.book, save, learner)
         print_rows(rows.WEIGHT_COLUMNS, project.weights(learner), format_)
+        if not taste_with(project.book, learner).converged:
+            notify(UNCONVERGED)
 
 
 def evaluate(

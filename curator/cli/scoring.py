@@ -6,10 +6,11 @@ from typing import Annotated, Literal
 
 import typer
 
+from curator.book.errors import CuratorError
 from curator.book.progress import Progress
 from curator.book.wording import counted, listed
 from curator.cli.output import Book, Format, FormatOption, notify, print_rows, progress_shown
-from curator.project import Project, Snapshot, last_local_spec
+from curator.project import Project, ScoringStatus, Snapshot, last_local_spec
 from curator.scoring import catalog
 from curator.scoring.jobs import ScorerSpec
 
@@ -48,31 +49,52 @@ def score(
     retry: Annotated[
         bool, typer.Option("--retry", help="Try set-aside images and missing answers again.")
     ] = False,
+    quick: Annotated[bool, typer.Option("--quick", help="Only the index, which takes minutes.")] = False,
 ) -> None:
-    """Score every image that is not yet scored. It can be stopped and run again."""
+    """Index, and then score, every image that is not yet done. It can be stopped and run again."""
     if mmproj and (server or not model or catalog.find_model(model)):
         raise typer.BadParameter("--mmproj goes with --model FILE.gguf.")
+    if quick and (model or server or method):
+        raise typer.BadParameter("--quick runs only the index, so it takes no --model, --server or --method.")
     with Project.open(book) as project, progress_shown() as progress:
-        before, spec = project.book.scorer, _spec(project.book, model, mmproj, server or [])
-        spec = replace(spec, method=method or spec.method)
-        if not spec.servers and catalog.find_model(spec.model):
-            _install(spec.model, progress)
+        spec = None if quick else _spec(project.book, model, mmproj, server or [])
         notify(*project.import_images(progress=progress))
-        status = project.score(
-            spec, lambda status: progress(status.text, status.done, status.total), retry=retry
-        )
+        try:
+            _index(project, progress, retry)
+        except CuratorError as error:
+            if quick:
+                raise
+            notify(f"Going on without the index. {error}")
+        if spec:
+            _score(project, replace(spec, method=method or spec.method), progress, retry)
         set_aside, unanswered = project.failures()
         project.store_taste()
-    if before and before.id != project.book.settings.scorer:
-        notify(f"The book now ranks by these scores. The earlier ones ({before.label}) are kept in it.")
-    where = f" on {status.device}" if status.device else ""
-    notify(f"{status.scored:,} of {counted(status.total, 'image')} scored by {status.label}{where}.")
-    if status.missing:
-        notify(f"Not scored: {counted(status.missing, 'file')} went missing meanwhile.")
     if set_aside:
         notify(f"Set aside {counted(len(set_aside), 'image')}; --retry tries again:", *listed(set_aside))
     if unanswered:
         notify(f"{counted(unanswered, 'score')} missing: the model's answer could not be read.")
+
+
+def _index(project: Project, progress: Progress, retry: bool) -> None:
+    _install(catalog.INDEX.name, progress)
+    _sum_up(project.index(lambda now: progress(now.text, now.done, now.total), retry=retry), "indexed")
+
+
+def _score(project: Project, spec: ScorerSpec, progress: Progress, retry: bool) -> None:
+    before = project.book.scorer
+    if not spec.servers and catalog.find_model(spec.model):
+        _install(spec.model, progress)
+    status = project.score(spec, lambda now: progress(now.text, now.done, now.total), retry=retry)
+    if before and before.id != project.book.settings.scorer:
+        notify(f"The book now ranks by these scores. The earlier ones ({before.label}) are kept in it.")
+    _sum_up(status, "scored")
+
+
+def _sum_up(status: ScoringStatus, done: str) -> None:
+    where = f" on {status.device}" if status.device else ""
+    notify(f"{status.scored:,} of {counted(status.total, 'image')} {done} by {status.label}{where}.")
+    if status.missing:
+        notify(f"Not {done}: {counted(status.missing, 'file')} went missing meanwhile.")
 
 
 def models(
@@ -87,7 +109,7 @@ def models(
         with progress_shown() as progress:
             _install(install, progress)
     recommended, rows = catalog.recommended_model(), []
-    for each in catalog.MODELS:
+    for each in (*catalog.MODELS, catalog.INDEX):
         paths = catalog.installed_files(each.name)
         rows.append(
             {
@@ -97,7 +119,7 @@ def models(
                 "download_mb": each.download_bytes // catalog.MB,
                 "memory_mb": each.memory_bytes // catalog.MB,
                 "model": paths and str(paths[0]),
-                "mmproj": paths and str(paths[1]),
+                "mmproj": str(paths[1]) if paths and paths[1:] else None,
             }
         )
     print_rows(list(rows[0]), rows, format_)

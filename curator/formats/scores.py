@@ -134,7 +134,7 @@ def _from_csv(
     table: CsvTable, paragraph_of: Callable[..., int]
 ) -> tuple[list[str], Iterator[ScoreRow], list[str]]:
     keys = table.keys
-    if keys[-1] == "broadappeal" and "learned" in keys:  # a ranking, whose figures follow its scores
+    if "broadappeal" in keys[-2:] and "learned" in keys:  # a ranking, whose figures follow its scores
         keys = keys[: len(keys) - 1 - keys[::-1].index("learned")]
     columns = [i for i, key in enumerate(keys) if table.titles[i] and key not in _NOT_CATEGORIES]
     remarks = _remark_columns(table, columns)

@@ -12,21 +12,23 @@ from curator.project.ingest.report import ScanReport, story_summary
 from curator.project.ingest.votes import WhoseVotes
 from curator.project.ingest.watch import FolderWatcher
 from curator.project.jobs.critique import critique, try_question
-from curator.project.jobs.service import (
-    Phase,
-    ScoringService,
-    ScoringStatus,
-    last_local_spec,
-    spec_of,
-    title_of,
-)
+from curator.project.jobs.indexing import IndexingService
+from curator.project.jobs.scoring import ScoringService, last_local_spec, spec_of, title_of
+from curator.project.jobs.status import Phase, ScoringStatus
 from curator.project.project import Project
 from curator.project.settings import Blend, Bookmark
 from curator.project.snapshot import Snapshot
 from curator.project.taste.duels import Bout, next_bout
-from curator.project.taste.fit import LEARNERS, LOOK, stored_taste, taste_of
+from curator.project.taste.fit import LEARNERS, stored_taste, taste_of, taste_with
 from curator.project.taste.profiles import PROFILE_SUFFIX, read_profile, save_profile
-from curator.project.taste.quality import advice_for, evaluation_of, history_of, record_of, verdict_of
+from curator.project.taste.quality import (
+    UNCONVERGED,
+    advice_for,
+    evaluation_of,
+    history_of,
+    record_of,
+    verdict_of,
+)
 from curator.project.taste.reasons import explain_order
 from curator.project.views import rows
 from curator.project.views.grid import (

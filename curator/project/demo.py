@@ -1,7 +1,8 @@
-"""The sample book, with the built-in model's scores for most of its images."""
+"""The sample book, with its index, and the built-in model's scores for most of its images."""
 
 import json
 import shutil
+from base64 import b64decode, b64encode
 from dataclasses import asdict
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from curator.project.draft import CURATOR, Draft, command
 from curator.project.project import Project
 from curator.project.taste.ranked import roster_features
 from curator.scoring.jobs import ScorerSpec
-from curator.storage import book_file, candidates, scores
+from curator.storage import book_file, candidates, scores, vectors
 
 SOURCE = RESOURCES / "demo"
 SCORES_FILE = SOURCE / "scores.json"
@@ -51,25 +52,27 @@ def _add_scores(draft: Draft) -> None:
     draft.configure(scorer=scorer)
     for paragraph in book.paragraphs:
         for each in candidates.read(book.db, book.folder_paths, paragraph.id):
-            if shipped := saved["images"].get(each.content_id):
-                answers = [(each.image, int(key), value) for key, value in shipped["scores"].items()]
-                scores.write_scores(book.db, scorer, answers)
-                scores.write_embedding(book.db, scorer, each.image, np.array(shipped["embedding"]))
+            vectors.write_image(book.db, each.image, b64decode(saved["image_vectors"][each.content_id]))
+            answers = saved["scores"].get(each.content_id, {}).items()
+            scores.write_scores(book.db, scorer, [(each.image, int(key), value) for key, value in answers])
+    for paragraph, crc, vector in saved["text_vectors"]:
+        vectors.write_text(book.db, paragraph, crc, np.frombuffer(b64decode(vector), "<f2"))
 
 
 def save_scores(project: Project) -> None:
-    """Write the file that `demo_book` reads, from a scored copy of the demo."""
-    book, images = project.book, {}
+    """Write the file that `demo_book` reads, from an indexed and scored copy of the demo."""
+    book, answers, images = project.book, {}, {}
     assert book.scorer
-    for paragraph in book.paragraphs[:-LEFT_FOR_LIVE_SCORING]:
+    for paragraph in book.paragraphs:
         roster, features = roster_features(book, paragraph.id)
-        for each, answers, embedding in zip(
-            roster.candidates, features.scores, features.embedding, strict=True
-        ):
-            images[each.content_id] = {
-                "scores": dict(zip(book.question_keys(paragraph.id), answers.round(5).tolist(), strict=True)),
-                "embedding": [float(f"{value:.4g}") for value in embedding],
-            }
+        for each, values, vector in zip(roster.candidates, features.scores, features.embedding, strict=True):
+            images[each.content_id] = b64encode(vector.tobytes()).decode()
+            if paragraph in book.paragraphs[:-LEFT_FOR_LIVE_SCORING]:
+                keys = book.question_keys(paragraph.id)
+                answers[each.content_id] = dict(zip(keys, values.round(5).tolist(), strict=True))
+    read = vectors.read_texts(book.db, [vectors.FIRST_GUESS, *book.by_id])
+    texts = [[*key, b64encode(vector.astype("<f2").tobytes()).decode()] for key, vector in read.items()]
+    saved = {"scorer": book.scorer.key, "label": book.scorer.label, "scores": answers}
     with written_atomically(SCORES_FILE) as draft:
-        saved = {"scorer": book.scorer.key, "label": book.scorer.label, "images": images}
-        draft.write_text(json.dumps(saved, separators=(",", ":")) + "\n")
+        vectors_saved = {"image_vectors": images, "text_vectors": texts}
+        draft.write_text(json.dumps(saved | vectors_saved, separators=(",", ":")) + "\n")

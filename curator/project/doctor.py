@@ -7,11 +7,11 @@ from importlib import metadata
 from curator import __version__
 from curator.book.errors import CuratorError
 from curator.book.locations import cache_folder, data_folder, log_file, models_folder
-from curator.scoring.catalog import MODELS, installed_files
+from curator.scoring.catalog import INDEX, MODELS, installed_files
 from curator.scoring.scorers import describe_device
 from curator.storage.schema import FORMAT
 
-_PACKAGES = ("llama-cpp-python", "PySide6-Essentials", "numpy", "pillow", "scikit-learn")
+_PACKAGES = ("llama-cpp-python", "onnxruntime", "PySide6-Essentials", "numpy", "pillow", "scikit-learn")
 
 
 def _version(package: str) -> str:
@@ -33,7 +33,7 @@ def findings() -> dict[str, str]:
         "SQLite": sqlite3.sqlite_version,
         **{package: _version(package) for package in _PACKAGES},
         "Device": device,
-        "Models": ", ".join(model.name for model in MODELS if installed_files(model.name))
+        "Models": ", ".join(model.name for model in (INDEX, *MODELS) if installed_files(model.name))
         or "none installed",
         "Model folder": str(models_folder()),
         "Backups": str(data_folder() / "backups"),

@@ -1,6 +1,5 @@
 """An open book: the documented Python interface, and the way in for the window and the commands."""
 
-import queue
 import secrets
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing, suppress
@@ -27,7 +26,9 @@ from curator.project.ingest.scores import import_scores
 from curator.project.ingest.story import reload_story, story_rows, title_page_of
 from curator.project.ingest.tables import TableReader
 from curator.project.ingest.votes import import_votes
-from curator.project.jobs.service import Phase, ScoringService, ScoringStatus, last_local_spec
+from curator.project.jobs.indexing import IndexingService
+from curator.project.jobs.scoring import ScoringService, last_local_spec
+from curator.project.jobs.status import ScoringStatus
 from curator.project.snapshot import Snapshot
 from curator.project.taste import fit
 from curator.project.taste.profiles import Profile, start_from
@@ -41,7 +42,7 @@ from curator.ranking.evaluation import Evaluation
 from curator.ranking.taste import Taste
 from curator.scoring.jobs import ScorerSpec
 from curator.scoring.rubrics import DEFAULT_RUBRIC, load_rubric
-from curator.storage import book_file, candidates, commits, files, paragraphs, scores, work
+from curator.storage import book_file, candidates, commits, files, paragraphs, scores, vectors, work
 from curator.storage.database import Database
 
 T = TypeVar("T")
@@ -178,25 +179,20 @@ class Project:
         retry: bool = False,
     ) -> ScoringStatus:
         """Score whatever is not yet scored, with an installed model or with servers, and wait for it."""
-        statuses: queue.SimpleQueue[ScoringStatus] = queue.SimpleQueue()
-        service = ScoringService(
-            self.writer, spec or last_local_spec(self.refresh()), statuses.put, retry=retry
-        )
-        service.start()
-        try:
-            while (status := statuses.get()).phase not in (Phase.DONE, Phase.FAILED, Phase.OFF):
-                if watch:
-                    watch(status)
-        finally:
-            service.stop()
-        if status.error:
-            raise CuratorError(status.error)
-        return status
+        service = ScoringService(self.writer, spec or last_local_spec(self.refresh()), retry=retry)
+        return service.complete(watch)
+
+    def index(
+        self, watch: Callable[[ScoringStatus], None] | None = None, *, retry: bool = False
+    ) -> ScoringStatus:
+        """Index whatever is not yet indexed, with the installed model, and wait for it."""
+        return IndexingService(self.writer, retry=retry).complete(watch)
 
     def failures(self) -> tuple[list[tuple[str, str]], int]:
-        """The images that the scorer set aside, with reasons, and how many of its answers were unreadable."""
+        """The images that either model set aside, with reasons, and how many answers were unreadable."""
         db, scorer = self.book.db, self.book.settings.scorer
-        return scores.read_set_aside(db, scorer), scores.count_unanswered(db, scorer)
+        set_aside = dict(vectors.read_set_aside(db) + scores.read_set_aside(db, scorer))
+        return list(set_aside.items()), scores.count_unanswered(db, scorer)
 
     def retry_failures(self) -> None:
         self.submit(options.retry_failures())
@@ -255,7 +251,8 @@ class Project:
         """The book keeps `title` and `author`, if it can be written."""
 
         def rescan() -> Snapshot:
-            self.scanner.scan(progress)
+            if not self.is_read_only:
+                self.scanner.scan(progress)
             return self.book
 
         book, title_page = self.refresh(check_whole=True), self._title_page_changes(title, author)

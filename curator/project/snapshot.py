@@ -103,6 +103,11 @@ class Snapshot:
         return next((each for each in self.scorers if each.id == self.settings.scorer), None)
 
     @property
+    def is_indexed(self) -> bool:
+        """Whether the index has begun on this book."""
+        return Topic.TEXTS in self.stamps
+
+    @property
     def categories(self) -> tuple[str, ...]:
         """The rubric's categories, or the columns of the imported scores that are in use."""
         imported = self.scorer.categories if self.scorer else ()

@@ -16,11 +16,11 @@ from curator.project.snapshot import Snapshot
 from curator.project.undo import UndoStep
 from curator.storage import book_file, commits, paragraphs, work
 from curator.storage.commits import Topic
-from curator.storage.database import Database, FileReplaced
+from curator.storage.database import Database, FileReplaced, Unavailable
 
 T = TypeVar("T")
 _ATTEMPTS = 5
-_BULK = (Topic.IMAGES, Topic.SCORES)
+_BULK = (Topic.IMAGES, Topic.SCORES, Topic.INDEX)
 
 
 @dataclass(frozen=True)
@@ -106,6 +106,8 @@ class Writer:
         return attempt()
 
     def _carry_out(self, command: Command[T], actor: Actor) -> tuple[T, UndoStep | None]:
+        if self._missing:
+            self.refresh()  # what was done earlier goes in first
         result, step, confirmed = self._patiently(lambda: self._commit(command, actor))
         if confirmed:
             self._confirmed.append(confirmed)
@@ -166,7 +168,7 @@ class Writer:
             try:
                 again = self._commit(action.again(self._latest_in_file), action.actor)[2]
                 action.commits.extend(again.commits if again else ())
-            except FileReplaced:
+            except (FileReplaced, Unavailable):  # it stays missing, for the next try
                 raise
             except ImagesNotIn as error:
                 failures += (

@@ -34,9 +34,8 @@ def droppable_categories(
     if len({choice.paragraph for choice in tests}) < MIN_PARAGRAPHS:
         return []
     taste = fit_taste(choices, categories, options)
-    influence = np.abs(np.concatenate([taste.contributions(test.features) for test in tests])).mean(axis=0)[
-        :-1
-    ]
+    parts = np.concatenate([taste.contributions(test.features) for test in tests])
+    influence = np.abs(parts[:, : len(categories)]).mean(axis=0)
     scored = np.any([np.isfinite(choice.features.scores).any(axis=0) for choice in tests], axis=0)
     slight = [
         column
@@ -62,16 +61,16 @@ def most_informative_paragraph(taste: Taste, paragraphs: Mapping[int, Features])
 
     None when no paragraph has scores that differ.
     """
-    doubt = (taste.high - taste.low)[:-1] * taste.strength / taste.units
+    uncertainty = (taste.high - taste.low)[: len(taste.units)] * taste.strength / taste.units
     best, most = None, 0.0
     for paragraph, features in paragraphs.items():
         scores = features.centred_scores
         if not scores.any():
             continue
-        utility = scores @ taste.coefficients
+        utility = taste.contributions(features).sum(axis=1)
         chances = np.exp(utility - utility.max())
         chances /= chances.sum()
-        lesson = chances @ (scores - chances @ scores) ** 2 @ doubt**2
-        if lesson > most:
-            best, most = paragraph, lesson
+        information = chances @ (scores - chances @ scores) ** 2 @ uncertainty**2
+        if information > most:
+            best, most = paragraph, information
     return best

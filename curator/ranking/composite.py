@@ -12,7 +12,6 @@ from typing import Literal
 import numpy as np
 
 from curator.book.ballot import Ballot, Kind
-from curator.ranking.beta import beta_quantile
 from curator.ranking.borda import borda_points
 from curator.ranking.elo import elo_ratings
 from curator.ranking.logistic import sigmoid
@@ -70,11 +69,16 @@ class Standings:
     @cached_property
     def low(self) -> np.ndarray:
         """The lower end of the backbone's 95% equal-tailed interval."""
-        return beta_quantile(self.alpha, PRIOR_BALLOTS + self.shown, 0.025)
+        return self._quantile(0.025)
 
     @cached_property
     def high(self) -> np.ndarray:
-        return beta_quantile(self.alpha, PRIOR_BALLOTS + self.shown, 0.975)
+        return self._quantile(0.975)
+
+    def _quantile(self, probability: float) -> np.ndarray:
+        from scipy.special import betaincinv  # slow to import, and sorting the grid does not need it
+
+        return betaincinv(self.alpha, self.beta, probability)
 
 
 def tally(ballots: Sequence[Ballot]) -> Tally:

@@ -1,10 +1,12 @@
 """The two learners as scikit-learn estimators, for anyone with top-choice data."""
 
+import warnings
 from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
@@ -37,8 +39,12 @@ class _Ranker(BaseEstimator):
         names = [str(column) for column in range(scores.shape[1])]
         taste = fit_taste(_choices(scores, y, groups), names, TasteOptions(self._learner))
         self.coef_ = taste.coefficients
-        per_weight = taste.strength / taste.units
-        self.coef_interval_ = np.column_stack([taste.low[:-1] * per_weight, taste.high[:-1] * per_weight])
+        ends = np.column_stack([taste.low, taste.high])[: len(names)]
+        self.coef_interval_ = ends * taste.strength / taste.units[:, None]
+        if not taste.converged:
+            warnings.warn(
+                "The fit did not converge. Try scaling the columns.", ConvergenceWarning, stacklevel=2
+            )
         self.feature_means_ = np.nansum(scores, axis=0) / np.maximum(np.isfinite(scores).sum(axis=0), 1)
         return self
 
@@ -72,9 +78,9 @@ class _Ranker(BaseEstimator):
 
 
 class TopChoiceRanker(_Ranker):
-    """Pairwise logistic regression pulled toward equal weights, which helps from the first few picks.
+    """Pairwise logistic regression shrunk toward equal weights, which helps from the first few picks.
 
-    There is nothing to tune: the strength of the pull is averaged over by its evidence.
+    Columns that are correlated share a weight. There is nothing to tune: the data set the shrinkage.
 
     Attributes
     ----------

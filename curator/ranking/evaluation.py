@@ -15,7 +15,6 @@ Checkpoint = Callable[[], None]  # called between fits; it may raise Cancelled
 Verdict = Literal["too few", "behind", "ahead", "clearly ahead"]
 
 _FOLDS = 5
-_Z95 = 1.959964
 
 
 def carry_on() -> None:
@@ -171,6 +170,7 @@ def _accuracy(right: np.ndarray, pairs: np.ndarray) -> tuple[float, float, float
 
 
 def _critical_value(paragraphs: int) -> float:
-    """Student's t for 95%, by the first terms of its expansion about the normal."""
-    freedom = max(paragraphs - 1, 1)
-    return _Z95 + 2.372 / freedom + 2.823 / freedom**2 + 2.556 / freedom**3
+    """Student's t for 95%."""
+    from scipy.special import stdtrit  # slow to import, and the window's first grid does not need it
+
+    return float(stdtrit(max(paragraphs - 1, 1), 0.975))

@@ -1,6 +1,6 @@
 """What the learners are told: the features of images, and the choices made among them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -25,18 +25,27 @@ def centre(values: np.ndarray) -> np.ndarray:
     return (shifted - mean) * known
 
 
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    """Each row at length 1. A row of zeros becomes NaN."""
+    rows = vectors.astype(np.float32)
+    with np.errstate(invalid="ignore"):
+        rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
+    return rows
+
+
 @dataclass(frozen=True, eq=False)
 class Features:
-    """One row for each of a paragraph's images, NaN where a value is missing."""
+    """A row for each of a paragraph's images, NaN where a value is missing. A block may have no columns."""
 
     scores: np.ndarray  # (images, categories)
-    pixels: np.ndarray  # (images, statistics), which may be none
-    embedding: np.ndarray  # (images, width), which may be 0
+    story_match: np.ndarray  # (images, 1)
+    pixels: np.ndarray  # (images, statistics)
+    embedding: np.ndarray  # (images, width), of which only a row's direction counts; zeros where missing
 
     @classmethod
     def of_scores(cls, scores: np.ndarray) -> "Features":
         nothing = np.empty((len(scores), 0), np.float32)
-        return cls(scores, nothing, nothing)
+        return cls(scores, nothing, nothing, nothing)
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -46,19 +55,20 @@ class Features:
         return centre(np.asarray(self.scores, np.float64))
 
     @cached_property
-    def scored_share(self) -> float:
-        """The share of the images that their scores tell from the average."""
-        return np.count_nonzero(self.centred_scores.any(axis=1)) / max(len(self), 1)
+    def embedding_lengths(self) -> np.ndarray:
+        """(images, 1), NaN where there is no embedding."""
+        rows = self.embedding.astype(np.float32)
+        lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
+        return np.where(lengths > 0, lengths, np.nan)
 
-    @cached_property
-    def score_sizes(self) -> np.ndarray:
-        """The greatest magnitude in each column of scores."""
-        return np.fmax.reduce(np.abs(self.scores), axis=0, initial=0)
-
-    @cached_property
-    def centred_look(self) -> tuple[np.ndarray, np.ndarray]:
-        """The two parts of Look: pixel statistics, then the embedding."""
-        return centre(np.asarray(self.pixels, np.float32)), centre(np.asarray(self.embedding, np.float32))
+    def embedding_along(self, axes: np.ndarray) -> np.ndarray:
+        """(images, axes), centred."""
+        if self.embedding.shape[1] != len(axes):
+            return np.zeros((len(self), axes.shape[1]), np.float32)
+        rows, axes = self.embedding.astype(np.float32), axes.astype(np.float32, copy=False)
+        # Row by row, equal images get exactly equal values, and so tie. BLAS does not promise that.
+        along = np.einsum("ij,j->i", rows, axes[:, 0])[:, None] if axes.shape[1] == 1 else rows @ axes
+        return centre(along / self.embedding_lengths)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +81,7 @@ class Choice:
     kind: Kind
     values: np.ndarray  # as in Ballot
     category: int | None = None  # the column that a ranking was for
+    _regressors: dict[object, np.ndarray] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def pairs(self) -> np.ndarray:
@@ -85,3 +96,34 @@ class Choice:
     @property
     def is_pick(self) -> bool:
         return self.kind == Kind.PICK and self.is_overall
+
+    def regressors(self, design: "Design") -> np.ndarray:
+        rows = self._regressors.get(design.key)
+        if rows is None:
+            rows = design.regressors(self.features)
+            if self.category is not None:  # that score alone explains it
+                rows *= np.arange(rows.shape[1]) == self.category
+            self._regressors.clear()
+            self._regressors[design.key] = rows
+        return rows
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """The learner's columns: the categories, Story match, the pixel statistics, and the embedding's axes."""
+
+    statistics: int
+    axes: np.ndarray  # (width, axes)
+
+    @cached_property
+    def key(self) -> object:
+        return self.statistics, self.axes.shape, hash(self.axes.tobytes())
+
+    def regressors(self, features: Features) -> np.ndarray:
+        def centred(block: np.ndarray, width: int) -> np.ndarray:
+            return centre(block) if block.shape[1] == width else np.zeros((len(block), width))
+
+        blocks = centred(features.story_match, 1), centred(features.pixels, self.statistics)
+        return np.concatenate(
+            [features.centred_scores, *blocks, features.embedding_along(self.axes)], axis=1, dtype=np.float32
+        )

@@ -32,7 +32,7 @@ class RecentRecord:
 @dataclass(frozen=True, eq=False)
 class WeightHistory:
     picks: np.ndarray  # (points,), rising from 0 to all of them
-    weights: np.ndarray  # (points, categories + 1), as displayed
+    weights: np.ndarray  # (points, categories + 2), as displayed
 
 
 def recent_record(
@@ -79,7 +79,7 @@ def weight_history(
 def _weights_after(choices: Sequence[Choice], categories: Sequence[str], options: TasteOptions) -> np.ndarray:
     if not choices:
         return fit_taste(choices, categories, options).weights
-    settings = options.learner, dict(options.pinned), options.off, options.profile
+    settings = options.learner, dict(options.pinned), options.off, options.profile, options.survey
     inputs = list(map(ref, choices)), tuple(categories), settings
     point = _earlier_points.get(choices[-1])
     if point is None or point[0] != inputs:

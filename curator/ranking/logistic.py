@@ -4,8 +4,8 @@ import numpy as np
 
 from curator.ranking.pairs import Pairs
 
-# Curvature steers the fit and sizes its intervals. This many pairs are plenty for both.
-_CURVATURE_PAIRS = 3000
+# Fisher information steers the fit and sizes its intervals. This many pairs are plenty for both.
+_INFORMATION_PAIRS = 3000
 
 
 def sigmoid(log_odds: np.ndarray) -> np.ndarray:
@@ -14,34 +14,37 @@ def sigmoid(log_odds: np.ndarray) -> np.ndarray:
 
 
 class PairLikelihood:
-    """The log-likelihood of weights w: the sum of share * log sigmoid((winner's row - loser's row) @ w)."""
+    """The sum of sample weight * log sigmoid(margin), where a margin is (winner's row - loser's row) @ w."""
 
-    def __init__(self, rows: np.ndarray, pairs: Pairs, shares: np.ndarray) -> None:
-        self._rows, self._pairs, self._shares = rows, pairs, shares
-        self._sample, self._sample_shares = _thin(shares)
-        self._differences = rows[pairs.winners[self._sample]] - rows[pairs.losers[self._sample]]
+    def __init__(self, rows: np.ndarray, pairs: Pairs, sample_weights: np.ndarray) -> None:
+        self._rows, self._pairs, self._sample_weights = rows, pairs, sample_weights
+        self.width = rows.shape[1]
+        self._subsample, self._subsample_weights = _thin(sample_weights)
+        self._differences = rows[pairs.winners[self._subsample]] - rows[pairs.losers[self._subsample]]
 
-    def expand(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The gradient and the curvature (minus the Hessian) at `weights`."""
-        winners, losers, count = self._pairs.winners, self._pairs.losers, len(self._rows)
-        precision = self._rows.dtype
-        utility = self._rows @ weights.astype(precision)
-        upset = sigmoid(utility.take(losers) - utility.take(winners))
-        pull = self._shares * upset
-        net = np.bincount(winners, pull, count) - np.bincount(losers, pull, count)
-        upset = upset[self._sample]
-        scaled = (
-            self._differences * np.sqrt(self._sample_shares * upset * (1 - upset), dtype=precision)[:, None]
-        )
-        return (net.astype(precision) @ self._rows).astype(float), (scaled.T @ scaled).astype(float)
+    def margins(self, coefficients: np.ndarray) -> np.ndarray:
+        utility = (self._rows @ coefficients.astype(self._rows.dtype)).astype(float)
+        return utility.take(self._pairs.winners) - utility.take(self._pairs.losers)
+
+    def value(self, margins: np.ndarray) -> float:
+        return float(self._sample_weights @ (np.minimum(margins, 0) - np.log1p(np.exp(-np.abs(margins)))))
+
+    def derivatives(self, margins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The gradient, and the Fisher information."""
+        pairs, count, precision = self._pairs, len(self._rows), self._rows.dtype
+        residuals = sigmoid(-margins)
+        weighted = self._sample_weights * residuals
+        by_row = np.bincount(pairs.winners, weighted, count) - np.bincount(pairs.losers, weighted, count)
+        variances = residuals[self._subsample] * (1 - residuals[self._subsample])
+        scaled = self._differences * np.sqrt(self._subsample_weights * variances, dtype=precision)[:, None]
+        return (by_row.astype(precision) @ self._rows).astype(float), (scaled.T @ scaled).astype(float)
 
 
-def _thin(shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Pairs spaced evenly by share, and the shares that make them stand for all."""
-    if len(shares) <= _CURVATURE_PAIRS:
-        return np.arange(len(shares)), shares
-    running = np.cumsum(shares)
-    step = running[-1] / _CURVATURE_PAIRS
-    return np.searchsorted(running, (np.arange(_CURVATURE_PAIRS) + 0.5) * step), np.full(
-        _CURVATURE_PAIRS, step
-    )
+def _thin(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A systematic sample of the pairs, and the weights that make it stand for all."""
+    if len(weights) <= _INFORMATION_PAIRS:
+        return np.arange(len(weights)), weights
+    running = np.cumsum(weights)
+    step = running[-1] / _INFORMATION_PAIRS
+    chosen = np.searchsorted(running, (np.arange(_INFORMATION_PAIRS) + 0.5) * step)
+    return chosen, np.full(_INFORMATION_PAIRS, step)

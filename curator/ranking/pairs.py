@@ -61,7 +61,7 @@ class Pairs:
         return np.arange(len(self.counts)).repeat(self.counts)
 
     @property
-    def shares(self) -> np.ndarray:
+    def sample_weights(self) -> np.ndarray:
         """How much each pair counts.
 
         A ballot's pairs share their winner, so they are largely the same evidence. A duel counts once,

@@ -1,4 +1,4 @@
-"""The default learner's arithmetic: a Gaussian posterior, averaged over many priors by their evidence."""
+"""The default learner's arithmetic: the Laplace approximation to a logistic regression's posterior."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,99 +6,63 @@ from dataclasses import dataclass
 import numpy as np
 
 from curator.ranking.logistic import PairLikelihood
+from curator.ranking.prior import Block
 
-_MAX_STEPS = 30
-_TOLERANCE = 0.1  # of a weight's standard error; the step after one so small is far smaller
+_DEGREES_OF_FREEDOM = 4
+_MAX_STEPS, _MAX_HALVINGS = 100, 20
+_TOLERANCE = 0.05  # of a standard error, and of a prior's variance
 
 
 @dataclass(frozen=True, eq=False)
 class Gaussian:
     mean: np.ndarray
     covariance: np.ndarray
+    converged: bool = True
 
     def given(self, columns: np.ndarray, values: np.ndarray) -> "Gaussian":
-        """The belief about all weights once those in `columns` are known."""
+        """The distribution of all weights once those in `columns` are known."""
         gain = self.covariance[:, columns] @ np.linalg.pinv(self.covariance[np.ix_(columns, columns)])
         mean = self.mean + gain @ (values - self.mean[columns])
         mean[columns] = values
-        return Gaussian(mean, self.covariance - gain @ self.covariance[columns])
+        return Gaussian(mean, self.covariance - gain @ self.covariance[columns], self.converged)
+
+    def scaled(self, factors: np.ndarray) -> "Gaussian":
+        return Gaussian(self.mean * factors, self.covariance * np.outer(factors, factors), self.converged)
 
 
-class PriorFamily:
-    """Gaussian priors: one for each pairing of a centre with a covariance, each with its own chance.
+def fit_posterior(likelihood: PairLikelihood, blocks: Sequence[Block], columns: np.ndarray) -> Gaussian:
+    """Newton's method, while MacKay's update sets each block's variance from how far the votes move it.
 
-    `centres` is (centres, k) and moves the first k weights from the prior mean that all families share.
+    The blocks cover `columns` of the likelihood's. Other coefficients stay 0.
     """
+    # Whitened: coefficients = prior_mean + factor @ z, where a block's z has one variance and no correlation.
+    block_of = np.arange(len(blocks)).repeat([len(each) for each in blocks])
+    prior_mean, factor = np.zeros(likelihood.width), np.zeros((likelihood.width, len(columns)))
+    for index, block in enumerate(blocks):
+        prior_mean[columns[block_of == index]] = block.mean
+        factor[np.ix_(columns[block_of == index], block_of == index)] = np.linalg.cholesky(block.covariance)
 
-    def __init__(
-        self,
-        centres: np.ndarray,
-        centre_chances: np.ndarray,
-        covariances: np.ndarray,
-        covariance_chances: np.ndarray,
-    ) -> None:
-        self._centres = centres
-        self._precisions = np.linalg.inv(covariances)
-        log_heights = np.log(covariance_chances) - np.linalg.slogdet(covariances)[1] / 2
-        self._log_heights = log_heights[:, None] + np.log(centre_chances)
-
-    def update(self, pull: np.ndarray, curvature: np.ndarray) -> tuple[float, Gaussian]:
-        """Log-evidence and moments, exact for the log-likelihood pull @ w - w @ curvature @ w / 2."""
-        centres, k = self._centres, self._centres.shape[1]
-        # One inverse for each covariance serves every centre: from centre c, the mean is base + carry @ c.
-        spreads = np.linalg.inv(self._precisions + curvature)
-        base, carry = spreads @ pull, spreads @ self._precisions[:, :, :k]
-        log_evidence, belief = _normalise(
-            self._log_heights
-            + (base @ pull + np.linalg.slogdet(spreads)[1])[:, None] / 2
-            + pull @ carry @ centres.T
-            - np.einsum("gck,ck->gc", centres @ (curvature[:k] @ carry), centres) / 2
-        )
-        shares = belief.sum(axis=1)
-        carried = np.einsum("gwk,gk->gw", carry, belief @ centres)
-        mean = shares @ base + carried.sum(axis=0)
-        apart = base - mean
-        centre_moments = (centres.T * belief[:, None]) @ centres
-        covariance = (
-            np.tensordot(shares, spreads, 1)
-            + (carry @ centre_moments @ carry.transpose(0, 2, 1)).sum(axis=0)
-            + (apart.T * shares) @ apart
-            + apart.T @ carried
-            + carried.T @ apart
-        )
-        return log_evidence, Gaussian(mean, covariance)
-
-
-def fit_posterior(likelihood: PairLikelihood, mean: np.ndarray, families: Sequence[PriorFamily]) -> Gaussian:
-    """Newton's method: treat the log-likelihood as quadratic about the posterior mean, and repeat."""
-    weights = last_step = np.zeros_like(mean)
-    pace = 1.0
+    z, variances = np.zeros(len(columns)), np.ones(len(columns))
+    margins = likelihood.margins(prior_mean)
     for _ in range(_MAX_STEPS):
-        gradient, curvature = likelihood.expand(weights)
-        found = _average(families, gradient + curvature @ (weights - mean), curvature)
-        step = mean + found.mean - weights
-        variances = found.covariance.diagonal()
-        if (step**2 < _TOLERANCE**2 * variances).all():
-            return Gaussian(weights + step, found.covariance)
-        # A step that undoes most of the last is swinging between two priors.
-        swings = step @ (last_step / variances) < -last_step @ (last_step / variances) / 2
-        pace = pace / 2 if swings else min(1.25 * pace, 1)
-        weights, last_step = weights + pace * step, step
-    return Gaussian(weights, found.covariance)
-
-
-def _average(families: Sequence[PriorFamily], pull: np.ndarray, curvature: np.ndarray) -> Gaussian:
-    log_evidence, beliefs = zip(*(family.update(pull, curvature) for family in families), strict=True)
-    shares = _normalise(np.array(log_evidence))[1]
-    means = np.array([belief.mean for belief in beliefs])
-    apart = means - shares @ means
-    within = np.tensordot(shares, [belief.covariance for belief in beliefs], 1)
-    return Gaussian(shares @ means, within + (apart.T * shares) @ apart)
-
-
-def _normalise(log_values: np.ndarray) -> tuple[float, np.ndarray]:
-    """The logarithm of the values' sum, and each one's share of it."""
-    peak = log_values.max()
-    # The floor keeps subnormal numbers, which are very slow, out of the products that follow.
-    values = np.exp(np.maximum(log_values - peak, -200))
-    return float(peak + np.log(values.sum())), values / values.sum()
+        gradient, information = likelihood.derivatives(margins)
+        gradient = gradient @ factor - z / variances
+        covariance = np.linalg.inv(factor.T @ information @ factor + np.diag(1 / variances))
+        step = covariance @ gradient
+        decrement, change = step @ gradient, likelihood.margins(factor @ step)
+        if decrement > 1:  # so far from the mode that a whole step may overshoot
+            before = likelihood.value(margins) - z @ (z / variances) / 2
+            for _ in range(_MAX_HALVINGS):
+                if likelihood.value(margins + change) - (z + step) @ ((z + step) / variances) / 2 >= before:
+                    break
+                step, change = step / 2, change / 2
+        z, margins = z + step, margins + change
+        determined = np.bincount(block_of, 1 - covariance.diagonal() / variances)
+        updated = ((_DEGREES_OF_FREEDOM + np.bincount(block_of, z**2)) / (_DEGREES_OF_FREEDOM + determined))[
+            block_of
+        ]
+        converged = decrement < _TOLERANCE and np.allclose(updated, variances, rtol=_TOLERANCE)
+        if converged:
+            break
+        variances = updated
+    return Gaussian(prior_mean + factor @ z, factor @ covariance @ factor.T, bool(converged))

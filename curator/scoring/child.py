@@ -1,4 +1,4 @@
-"""The process that holds llama.cpp, which can abort: its start, its pipes and its end."""
+"""The process that holds a model, which can abort: its start, its pipes and its end."""
 
 import os
 import pickle

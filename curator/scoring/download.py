@@ -14,8 +14,11 @@ from huggingface_hub import constants, hf_hub_url, try_to_load_from_cache
 
 from curator.book.errors import CuratorError
 from curator.book.progress import Progress, no_progress
-from curator.scoring.catalog import MB, Model, installed_files, model_files, model_named
+from curator.scoring.catalog import INDEX, MB, Model, installed_files, model_files, model_named
+from curator.scoring.child import Child
 from curator.scoring.device import probe_device
+from curator.scoring.index import archive
+from curator.scoring.messages import Convert, Finished
 from curator.scoring.repack import SOURCE_FILES, repack
 
 
@@ -27,8 +30,8 @@ class _Remote:
     etag: str  # the SHA-256, for large files
 
 
-def install_model(name: str, progress: Progress = no_progress) -> tuple[Path, Path]:
-    """Download the model unless it is installed, and return its two files."""
+def install_model(name: str, progress: Progress = no_progress) -> tuple[Path, ...]:
+    """Download the model unless it is installed, and return its files."""
     model, targets = model_named(name), model_files(name)
     if installed_files(name):
         return targets
@@ -46,29 +49,44 @@ def install_model(name: str, progress: Progress = no_progress) -> tuple[Path, Pa
     return targets
 
 
-def _install(model: Model, targets: tuple[Path, Path], progress: Progress) -> None:
+def _install(model: Model, targets: tuple[Path, ...], progress: Progress) -> None:
     scratch = targets[0].parent / "download"
     scratch.mkdir(exist_ok=True)
     if model.gguf_files:
         files = _download(model, model.gguf_files, scratch, progress)
         for target in targets:
             files[target.name].replace(target)
+    elif model is INDEX:
+        _convert_index(_source(model, archive.SOURCE_FILES, scratch, progress), scratch, progress).replace(
+            *targets
+        )
     else:
-        source = _in_hub_cache(model) or _download(model, SOURCE_FILES, scratch, progress)
+        source = _source(model, SOURCE_FILES, scratch, progress)
         try:
             # BF16 is the faster only with instructions for it; elsewhere F16 is faster and more exact.
-            repack(source, *targets, model.title, probe_device().fast_bf16, progress)
+            repack(source, targets[0], targets[1], model.title, probe_device().fast_bf16, progress)
         except (KeyError, ValueError) as error:
             shutil.rmtree(scratch)
             raise CuratorError(f"The files of {model.repository} are not as expected: {error}.") from error
     shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _in_hub_cache(model: Model) -> dict[str, Path] | None:
-    """The publisher's files, where another program has already fetched them all."""
-    found = {name: try_to_load_from_cache(model.repository, name) for name in SOURCE_FILES}
-    files = {name: Path(path) for name, path in found.items() if isinstance(path, str)}
-    return files if len(files) == len(found) else None
+def _convert_index(source: dict[str, Path], scratch: Path, progress: Progress) -> Path:
+    """In a process of its own: it takes a gigabyte, and long calls that would hold up the window."""
+    with Child() as child:
+        child.send(Convert(source, scratch / "converted.zip"))
+        while isinstance(reply := child.receive(), int):
+            progress(f"Preparing {INDEX.title}", reply, archive.PARTS)
+        if not isinstance(reply, Finished):
+            raise CuratorError(f"Cannot prepare {INDEX.title}: {child.cause_of_death()}.")
+    return scratch / "converted.zip"
+
+
+def _source(model: Model, names: tuple[str, ...], scratch: Path, progress: Progress) -> dict[str, Path]:
+    """The publisher's files, from the hub's cache where another program has already fetched them all."""
+    found = {name: try_to_load_from_cache(model.repository, name) for name in names}
+    files = {name: Path(path).absolute() for name, path in found.items() if isinstance(path, str)}
+    return files if len(files) == len(found) else _download(model, names, scratch, progress)
 
 
 def _download(model: Model, names: tuple[str, ...], scratch: Path, progress: Progress) -> dict[str, Path]:

@@ -16,17 +16,17 @@ from curator.images.decode import UnreadableImage
 from curator.images.disk_cache import DiskCache
 from curator.scoring import prompts
 from curator.scoring.chat import frame_of
-from curator.scoring.embedding import compact_embedding
 from curator.scoring.jobs import Ask, ImageSetAside, Job, Result
 from curator.scoring.language import CONTEXT_TOKENS, LanguageModel
 from curator.scoring.model_files import ModelFiles, check_memory, digest_of
 from curator.scoring.native import start_llama
 from curator.scoring.passage import ending
 from curator.scoring.vision import Projector, TiledImage
-from curator.scoring.word_retrieval import QUESTION_READS_CHARACTERS, STORY_OPENINGS, STORY_REQUEST, Lexicon
 from curator.scoring.written import written_prompts, written_scores
 
 CACHE_BYTES = 2_000_000_000
+# SmolVLM's answers gain nothing from more of the passage than this, and every token costs time.
+SMALL_MODEL_READS_CHARACTERS = 300
 
 
 @dataclass
@@ -57,9 +57,6 @@ class Engine:
         self._opening = language.tokenize(opening, control=True)
         self._closing = language.tokenize(frame.closing, control=True)
         self._yes, self._no = self._spellings(prompts.YES), self._spellings(prompts.NO)
-        # Only SmolVLM is known to need this help with passages, and to be the better for it.
-        self._lexicon = Lexicon(language.pieces()) if self.projector.single_tile else None
-        self._in_blank: np.ndarray | None = None
 
     def prepare(self, path: Path, image: str = "") -> Picture:
         """All that needs no model, so that another thread can do it meanwhile. `image` is the content id."""
@@ -70,14 +67,11 @@ class Engine:
             raise ImageSetAside(str(error)) from error
 
     def score(self, job: Job, picture: Picture) -> Result:
-        embedding = compact_embedding(self.encoded(picture).astype(np.float32))
-        if not job.asks:
-            return Result((), embedding)
         if self._method == "written":
             answers = ["".join(self.write(picture, prompt)) for prompt in written_prompts(job)]
-            return Result(written_scores(job, answers), embedding)
+            return Result(written_scores(job, answers))
         odds = self._log_odds(job, picture)
-        return Result(tuple(prompts.score_from_log_odds(odds[at]) for at in range(len(job.asks))), embedding)
+        return Result(tuple(prompts.score_from_log_odds(odds[at]) for at in range(len(job.asks))))
 
     def encoded(self, picture: Picture) -> np.ndarray:
         if picture.tokens is None:
@@ -108,42 +102,17 @@ class Engine:
 
     def _log_odds(self, job: Job, picture: Picture) -> dict[int, float]:
         """Of yes against no, for each ask by its index."""
-        groups = prompts.by_passage(job)
-        lexicon = self._lexicon if any(groups) else None
-        if lexicon:
-            in_blank = self._expected_in_blank(lexicon)
-            word_evidence = lexicon.word_evidence(self._expected(lexicon, picture), in_blank)
-        else:
-            self.show(picture)
+        self.show(picture)
         odds = {}
         # One batch for each passage, so that not even rounding depends on which paragraphs share the image.
-        for passage, indices in groups.items():
-            quoted = ending(passage, QUESTION_READS_CHARACTERS) if lexicon else passage
+        for passage, indices in prompts.by_passage(job).items():
+            quoted = ending(passage, SMALL_MODEL_READS_CHARACTERS) if self.projector.single_tile else passage
             asked = [prompts.question_prompt(Ask(job.asks[index].category, quoted)) for index in indices]
             branches = [self.turn(picture, prompt) for prompt in asked]
             for index, logits in zip(indices, self.language.explore(branches), strict=True):
-                answer = float(np.logaddexp.reduce(logits[self._yes]) - np.logaddexp.reduce(logits[self._no]))
-                odds[index] = (
-                    lexicon.log_odds(answer, word_evidence, prompts.as_read(passage)) if lexicon else answer
-                )
+                yes, no = (np.logaddexp.reduce(logits[tokens]) for tokens in (self._yes, self._no))
+                odds[index] = float(yes - no)
         return odds
-
-    def _expected(self, lexicon: Lexicon, picture: Picture) -> np.ndarray:
-        """Show the picture, as `show` does, and find how much it makes the model expect each word."""
-        self.language.restart(self._opening + picture.layout.markers[0])
-        expected = lexicon.expectations(
-            self.language.extend_embedded(self.encoded(picture).astype(np.float32))
-        )
-        request = self.turn(picture, STORY_REQUEST)
-        stories = [request + self.language.tokenize(opening) for opening in STORY_OPENINGS]
-        return expected + sum(lexicon.expectations([logits]) for logits in self.language.explore(stories))
-
-    def _expected_in_blank(self, lexicon: Lexicon) -> np.ndarray:
-        if self._in_blank is None:
-            key = f"{self._cache_prefix}/blank"
-            blank = self._cached(key) or Picture(self.projector.lay_out(self.projector.blank()), key)
-            self._in_blank = self._expected(lexicon, blank)
-        return self._in_blank
 
     def _cached(self, key: str) -> Picture | None:
         if key and (cached := _unpack(self._cache.get(key))):

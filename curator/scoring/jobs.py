@@ -4,14 +4,14 @@ from collections.abc import Generator
 from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol, TypeVar
 
 from curator.book.errors import CuratorError
 from curator.book.rubric import Category, Rubric
 from curator.scoring.catalog import DEFAULT_MODEL
 
-if TYPE_CHECKING:
-    import numpy as np
+J = TypeVar("J", contravariant=True)
+R = TypeVar("R")
 
 METHODS = ("logits", "written")
 # Not OPENAI_API_KEY: that one must not be sent to whichever server a book names.
@@ -43,33 +43,37 @@ class Job:
 
     image: str  # content id
     path: Path
-    asks: tuple[Ask, ...]  # empty when only the embedding is wanted
+    asks: tuple[Ask, ...]
     passage: str = ""  # what the written method reads when no ask has a passage
 
 
 @dataclass(frozen=True)
 class Result:
     scores: tuple[float | None, ...]  # one per ask, from 1 to 10; None for an unreadable answer
-    embedding: "np.ndarray | None" = None  # float32; servers give none
 
 
 class ImageSetAside(CuratorError):
     """This one image cannot be scored. Any other CuratorError means that the scorer has failed."""
 
 
-class Scorer(Protocol):
-    key: str  # model, method and prompt version; the same on every machine
+class Runner(Protocol[J, R]):
+    """A model or a server that takes jobs."""
+
     label: str
     device: str
     capacity: int  # jobs worth keeping in flight
 
-    def submit(self, job: Job) -> Future[Result]: ...
-
-    def critique(self, path: Path, passage: str, rubric: Rubric) -> Generator[str, None, None]:
-        """Stream the model's reasoning, from any thread. Closing the generator stops the model."""
+    def submit(self, job: J) -> Future[R]: ...
 
     def hold(self, held: bool) -> None:
         """Leave this machine's cores alone for a moment, where that can be done, or carry on. Never waits."""
 
     def close(self) -> None:
         """Stop at once, from any thread. Unfinished jobs fail or are cancelled."""
+
+
+class Scorer(Runner[Job, Result], Protocol):
+    key: str  # model, method and prompt version; the same on every machine
+
+    def critique(self, path: Path, passage: str, rubric: Rubric) -> Generator[str, None, None]:
+        """Stream the model's reasoning, from any thread. Closing the generator stops the model."""

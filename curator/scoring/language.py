@@ -84,9 +84,6 @@ class LanguageModel:
         size = llama.llama_token_to_piece(self._vocabulary, token, buffer, len(buffer), 0, control)
         return buffer.raw[: max(size, 0)]
 
-    def pieces(self) -> list[str]:
-        return [self.piece(token).decode(errors="replace") for token in range(self._vocabulary_size)]
-
     def ends_turn(self, token: int) -> bool:
         return llama.llama_vocab_is_eog(self._vocabulary, token)
 
@@ -110,18 +107,6 @@ class LanguageModel:
         self.position += len(rows)
         self.used += len(rows)
         return self._logits(len(rows) - 1)
-
-    def extend_embedded(self, values: np.ndarray) -> list[np.ndarray]:
-        """As `extend`, for (n, width) float32 rows at plain positions, with the logits after each."""
-        batch = llama.llama_batch_init(len(values), self.width, 1)
-        try:
-            ctypes.memmove(batch.embd, values.ctypes.data, values.nbytes)
-            self._run(batch, [_Row(0, self.position + at, [TRUNK], True) for at in range(len(values))])
-        finally:
-            llama.llama_batch_free(batch)
-        self.position += len(values)
-        self.used += len(values)
-        return [self._logits(index) for index in range(len(values))]
 
     def explore(self, branches: Sequence[Sequence[int]]) -> Iterator[np.ndarray]:
         """Yield the logits after each branch, which last until the next. The trunk stays as it was."""
@@ -162,14 +147,11 @@ class LanguageModel:
             return
         if len(rows) > CONTEXT_TOKENS:
             raise CuratorError(f"A prompt of {len(rows)} tokens is over the limit of {CONTEXT_TOKENS}.")
-        for index, row in enumerate(rows):
-            self._batch.token[index] = row.token
-        self._run(self._batch, rows)
-
-    def _run(self, batch: llama.llama_batch, rows: Sequence[_Row]) -> None:
+        batch = self._batch
         batch.n_tokens = len(rows)
         for index, row in enumerate(rows):
-            batch.pos[index] = row.position  # type: ignore[call-overload]
+            batch.token[index] = row.token
+            batch.pos[index] = row.position
             batch.logits[index] = row.wanted
             batch.n_seq_id[index] = len(row.sequences)
             for slot, sequence in enumerate(row.sequences):

@@ -1,8 +1,9 @@
 """What the two processes say to each other.
 
-The parent opens with a `Load`, or with None to ask only for the device. The child answers with its `Device`,
-or with a CuratorError and ends. From then on each request has a number, and each reply is (number, value):
-a `Result` for a job; text and then `Finished` for a critique; a CuratorError for either.
+The parent opens with a `Load` or a `LoadIndex`, or with None to ask only for the device. The child answers
+with its `Device`, or with a CuratorError and ends. From then on each request has a number, and each reply
+is (number, value): a job's result; text and then `Finished` for a critique; a CuratorError for either.
+A `Convert` is answered with the number of each step, and then `Finished`.
 """
 
 from dataclasses import dataclass
@@ -19,6 +20,12 @@ class Load:
 
 
 @dataclass(frozen=True)
+class Convert:
+    source: dict[str, Path]
+    target: Path
+
+
+@dataclass(frozen=True)
 class Critique:
     path: Path
     prompt: str
@@ -29,4 +36,4 @@ class Stop:
 
 
 class Finished:
-    """The end of a critique."""
+    """The end of a critique or a conversion."""

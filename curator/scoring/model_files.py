@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from curator.book.errors import CuratorError
-from curator.scoring.catalog import MB, find_model, installed_files, model_named
+from curator.scoring.catalog import INDEX, MB, find_model, installed_files, model_named
 from curator.scoring.jobs import ScorerSpec
 
 _SAMPLES, _SAMPLE_BYTES = 32, 16_384
@@ -26,6 +26,10 @@ def locate(spec: ScorerSpec) -> ModelFiles:
         mmproj = _gguf(spec.mmproj or _projector_beside(model), "projector")
         return ModelFiles(model, mmproj, model.stem)
     entry = model_named(spec.model)
+    if entry is INDEX:
+        raise CuratorError(
+            f"{entry.title} is the index, and gives no category scores. `score --quick` runs it."
+        )
     files = installed_files(entry.name)
     if files is None:
         raise CuratorError(f"{entry.title} is not installed. Download it first.")

@@ -80,9 +80,6 @@ class Projector:
             return load_image(path, 2 * self._tile_side).resize(square, Image.Resampling.LANCZOS)
         return load_image(path, IMAGE_SIDE)
 
-    def blank(self) -> Image.Image:
-        return Image.new("RGB", (self._tile_side, self._tile_side), "grey")
-
     def lay_out(self, pixels: Image.Image) -> TiledImage:
         """Safe to call while another thread encodes."""
         layout = TiledImage(self._context, pixels)

@@ -6,15 +6,16 @@ import pickle
 import signal
 import sys
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import PriorityQueue, SimpleQueue
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any
 
 import psutil
 
 from curator.book.errors import CuratorError
 from curator.scoring.jobs import Job
-from curator.scoring.messages import Critique, Finished, Load, Stop
+from curator.scoring.messages import Convert, Critique, Finished, Load, Stop
 
 if TYPE_CHECKING:
     from curator.scoring.engine import Engine, Picture
@@ -36,25 +37,46 @@ def main() -> None:
     os.dup2(2, 1)  # whatever a library prints must stay out of the replies
     inbox: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=(inbox,), daemon=True).start()
-    load: Load | None = inbox.get()
+    sending = threading.Lock()
+
+    def send(message: object) -> None:
+        with sending:
+            pickle.dump(message, replies)
+            replies.flush()
+
     try:
-        if load is None:
-            from curator.scoring.native import start_llama
-
-            _send(replies, start_llama())
-        else:
-            from curator.scoring.engine import Engine
-
-            engine = Engine(load.files, load.cache_folder, load.method)
-            _send(replies, engine.device)
-            _Worker(engine, replies).serve(inbox)
+        _serve(inbox.get(), inbox, send)
     except CuratorError as error:
-        _send(replies, error)
+        send(error)
     os._exit(0)
 
 
+def _serve(opening: Any, inbox: SimpleQueue[Any], send: Callable[[object], None]) -> None:
+    """Each model's libraries are imported only for it, so that either works without the other."""
+    if opening is None:
+        from curator.scoring.native import start_llama
+
+        send(start_llama())
+    elif isinstance(opening, Load):
+        from curator.scoring.engine import Engine
+
+        engine = Engine(opening.files, opening.cache_folder, opening.method)
+        send(engine.device)
+        _Worker(engine, send).serve(inbox)
+    elif isinstance(opening, Convert):
+        from curator.scoring.index.convert import convert
+
+        for step in convert(opening.source, opening.target):
+            send(step)
+        send(Finished())
+    else:
+        from curator.scoring.index.worker import serve
+
+        serve(opening, inbox, send)
+
+
 def _listen(inbox: SimpleQueue[Any]) -> None:
-    """The pipe closes however the parent ends, and llama.cpp releases the GIL, so this is prompt."""
+    """The pipe closes however the parent ends, and the models release the GIL, so this is prompt."""
     try:
         requests = os.fdopen(os.dup(0), "rb")
         while True:
@@ -63,15 +85,9 @@ def _listen(inbox: SimpleQueue[Any]) -> None:
         os._exit(0)
 
 
-def _send(replies: BinaryIO, message: object) -> None:
-    pickle.dump(message, replies)
-    replies.flush()
-
-
 class _Worker:
-    def __init__(self, engine: "Engine", replies: BinaryIO) -> None:
-        self._engine = engine
-        self._replies = replies
+    def __init__(self, engine: "Engine", send: Callable[[object], None]) -> None:
+        self._engine, self._send = engine, send
         self._ready: PriorityQueue[tuple[bool, int, Job | Critique, Future[Picture]]] = PriorityQueue()
         self._wanted: set[int] = set()
 
@@ -88,7 +104,7 @@ class _Worker:
             except CuratorError as error:
                 reply = error
             self._wanted.discard(number)
-            _send(self._replies, (number, reply))
+            self._send((number, reply))
 
     def _prepare(self, inbox: SimpleQueue[Any]) -> None:
         """Decode the next image while the model works on this one. Critiques go first: someone is waiting."""
@@ -106,7 +122,7 @@ class _Worker:
     def _critique(self, number: int, request: Critique, picture: "Picture") -> Finished:
         pieces = self._engine.write(picture, request.prompt)
         while number in self._wanted and (piece := next(pieces, None)) is not None:
-            _send(self._replies, (number, piece))
+            self._send((number, piece))
         return Finished()
 
 

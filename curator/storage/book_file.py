@@ -69,7 +69,7 @@ def open_book(path: Path) -> Database:
     if not path.is_file():
         raise DamagedBook(f"There is no book at {path}.", path)
     # Format 1 has a write-ahead log, and to read it the usual way makes two files beside the book.
-    quiet = "" if any(map(Path.exists, _journals(path))) else address_of(path, "immutable=1")
+    quiet = "" if _has_log(path) else address_of(path, "immutable=1")
     with closing(Database(path, quiet)) as old:
         if _is_older(old):
             old.check_structure()
@@ -78,6 +78,13 @@ def open_book(path: Path) -> Database:
             except (CuratorError, OSError) as error:
                 return _upgraded_in_memory(old, str(error))
     return Database(path)
+
+
+def _has_log(path: Path) -> bool:
+    """An empty one, as a full disk leaves, holds nothing."""
+    with suppress(FileNotFoundError):
+        return Path(f"{path}-wal").stat().st_size > 0
+    return Path(f"{path}-journal").exists()
 
 
 def _is_older(unlocked: Database) -> bool:
@@ -108,7 +115,8 @@ def _migrate(db: Database) -> None:
 
 def _upgraded_in_memory(old: Database, cause: str) -> Database:
     address = f"file:/{secrets.token_hex(8)}?vfs=memdb"
-    reason = f"it is of an older format and could not be upgraded ({cause.removesuffix('.')})"
+    cause = cause.removeprefix("Nothing was saved: ").removesuffix(".")
+    reason = f"it is of an older format and could not be upgraded ({cause})"
     db, scratch = Database(old.path, address, cannot_save=reason), Database(old.path, address)
     db.keep_alive = sqlite3.connect(address, uri=True, check_same_thread=False)
     old.rows("VACUUM INTO ?", address)

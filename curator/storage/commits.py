@@ -16,7 +16,9 @@ class Topic(StrEnum):
     FOLDERS = "folders"
     VOTES = "votes"  # ballots, and what the user says of a paragraph
     IMAGES = "images"  # candidates, their files and their marks
-    SCORES = "scores"  # and all else that the learner reads of an image
+    SCORES = "scores"  # and pixel statistics
+    INDEX = "index"  # images' vectors
+    TEXTS = "texts"  # paragraphs' vectors
 
 
 class Commit(NamedTuple):

@@ -25,6 +25,10 @@ class FileReplaced(CuratorError):
     """Another file took the book's path during a transaction, which came to nothing."""
 
 
+class Unavailable(CuratorError):
+    """The file cannot be used just now: it is locked or read-only, or its disk is full."""
+
+
 def address_of(path: Path, option: str = "mode=rw") -> str:
     # SQLite refuses a server's name where a URI usually has it.
     uri = path.as_uri().replace("file://", "file:////", 1) if path.drive.startswith("\\\\") else path.as_uri()
@@ -119,8 +123,8 @@ class Database:
             code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
             and shutil.disk_usage(self.path.parent).free < _NEARLY_FULL_BYTES
         ):
-            return CuratorError(f"Nothing was saved: the disk that holds {self.path} is full.")
-        return CuratorError(f"Could not use the book {self.path}: {error}.")
+            return Unavailable(f"Nothing was saved: the disk that holds {self.path} is full.")
+        return Unavailable(f"Could not use the book {self.path}: {error}.")
 
     def damage(self, cause: str) -> DamagedBook:
         return DamagedBook(f"{self.path} is damaged: {cause}.", self.path)
@@ -129,7 +133,7 @@ class Database:
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """All of the block is on disk when it ends, or none of it."""
         if reason := self.cannot_save:
-            raise CuratorError(f"Nothing was saved: {reason}.")
+            raise Unavailable(f"Nothing was saved: {reason}.")
         with self.connection("BEGIN IMMEDIATE") as connection:
             yield connection
 

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import re
 
-from curator.storage import files, paragraphs, schema
+from curator.storage import files, paragraphs, schema, scores
 from curator.storage.database import Database
 
 _RESHAPED = ("settings", "chapters", "paragraphs", "folders", "manifest", "files", "candidates", "ballots")
@@ -32,7 +33,8 @@ INSERT INTO ballots SELECT paragraph, reviewer, name, position, kind, category, 
 -- Format 1 did not record what a file's number was taken for. One that it was moved from is likeliest.
 UPDATE files SET paragraph = (SELECT paragraph FROM placements WHERE file = files.id ORDER BY active LIMIT 1)
     WHERE note = '';
-DROP TABLE votes
+DROP TABLE votes;
+DROP TABLE embeddings
 """
 
 
@@ -56,11 +58,34 @@ def from_format_1(db: Database) -> None:
     db.run_many("INSERT INTO settings VALUES (?, ?)", [(k, json.dumps(value)) for k, value in added.items()])
     for table in _RESHAPED:
         db.run(f"DROP TABLE old_{table}")
+    _set_word_retrieval_apart(db)
     # Ids were given in the order of the first story, so they are its numbers.
     by_id = {each.id: each for each in paragraphs.read_all(db)}
     if any(each.id != each.number for each in by_id.values()):
         paragraphs.add_edition(db, [by_id.get(number) for number in range(1, max(by_id) + 1)])
     paragraphs.add_edition(db, [each for each in paragraphs.read_all(db) if each.number])
+
+
+def _set_word_retrieval_apart(db: Database) -> None:
+    """Format 1's SmolVLM answered about passages by another method, whose scores must not mix with today's.
+
+    They stay in use as a scorer of their own until the model runs again, which keeps its other answers.
+    """
+    rubric = json.loads(db.value("SELECT value FROM settings WHERE key = 'rubric'"))
+    same = [
+        scores.question_key(each["question"], "")
+        for each in rubric["categories"]
+        if not each["reads_passage"]
+    ]
+    for old in scores.read_scorers(db):
+        if re.fullmatch(r"smolvlm-\w+/logits/1", old.key):
+            names = f"{old.key}/format-1", f"{old.label}, in Curator 0.1"
+            db.run("UPDATE scorers SET key = ?, label = ? WHERE id = ?", *names, old.id)
+            db.run(
+                """INSERT INTO scores SELECT ?, image, question, value FROM scores
+                   WHERE scorer = ? AND question IN (SELECT value FROM json_each(?))""",
+                *(scores.write_scorer(db, old.key, old.label, old.spec), old.id, json.dumps(same)),
+            )
 
 
 def _location(db: Database, relative: str) -> files.Location:

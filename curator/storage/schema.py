@@ -179,11 +179,17 @@ CREATE TABLE IF NOT EXISTS scores (
     PRIMARY KEY (scorer, image, question)
 ) WITHOUT ROWID;
 
-CREATE TABLE IF NOT EXISTS embeddings (
-    scorer INTEGER NOT NULL REFERENCES scorers,
-    image INTEGER NOT NULL REFERENCES images,
-    vector BLOB NOT NULL,  -- little-endian float32
-    PRIMARY KEY (scorer, image)
+CREATE TABLE image_vectors (
+    image INTEGER PRIMARY KEY REFERENCES images,
+    trouble TEXT NOT NULL,  -- why the index set it aside
+    vector BLOB  -- int8
+);
+CREATE INDEX unindexed_images ON image_vectors (image) WHERE trouble != '';
+
+CREATE TABLE text_vectors (
+    paragraph INTEGER PRIMARY KEY,  -- 0 for the first guess at what a good picture is
+    crc INTEGER NOT NULL,  -- of the text that was read
+    vector BLOB NOT NULL  -- little-endian float16
 );
 
 CREATE TABLE IF NOT EXISTS set_aside (
@@ -218,8 +224,8 @@ _WATCHED = {
     ),
     "set_aside": ("images", _PARAGRAPHS_OF_IMAGE),
     "images": ("scores", "SELECT paragraph FROM candidates WHERE image = {row}.id"),
-    "scores": ("scores", _PARAGRAPHS_OF_IMAGE),
-    "embeddings": ("scores", _PARAGRAPHS_OF_IMAGE),
+    "image_vectors": ("index", f"{_NO_PARAGRAPH} UNION ALL {_PARAGRAPHS_OF_IMAGE}"),
+    "text_vectors": ("texts", _ITS_PARAGRAPH),
 }
 
 
@@ -236,8 +242,16 @@ def tables() -> Iterator[str]:
 def triggers() -> Iterator[str]:
     for table, (topic, paragraphs) in _WATCHED.items():
         for event, row in (("insert", "new"), ("update", "new"), ("delete", "old")):
-            yield f"""CREATE TRIGGER {table}_{event} AFTER {event} ON {table} BEGIN
-                INSERT INTO changes SELECT '{topic}', paragraph, (SELECT max(revision) + 1 FROM commits)
-                FROM ({paragraphs.format(row=row)}) WHERE true
-                ON CONFLICT DO UPDATE SET revision = excluded.revision WHERE revision != excluded.revision;
-            END"""
+            note = _note_change(topic, paragraphs.format(row=row))
+            yield f"CREATE TRIGGER {table}_{event} AFTER {event} ON {table} BEGIN {note}; END"
+
+
+def _note_change(topic: str, paragraphs: str) -> str:
+    return f"""INSERT INTO changes SELECT '{topic}', paragraph, (SELECT max(revision) + 1 FROM commits)
+        FROM ({paragraphs}) WHERE true
+        ON CONFLICT DO UPDATE SET revision = excluded.revision WHERE revision != excluded.revision"""
+
+
+# Scores come by the hundred thousand, and a trigger for each would triple an import's time. So whoever writes
+# them runs this once for each image.
+NOTE_SCORES = _note_change("scores", _PARAGRAPHS_OF_IMAGE.replace("{row}.image", "?1"))

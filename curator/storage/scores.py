@@ -1,4 +1,4 @@
-"""Scorers, their scores and their embeddings."""
+"""Scorers and their scores."""
 
 import hashlib
 import json
@@ -9,10 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from curator.images import pixel_statistics
-from curator.storage.database import Database
+from curator.storage import vectors
+from curator.storage.database import Database, Row
+from curator.storage.schema import NOTE_SCORES
 
 _SCORABLE = """FROM placements c JOIN files f ON f.id = c.file JOIN images i ON i.id = c.image
                WHERE c.active AND f.state = 'present' AND i.original IS NULL"""
+_PIXELS = f"CASE i.pixels_version WHEN {pixel_statistics.VERSION} THEN i.pixels END"
 
 
 class StoredScorer(NamedTuple):
@@ -53,13 +56,9 @@ def write_scorer(
 
 def write_scores(db: Database, scorer: int, rows: Iterable[tuple[int, int, float | None]]) -> None:
     """Each row is an image, a question's key and the score."""
+    rows = list(rows)
     db.run_many("INSERT OR REPLACE INTO scores VALUES (?, ?, ?, ?)", ((scorer, *row) for row in rows))
-
-
-def write_embedding(db: Database, scorer: int, image: int, vector: np.ndarray) -> None:
-    db.run(
-        "INSERT OR REPLACE INTO embeddings VALUES (?, ?, ?)", scorer, image, vector.astype("<f4").tobytes()
-    )
+    db.run_many(NOTE_SCORES, {row[:1] for row in rows})
 
 
 def set_aside(db: Database, scorer: int, image: int, reason: str) -> None:
@@ -79,7 +78,8 @@ def count_unanswered(db: Database, scorer: int) -> int:
 
 def forget_failures(db: Database, scorer: int) -> None:
     db.run("DELETE FROM set_aside WHERE scorer = ?", scorer)
-    db.run("DELETE FROM scores WHERE scorer = ? AND value IS NULL", scorer)
+    unanswered = db.rows("DELETE FROM scores WHERE scorer = ? AND value IS NULL RETURNING image", scorer)
+    db.run_many(NOTE_SCORES, set(unanswered))
 
 
 def _stack(blobs: Sequence[bytes | None]) -> np.ndarray:
@@ -89,23 +89,57 @@ def _stack(blobs: Sequence[bytes | None]) -> np.ndarray:
     return np.frombuffer(b"".join(blob or blank for blob in blobs), "<f4").reshape(len(blobs), width)
 
 
+def _read(
+    db: Database, scorer: int, images: Sequence[int], questions: Sequence[int], others: str = "0, 0"
+) -> tuple[np.ndarray, list[Row]]:
+    """Scores, and rows whose second and third values are `others`. A copy gets its original's."""
+    # The keys are bound, not written in, so that every paragraph uses the one prepared statement.
+    score = ", (SELECT value FROM scores WHERE scorer = ?1 AND image = i.id AND question = ?{})"
+    answers = "".join(score.format(3 + column) for column in range(len(questions)))
+    rows = db.rows(
+        f"""SELECT wanted.key, {others} {answers}
+            FROM json_each(?2) wanted CROSS JOIN images shown ON shown.id = wanted.value
+            CROSS JOIN images i ON i.id = coalesce(shown.original, shown.id)""",
+        *(scorer, json.dumps(list(images)), *questions),
+    )
+    if len(rows) != len(images):
+        raise db.damage("it has lost a picture")
+    rows.sort()
+    return np.array([row[3:] for row in rows], dtype=float).reshape(len(rows), len(questions)), rows
+
+
+def read_scores(db: Database, scorer: int, images: Sequence[int], questions: Sequence[int]) -> np.ndarray:
+    return _read(db, scorer, images, questions)[0]
+
+
 def read_features(
     db: Database, scorer: int, images: Sequence[int], questions: Sequence[int]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Scores, pixel statistics and embeddings, a row for each image. A copy gets its original's."""
-    # The keys are bound, not written in, so that every paragraph uses the one prepared statement.
-    score = ", (SELECT value FROM scores WHERE scorer = ?1 AND image = i.id AND question = ?{})"
-    answers = "".join(score.format(4 + column) for column in range(len(questions)))
-    rows = db.rows(
-        f"""SELECT wanted.key, CASE i.pixels_version WHEN ?2 THEN i.pixels END,
-                   (SELECT vector FROM embeddings WHERE scorer = ?1 AND image = i.id) {answers}
-            FROM json_each(?3) wanted CROSS JOIN images shown ON shown.id = wanted.value
-            CROSS JOIN images i ON i.id = coalesce(shown.original, shown.id)""",
-        *(scorer, pixel_statistics.VERSION, json.dumps(list(images)), *questions),
+    """Scores, pixel statistics and the index's vectors, a row for each image."""
+    others = f"{_PIXELS}, (SELECT vector FROM image_vectors WHERE image = i.id)"
+    scores, rows = _read(db, scorer, images, questions, others)
+    return scores, _stack([row[1] for row in rows]), vectors.stacked([row[2] for row in rows])
+
+
+def first_pixel_statistics(db: Database, count: int) -> np.ndarray:
+    return _stack(
+        [
+            row[0]
+            for row in db.rows(
+                f"SELECT {_PIXELS} FROM images i WHERE original IS NULL ORDER BY id LIMIT ?", count
+            )
+        ]
     )
-    rows.sort()
-    scores = np.array([row[3:] for row in rows], dtype=float).reshape(len(rows), len(questions))
-    return scores, _stack([row[1] for row in rows]), _stack([row[2] for row in rows])
+
+
+def first_scored(db: Database, scorer: int, count: int) -> dict[int, list[int]]:
+    """The first images that have a score, each under one of its paragraphs."""
+    query = """SELECT min(paragraph), image FROM (SELECT DISTINCT image FROM scores WHERE scorer = ?
+               ORDER BY image LIMIT ?) JOIN candidates USING (image) GROUP BY image"""
+    found: dict[int, list[int]] = {}
+    for paragraph, image in db.rows(query, scorer, count):
+        found.setdefault(paragraph, []).append(image)
+    return found
 
 
 def read_backlog(db: Database, scorer: int, paragraph: int, questions: Sequence[int]) -> dict[int, bool]:

@@ -1,7 +1,9 @@
 """Starting Qt."""
 
+import ctypes
 import gc
 import os
+import platform
 import signal
 import sys
 import threading
@@ -19,6 +21,7 @@ from curator.ui.widgets import tell
 from curator.ui.window import MainWindow
 
 FEW_CORES = 4
+_M_ARENA_MAX = -8
 
 
 def prepare(app: QApplication) -> None:
@@ -37,6 +40,9 @@ def prepare(app: QApplication) -> None:
     # So it is left until a book closes.
     gc.set_threshold(2000, 5, 2**30)
     gc.freeze()
+    # glibc gives each thread a heap, up to eight for each core, and what one frees no other can use.
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def show_errors_in(window: MainWindow) -> None:

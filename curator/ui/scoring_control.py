@@ -1,16 +1,19 @@
-"""Starting, pausing and changing the scorer from the window, with any download that it needs first."""
+"""Starting, pausing and changing the models from the window, with any download that they need first."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from curator.book.errors import CuratorError
 from curator.book.log import explain
-from curator.project import Phase, Project, ScoringService, ScoringStatus, commands, spec_of
+from curator.project import IndexingService, Phase, Project, ScoringService, ScoringStatus, commands, spec_of
 from curator.scoring import catalog
 from curator.scoring.jobs import ScorerSpec
 from curator.ui.scheduler import Scheduler
 
+S = TypeVar("S", IndexingService, ScoringService)
 GIVE_WAY_MS = 150
 
 
@@ -19,22 +22,79 @@ def needs_download(spec: ScorerSpec) -> catalog.Model | None:
     return model if model and not catalog.installed_files(model.name) else None
 
 
+class _Background(Generic[S]):
+    """One model's service, and its latest status."""
+
+    def __init__(self, scheduler: Scheduler, changed: Callable[[], object]) -> None:
+        self._scheduler, self._changed = scheduler, changed
+        self.service: S | None = None
+        self.status = ScoringStatus()
+
+    def start(self, make: Callable[[Callable[[ScoringStatus], None]], S]) -> None:
+        def report(status: ScoringStatus) -> None:
+            self._scheduler.post(self._reported, service, status)
+
+        self.stop()
+        service: S = make(report)
+        self.service = service
+        self.show(service.status)
+        self._scheduler.run(service.start, lane="scorer")
+
+    def _reported(self, service: S, status: ScoringStatus) -> None:
+        if service is self.service:
+            self.show(status)
+
+    def show(self, status: ScoringStatus) -> None:
+        self.status = status
+        self._changed()
+
+    def stop(self) -> None:
+        if self.service:
+            self.service.hold(False)
+            self._scheduler.run(self.service.stop, lane="scorer")  # it takes a moment
+        self.service = None
+        self.show(ScoringStatus())
+
+
 class ScoringControl(QObject):
     changed = Signal()
 
     def __init__(self, project: Project, scheduler: Scheduler) -> None:
         super().__init__()
         self._project, self._scheduler = project, scheduler
-        self._in_order = partial(scheduler.run, lane="scorer")  # stopping a model takes a moment
-        self._service: ScoringService | None = None
+        self._in_order = partial(scheduler.run, lane="scorer")
+        self._index = _Background[IndexingService](scheduler, self._steer)
+        self._scorer = _Background[ScoringService](scheduler, self._steer)
         self._holding = QTimer(self, singleShot=True, interval=GIVE_WAY_MS)
-        self._holding.timeout.connect(self._stop_holding)
+        self._holding.timeout.connect(lambda: self._hold(False))
         self._focus = 0
-        self._generation = 0
-        self.status = ScoringStatus()
+        self._has_index = False
         self.download: tuple[str, int, int] | None = None  # stage, done, total
+        self._downloading: catalog.Model | None = None
         self.paused = project.book.settings.scoring_paused
         self._asked_for: ScorerSpec | None = None
+
+    @property
+    def status(self) -> ScoringStatus:
+        return self._scorer.status
+
+    @property
+    def index_status(self) -> ScoringStatus:
+        return self._index.status
+
+    @property
+    def is_indexing(self) -> bool:
+        return self._has_index and self.index_status.is_working
+
+    @property
+    def lacks_index(self) -> bool:
+        """There is work for the index, and it is not installed."""
+        is_done = self.index_status.phase is Phase.DONE and self._project.book.is_indexed
+        return not (self._has_index or is_done)
+
+    @property
+    def error(self) -> str:
+        return self.status.error or self.index_status.error
 
     @property
     def spec(self) -> ScorerSpec:
@@ -49,114 +109,124 @@ class ScoringControl(QObject):
         stage, done, total = self.download or ("", 0, 0)
         return f"{stage} · {done / 1e6:,.0f} of {total / 1e6:,.0f} MB" if total > 1e6 else f"{stage}…"
 
+    def _services(self) -> list[IndexingService | ScoringService]:
+        return [each for each in (self._index.service, self._scorer.service) if each]
+
+    def _steer(self) -> None:
+        """The index goes first: it is the quicker by far, and tells a local scorer where to look."""
+        if self._scorer.service and self.status.phase is Phase.OFF:  # other scores were chosen
+            self._asked_for = None
+        for service in self._services():
+            is_scorer = isinstance(service, ScoringService)
+            waits = self.is_indexing and not self.spec.servers if is_scorer else not self._has_index
+            service.steer(self._focus, self.paused or waits)
+        self.changed.emit()
+
     def carry_on(self) -> None:
         """Resume only what is already here: no download, no server, no replacing imported scores."""
+        if self._index.service is None:
+            self._start_index()
         scorer = self._project.book.scorer
         if not (scorer and scorer.spec is None) and not self.spec.servers and not needs_download(self.spec):
             self._start(self.spec)
-        self.changed.emit()
+
+    def use_index(self) -> None:
+        is_installed = catalog.installed_files(catalog.INDEX.name)
+        self._start_after(None if is_installed else catalog.INDEX, self._start_index)
 
     def use(self, spec: ScorerSpec) -> None:
+        self._start_after(needs_download(spec), lambda: self._start(spec))
         self._asked_for = spec
-        self.set_paused(False)
-        self.cancel_download()
-        if model := needs_download(spec):
-            self._show_download(f"Downloading {model.title}", 0, 0)
-            self._scheduler.run(
-                lambda: self._install(model.name),
-                lambda _: self._start(spec),
-                key="download",
-                handlers={Exception: self._download_failed},
-            )
-        else:
-            self._start(spec)
+        self._steer()
 
     def use_stored(self, scorer: int) -> None:
         """Go back to scores that the book already has."""
         self._asked_for = None
-        self.stop()
+        self._scorer.stop()
         self._in_order(lambda: self._project.submit(commands.use_scorer(scorer)), lambda _: self.carry_on())
 
-    def _install(self, name: str) -> None:
-        from curator.scoring.download import install_model
+    def _start_index(self) -> None:
+        self._has_index = bool(catalog.installed_files(catalog.INDEX.name))
+        self._index.start(partial(IndexingService, self._project.writer))
 
-        install_model(name, lambda *progress: self._scheduler.report(self._show_download, *progress))
+    def _start(self, spec: ScorerSpec) -> None:
+        self._scorer.start(partial(ScoringService, self._project.writer, spec))
+
+    def _start_after(self, download: catalog.Model | None, start: Callable[[], None]) -> None:
+        self.set_paused(False)
+        if download is None:
+            start()
+            return
+
+        def install() -> None:
+            from curator.scoring.download import install_model
+
+            install_model(
+                download.name, lambda *progress: self._scheduler.report(self._show_download, *progress)
+            )
+
+        def installed(_: None) -> None:
+            self.download = None
+            start()
+
+        def failed(error: Exception) -> None:
+            background = self._index if download is catalog.INDEX else self._scorer
+            self.download = None
+            background.stop()
+            background.show(ScoringStatus(Phase.FAILED, error=explain(error)))
+
+        self.cancel_download()
+        self._downloading = download
+        self._show_download(f"Downloading {download.title}", 0, 0)
+        self._scheduler.run(install, installed, key="download", handlers={Exception: failed})
 
     def _show_download(self, stage: str, done: int, total: int) -> None:
         self.download = stage, done, total
         self.changed.emit()
 
-    def _download_failed(self, error: Exception) -> None:
-        self.stop()
-        self.download, self.status = None, ScoringStatus(Phase.FAILED, error=explain(error))
-        self.changed.emit()
-
     def cancel_download(self) -> None:
         self._scheduler.cancel("download")
         if self.download:
-            self.download, self._asked_for = None, self._service.spec if self._service else None
+            self.download, self._asked_for = None, self._scorer.service.spec if self._scorer.service else None
         self.changed.emit()
-
-    def _start(self, spec: ScorerSpec) -> None:
-        self.stop()
-        generation = self._generation
-
-        def report(status: ScoringStatus) -> None:
-            self._scheduler.post(self._show_status, status, generation)
-
-        service = self._service = ScoringService(self._project.writer, spec, report)
-        service.focus, service.paused = self._focus, self.paused
-        self.download = None
-        self._show_status(service.status, generation)
-        self._in_order(service.start)
-
-    def _show_status(self, status: ScoringStatus, generation: int) -> None:
-        if generation == self._generation:
-            self.status = status
-            if status.phase is Phase.OFF:
-                self._asked_for = None
-            self.changed.emit()
 
     def stop(self) -> None:
-        self._generation += 1
-        self._stop_holding()
-        if self._service:
-            self._in_order(self._service.stop)
-        self._service, self.status = None, ScoringStatus()
-        self.changed.emit()
+        self._holding.stop()
+        self._scorer.stop()
+        self._index.stop()
 
-    def remove(self, model: str) -> None:
-        if self.spec.model == model:
+    def remove(self, model: catalog.Model) -> None:
+        if self._downloading is model:
             self.cancel_download()
-            self.stop()
-        self._in_order(lambda: catalog.remove_model(model), lambda _: self.changed.emit())
+        if model is catalog.INDEX:
+            self._index.stop()
+        elif self.spec.model == model.name:
+            self._scorer.stop()
+        then = self._start_index if model is catalog.INDEX else self.changed.emit
+        self._in_order(lambda: catalog.remove_model(model.name), lambda _: then())
 
     def service(self) -> ScoringService:
-        if self._service is None or self.status.phase in (Phase.OFF, Phase.FAILED):
+        if self._scorer.service is None or self.status.phase in (Phase.OFF, Phase.FAILED):
             raise CuratorError("This needs a running model. Start one under Scoring ▸ Models and servers.")
-        return self._service
+        return self._scorer.service
 
     def give_way(self) -> None:
-        """Hold the model for a moment. On two cores, even at low priority, it doubles the time of a click."""
-        if self._service and self.status.phase is Phase.SCORING:
+        """Hold the models for a moment. On two cores, even at low priority, one doubles a click's time."""
+        if Phase.SCORING in (self.status.phase, self.index_status.phase):
             if not self._holding.isActive():
-                self._service.hold(True)
+                self._hold(True)
             self._holding.start()
 
-    def _stop_holding(self) -> None:
-        self._holding.stop()
-        if self._service:
-            self._service.hold(False)
+    def _hold(self, held: bool) -> None:
+        for service in self._services():
+            service.hold(held)
 
     def set_focus(self, number: int) -> None:
         self._focus = number
-        if self._service:
-            self._service.focus = number
+        self._steer()
 
     def set_paused(self, paused: bool) -> None:
         if paused != self.paused:
             self._in_order(lambda: self._project.remember(commands.configure(scoring_paused=paused)))
         self.paused = paused
-        if self._service:
-            self._service.set_paused(paused)
-        self.changed.emit()
+        self._steer()

@@ -7,11 +7,16 @@ from PySide6.QtWidgets import QFrame
 
 from curator.book.wording import counted
 from curator.project import Phase, ScanReport, title_of
+from curator.scoring.catalog import INDEX, Model
 from curator.ui.scoring_control import needs_download
 from curator.ui.session import Session
 from curator.ui.widgets import ElidedLabel, Meter, button, label, row
 
 MESSAGE_MS = 5000
+
+
+def _download(model: Model) -> str:
+    return f"Download {model.title} ({model.download_bytes / 1e9:.1f} GB)"
 
 
 class StatusBar(QFrame):
@@ -28,6 +33,7 @@ class StatusBar(QFrame):
         self._meter.setFixedWidth(110)
         self._do: Callable[[], object] = choose_model
         self.action = button("", lambda: self._do())
+        self.get_index = button(_download(INDEX), session.scoring.use_index, "primary")
         self.problems = button("", lambda: None)
         self.problems.hide()
         self.message.hide()
@@ -39,6 +45,7 @@ class StatusBar(QFrame):
                 self._importing,
                 self.problems,
                 self.action,
+                self.get_index,
                 spacing=10,
                 margins=(12, 4),
             )
@@ -68,7 +75,8 @@ class StatusBar(QFrame):
 
     def _show_scoring(self) -> None:
         control, scorer = self._session.scoring, self._session.book.scorer
-        status, spec = control.status, control.spec
+        status, spec = control.index_status if control.is_indexing else control.status, control.spec
+        offers_index = control.lacks_index and not (control.download or self._session.is_read_only)
         start, progress, urgent = (lambda: control.use(spec)), None, False
         state: tuple[str, str, Callable[[], object]]
         if self._session.is_read_only:
@@ -77,6 +85,12 @@ class StatusBar(QFrame):
             state, progress = (control.download_text, "Cancel", control.cancel_download), control.download[1:]
         elif status.phase is Phase.FAILED:
             state, urgent = (status.error, "Try again", start), True
+        elif control.index_status.error and not status.is_working:
+            state, urgent, offers_index = (
+                (control.index_status.error, "Try again", control.use_index),
+                True,
+                False,
+            )
         elif status.phase is Phase.DONE:
             state = (status.text, "Models…", self._choose_model)
         elif status.phase is not Phase.OFF:
@@ -88,14 +102,12 @@ class StatusBar(QFrame):
             progress = (status.done, 0 if status.phase is Phase.LOADING else status.total)
         elif scorer and scorer.spec is None:
             state = (f"Using imported scores · {scorer.label}", "Models…", self._choose_model)
+        elif offers_index and needs_download(spec):
+            text = "You can pick now. To put the best pictures first, Curator needs a model on this computer."
+            state = (text, "", start)
         elif model := needs_download(spec):
-            text = (
-                "You can pick now. To score the images, Curator needs a model, which runs on this computer."
-            )
-            state, urgent = (
-                (text, f"Download {model.title} ({model.download_bytes / 1e9:.1f} GB)", start),
-                True,
-            )
+            text = "A second, slower model can add scores for the rubric's questions."
+            state = (text, _download(model), start)
         else:
             sends = " Starting sends the images and passages there." if spec.servers else ""
             state = (f"Scoring with {title_of(spec)} is not running.{sends}", "Start scoring", start)
@@ -103,6 +115,7 @@ class StatusBar(QFrame):
         self.text.setText(" ".join(text.split()))
         self.action.setText(action)
         self.action.setVisible(bool(action))
+        self.get_index.setVisible(offers_index)
         if self.action.property("role") != (role := "primary" if urgent else ""):
             self.action.setProperty("role", role)
             self.action.style().polish(self.action)

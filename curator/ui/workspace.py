@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from curator.book.errors import DamagedBook
 from curator.book.wording import counted
-from curator.project import Phase, Project, ScanReport
+from curator.project import Project, ScanReport
 from curator.ui.banner import Banner
 from curator.ui.book_actions import BookActions
 from curator.ui.grid.geometry import DEFAULT_TILE_SIZE
@@ -105,7 +105,7 @@ class Workspace(QWidget):
             self.status.say(" ".join(report.notices))
 
     def _show_banners(self) -> None:
-        session, status, trouble = self.session, self.session.scoring.status, self.session.upkeep.trouble
+        session, trouble = self.session, self.session.upkeep.trouble
         count, in_tray = len(session.overview.unplaced), session.view is View.TRAY
         kept = f"Kept {counted(count, 'pick')} whose paragraph has left the story."
         guest = (
@@ -116,7 +116,7 @@ class Workspace(QWidget):
             (self.trouble, str(trouble), trouble),
             (self.unplaced, kept, count),
             (self.guest, guest, session.is_guest),
-            (self.scoring_failure, status.error, status.phase is Phase.FAILED),
+            (self.scoring_failure, session.scoring.error, True),
             (self._tray_hint, hint, in_tray and session.overview.unassigned),
         ):
             banner.show_text(text if applies else "")

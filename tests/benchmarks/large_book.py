@@ -1,8 +1,8 @@
 """Large books for the benchmarks, made once in a scratch folder and reused.
 
 Paragraphs 1 to 20 have 24 images each and paragraph 21 has 2,000: all 1024 px, PNG and JPEG. The rest have
-smaller JPEGs. The 500 picks are simulated, and so are the scores, since real ones
-would take a day. They are filed under the built-in model, which then has the unscored rest to work on.
+smaller JPEGs. The 500 picks are simulated, and so are the scores and the index's vectors, since real ones
+would take a day. They are filed under the built-in models, which then have the rest to work on.
 """
 
 import os
@@ -21,10 +21,10 @@ from PIL import Image, ImageChops
 from curator.book.locations import RESOURCES
 from curator.project import Command, Project, commands
 from curator.project.taste.ranked import roster_of
-from curator.scoring.embedding import WIDTH
+from curator.scoring.index.archive import WIDTH
 from curator.scoring.jobs import ScorerSpec
 from curator.scoring.scorers import scorer_key
-from curator.storage import scores
+from curator.storage import scores, vectors
 
 HOME = Path(tempfile.gettempdir()) / "curator-benchmark"
 SIZES = (5_000, 50_000)
@@ -129,6 +129,7 @@ def _score_and_pick(project):
         scorer = scores.write_scorer(book.db, scorer_key(ScorerSpec()), "SmolVLM 500M", asdict(ScorerSpec()))
         draft.configure(scorer=scorer)
         for paragraph in book.paragraphs[: CROWDED + PICKS + 50]:
+            vectors.write_text(book.db, paragraph.id, paragraph.crc, chance.normal(size=WIDTH) / WIDTH**0.5)
             images, keys = (
                 roster_of(book, paragraph.id).images.tolist(),
                 book.question_keys(paragraph.id),
@@ -139,7 +140,7 @@ def _score_and_pick(project):
                 scores.write_scores(
                     book.db, scorer, [(image, *answer) for answer in zip(keys, answers, strict=True)]
                 )
-                scores.write_embedding(book.db, scorer, image, chance.normal(size=WIDTH))
+                vectors.write_image(book.db, image, vectors.packed(chance.normal(size=WIDTH)))
             if CROWDED < paragraph.number <= CROWDED + PICKS:
                 liking = values @ taste * 0.3 + chance.gumbel(size=len(images))
                 picks.append((paragraph.id, [images[liking.argmax()]], images))

@@ -1,6 +1,6 @@
 """Held-out accuracy of the learners on tables of scores with people's ratings.
 
-python -m tests.benchmarks.learning_scores DATA_FOLDER
+python -m tests.benchmarks.learning_scores DATA_FOLDER [--all]
 """
 
 import csv
@@ -13,6 +13,11 @@ from curator.ranking import ClassicRanker, TopChoiceRanker
 
 PICKS = (5, 20, 60)
 SHUFFLES = 20
+
+
+def is_set_aside(number):
+    """Whether this group, tale or prompt, counted from 1, was kept out of the choice of method."""
+    return number % 3 == 0
 
 
 def read_groups(path):
@@ -33,13 +38,15 @@ def agreement(ratings, utility):
     return np.array([(np.sign(utility[:, None] - utility)[preferred] + 1).sum() / 2, preferred.sum()])
 
 
-def accuracies(groups):
+def accuracies(groups, set_aside):
     """(pick counts, methods): the default learner, the classic learner and the plain sum."""
     counts = np.zeros((len(PICKS), 3, 2))
     for seed in range(SHUFFLES):
         random = np.random.default_rng(seed)
-        shuffled = [groups[position] for position in random.permutation(len(groups))]
-        train, test = shuffled[: max(PICKS)], shuffled[max(PICKS) :]
+        order = random.permutation(len(groups))
+        learned = order[~is_set_aside(order + 1)] if set_aside else order
+        tested = order[is_set_aside(order + 1)] if set_aside else order[max(PICKS) :]
+        train, test = ([groups[position] for position in each] for each in (learned[: max(PICKS)], tested))
         won = [top_rated(ratings, random) for ratings, _ in train]
         for row, picks in enumerate(PICKS):
             X, y = np.concatenate([scores for _, scores in train[:picks]]), np.concatenate(won[:picks])
@@ -50,8 +57,11 @@ def accuracies(groups):
     return counts[..., 0] / counts[..., 1]
 
 
-def main(data):
-    results = {path.stem: accuracies(read_groups(path)) for path in sorted((data / "scores").glob("*.csv"))}
+def main(data, set_aside):
+    results = {
+        path.stem: accuracies(read_groups(path), set_aside)
+        for path in sorted((data / "scores").glob("*.csv"))
+    }
     print(f"{'table':14}picks  default  classic  plain sum")
     for name, table in results.items():
         for picks, (default, classic, plain) in zip(PICKS, table, strict=True):
@@ -65,4 +75,4 @@ def main(data):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), "--all" not in sys.argv)

@@ -12,8 +12,9 @@ from PIL import Image
 from curator.images.pixel_statistics import pixel_statistics
 from curator.ranking.evaluation import evaluate
 from curator.ranking.history import recent_record
+from curator.ranking.survey import Survey
 from curator.ranking.taste import TasteOptions, fit_taste
-from curator.scoring.embedding import WIDTH
+from curator.scoring.index.archive import WIDTH
 from tests.support.choices import names, simulated_picks
 
 
@@ -29,7 +30,8 @@ def main():
         "pixels": random.normal(0, 0.1, statistics),
         "embedding": random.normal(0, 0.05, WIDTH),
     }
-    book = simulated_picks(500, candidates=50, **taste), names(10), TasteOptions()
+    picks = simulated_picks(500, candidates=50, **taste)
+    book = picks, names(10), TasteOptions(survey=Survey.of([each.features for each in picks[:32]], 10))
     first, *later = milliseconds(fit_taste, *book)
     print(f"Refit, 500 picks of 50: {median(later):.0f} ms (target: under 50 ms); first fit {first:.0f} ms")
     print(f"Record of the last 20 picks: {median(milliseconds(recent_record, *book)):.0f} ms")

@@ -1,4 +1,4 @@
-"""The real window on large books, with the built-in model scoring meanwhile.
+"""The real window on large books, with the built-in models at work meanwhile.
 
 xvfb-run -s "-screen 0 1920x1080x24" python -m tests.benchmarks.window [SIZE [PART ...]]
 """
@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QApplication
 
 from curator.book.locations import models_folder
 from curator.project import Phase
-from curator.scoring.catalog import DEFAULT_MODEL
+from curator.scoring.catalog import DEFAULT_MODEL, INDEX
 from curator.scoring.download import install_model
 from curator.ui.app import prepare
 from curator.ui.dialogs.new_book import NewBookDialog
@@ -105,6 +105,7 @@ def launch(book):
 
 
 def click_once(desk, index):
+    wait_until(lambda: not desk.grid.just_moved(desk.grid.tiles[index]))  # or the click would be ignored
     grid, taste, key = desk.grid, desk.session.taste, desk.grid.tiles[index].key
     times = time_to_paint(
         lambda: desk.click(index, settle=False),
@@ -131,7 +132,7 @@ def clicks(desk):
     for name, times in (("24 candidates", ordinary), ("2,000 candidates", crowded)):
         marked, ordered = np.percentile(times, 95, axis=0)
         report(f"click to mark painted, {name}, 95th percentile", marked, 16)
-        report(f"click to new weights and order, {name}, 95th pct", ordered, 100)
+        report(f"click to new weights and order, {name}, 95th pct", ordered, 50)
     report("next paragraph with its thumbnails, 95th percentile", np.percentile(turns, 95), 50)
 
 
@@ -186,6 +187,7 @@ def new_book(desk, size):
 
 def measure(size, parts):
     os.environ["CURATOR_MODELS"] = str(models_folder())
+    install_model(INDEX.name)
     install_model(DEFAULT_MODEL)
     book = large_book.fresh_book(size)
     print(f"{size:,} images")
@@ -195,7 +197,7 @@ def measure(size, parts):
         prepare(QApplication([]))
         watch_painting()
         desk = Desk(wait_until, SCREEN).open(book)
-        wait_until(lambda: desk.session.scoring.status.phase is Phase.SCORING)
+        wait_until(lambda: desk.session.scoring.index_status.phase is Phase.SCORING)
         pause(2)
         if "clicks" in parts:
             with longest_stall("picking"):
@@ -203,8 +205,9 @@ def measure(size, parts):
         for part in (scroll, browse):
             if part.__name__ in parts:
                 part(desk)
-        status = desk.session.scoring.status
-        assert status.phase is Phase.SCORING
+        control = desk.session.scoring
+        status = control.index_status if control.is_indexing else control.status
+        assert status.is_working
         print(f"  meanwhile: {status.text}")
         if "new" in parts:
             new_book(desk, size)

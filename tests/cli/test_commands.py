@@ -8,7 +8,7 @@ import pytest
 from tests.support.books import TEXTS, curator, material, picture, table
 
 FIGURES = ["learned", "posterior_mean", "low", "high", "elo", "elo_quantile", "borda", "borda_quantile"]
-FIGURES += ["composite", "polarization", "broad_appeal"]
+FIGURES += ["composite", "polarization", "broad_appeal", "story_match"]
 VOTES = "reviewer,ballot,kind,paragraph,filename,value"
 NEW = ("new", "new.curator", "--story", "story.md", "--images", "images")
 
@@ -103,7 +103,7 @@ def test_a_ranking_reads_back_as_scores_and_votes_as_votes(voted, format_):
     assert curator("rank", "new.curator", "--format", "json") == curator("rank", voted, "--format", "json")
 
 
-@pytest.mark.parametrize(("learner", "look"), [("default", ["Look"]), ("classic", [])])
+@pytest.mark.parametrize(("learner", "look"), [("default", ["Story match", "Look"]), ("classic", [])])
 def test_weights_have_mean_absolute_value_one(voted, learner, look):
     rows = curator("weights", voted, "--learner", learner, "--format", "json").json
     assert list(rows[0]) == ["category", "weight", "low", "high"]

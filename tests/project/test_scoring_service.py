@@ -7,7 +7,7 @@ import pytest
 
 from curator.book.errors import CuratorError
 from curator.book.rubric import Category, Rubric
-from curator.project import Phase, Project, ScoringService
+from curator.project import Phase, Project, ScoringService, commands
 from curator.scoring.jobs import ImageSetAside, Result, ScorerSpec
 from tests.support.books import (
     PATIENCE_SECONDS,
@@ -15,6 +15,7 @@ from tests.support.books import (
     candidate,
     curator,
     figures,
+    ids,
     picture,
     scores_table,
     write_story,
@@ -26,7 +27,7 @@ def running(project, focus=0):
     """Yields the service, and a function that waits for a status."""
     statuses = queue.SimpleQueue()
     service = ScoringService(project.writer, ScorerSpec(), statuses.put)
-    service.focus = focus
+    service.steer(focus, paused=False)
 
     def reach(phase, done=None):
         while (status := statuses.get(timeout=PATIENCE_SECONDS)).phase != phase or done not in (
@@ -50,7 +51,7 @@ def test_the_visible_paragraph_goes_first(project, scorer):
     scorer.held = True
     with running(project, focus=3) as (service, _):
         finish = scorer.next_pending()
-        service.focus = 1
+        service.steer(1, paused=False)
         finish()
         scorer.next_pending()
     assert [job.path.parent.name for job in scorer.jobs] == ["3", "1"]
@@ -60,12 +61,12 @@ def test_pause_keeps_the_answer_on_its_way_and_asks_no_more(project, scorer):
     scorer.held = True
     with running(project) as (service, reach):
         finish = scorer.next_pending()
-        service.set_paused(True)
+        service.steer(0, paused=True)
         finish()
         reach(Phase.PAUSED, done=1)
         assert len(scorer.jobs) == count_scored(project) == 1
         scorer.held = False
-        service.set_paused(False)
+        service.steer(0, paused=False)
         reach(Phase.DONE)
     assert (len(scorer.jobs), count_scored(project), scorer.closed) == (12, 12, 1)
 
@@ -190,3 +191,20 @@ def test_the_count_is_true_when_the_drive_goes_in_mid_run(project, scorer, image
     said = curator("score", project.path).err
     assert "5 of 12 images scored" in said and "7 files went missing" in said
     assert count_scored(project) == 5
+
+
+def test_the_scorer_works_where_it_can_change_a_decision(make, scorer, monkeypatch):
+    monkeypatch.setattr("curator.project.jobs.queue.CONTENDERS", 2)
+    monkeypatch.setattr("curator.project.jobs.queue.LOOK_AHEAD", 0)
+    project = make([f"{number}/{letter}.png" for number in (1, 2, 3) for letter in "abcd"])
+    paragraph, a, b, c, _ = ids(project, 1, "abcd")
+    project.submit(commands.pick(paragraph, [a], [a, b, c]))  # d was never on screen
+    paragraph, *shown = ids(project, 3, "abcd")
+    project.submit(commands.toggle_reject(paragraph, shown[:1], shown[:1]))
+    likeliest = [row["filename"] for row in project.rank(2)[:2]]
+    with running(project, focus=2) as (_, reach):
+        reach(Phase.DONE)
+    order = [f"{job.path.parent.name}/{job.path.name}" for job in scorer.jobs]
+    assert order[:3] == [*likeliest, "1/a.png"]
+    assert "".join(name[0] for name in order) == "221133223113"
+    assert order[-2:] == ["1/d.png", "3/a.png"]

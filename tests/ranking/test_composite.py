@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from curator.book.ballot import Ballot, Kind
-from curator.ranking.beta import beta_quantile
 from curator.ranking.composite import standings, tally
 from curator.ranking.duels import next_duel
 from curator.ranking.quantiles import quantiles
@@ -102,14 +101,6 @@ def test_extreme_scores_keep_their_order_and_an_interval():
     result = stand([], utility=[-900, 0, 900])
     assert list(np.argsort(result.composite)) == [0, 1, 2]
     assert np.all(result.low <= result.high)
-
-
-@pytest.mark.parametrize("total", [10, 11, 40, 3000])
-@pytest.mark.parametrize("probability", [0.025, 0.975])
-def test_interpolated_intervals_match_scipy(total, probability):
-    alpha = total / (1 + np.exp(np.linspace(-8, 8, 2000)))
-    found = beta_quantile(alpha, np.full(2000, total), probability)
-    assert found == pytest.approx(stats.beta.ppf(probability, alpha, total - alpha), abs=1e-10)
 
 
 @given(st.lists(st.integers(0, 4), min_size=1))

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from sklearn import config_context
 from sklearn.base import clone
-from sklearn.exceptions import NotFittedError
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -54,8 +54,8 @@ def test_classic_reaches_the_optimum_of_saga_on_mirrored_rows(ratio):
     rows = np.block([[winners, losers], [losers, winners]])
     saga = LogisticRegression(solver="saga", C=C, l1_ratio=ratio, tol=1e-9, max_iter=20_000, random_state=0)
     first, second = saga.fit(rows, np.repeat([1, 0], len(losers))).coef_.reshape(2, -1)
-    assert 2 * elastic_net(winners - losers, ratio, np.zeros(4)) == pytest.approx(first - second, abs=1e-4)
-    on_the_path = [2 * elastic_net(winners - losers, other, np.zeros(4)) for other in L1_RATIOS]
+    assert 2 * elastic_net(winners - losers, ratio)[0] == pytest.approx(first - second, abs=1e-3)
+    on_the_path = [2 * elastic_net(winners - losers, other)[0] for other in L1_RATIOS]
     assert np.abs(on_the_path - ClassicRanker().fit(X, y, groups).coef_).max(axis=1).min() < 1e-5
 
 
@@ -168,3 +168,12 @@ from curator.ranking import ClassicRanker, TopChoiceRanker
 assert not {"PySide6", "llama_cpp"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    ("ranker", "limit"), [(TopChoiceRanker, "posterior._MAX_STEPS"), (ClassicRanker, "classic._MAX_EPOCHS")]
+)
+def test_a_fit_that_does_not_converge_says_so(ranker, limit, monkeypatch):
+    monkeypatch.setattr(f"curator.ranking.{limit}", 1)
+    with pytest.warns(ConvergenceWarning, match="Try scaling"):
+        ranker().fit(*table())

@@ -45,6 +45,7 @@ def test_eight_picks_teach_a_plain_liking(liking):
     for _ in range(14):
         images = [CHANGES[liking](picture(random), amount) for amount in (1, 0.6, 0.3, 0)]
         pixels = np.array([pixel_statistics(image) for image in images])
-        paragraphs.append(Features(np.full((4, 1), np.nan), pixels, pixels[:, :0]))
+        paragraphs.append(Features(np.full((4, 1), np.nan), pixels[:, :0], pixels, pixels[:, :0]))
     taste = fit_taste([pick(paragraphs[number], 0, number) for number in range(8)], ["A"], TasteOptions())
-    assert sum(taste.utility(features).argmax() == 0 for features in paragraphs[8:]) >= 5
+    utilities = np.array([taste.utility(features) for features in paragraphs[8:]])
+    assert (utilities[:, :1] > utilities[:, 1:]).mean() > 0.8

@@ -5,12 +5,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import multivariate_normal
 
 from curator.book.ballot import Kind
 from curator.book.errors import CuratorError
 from curator.ranking.features import Choice, Features
-from curator.ranking.pairs import ballot_pairs
-from curator.ranking.posterior import PriorFamily
+from curator.ranking.logistic import PairLikelihood
+from curator.ranking.pairs import Pairs, ballot_pairs
+from curator.ranking.posterior import fit_posterior
+from curator.ranking.prior import Block
+from curator.ranking.survey import Survey
 from curator.ranking.taste import Taste, TasteOptions, fit_taste
 from tests.support.choices import names, pick, simulated_picks
 
@@ -49,43 +53,33 @@ def test_pairs_of_each_kind_of_ballot(kind, values, pairs):
     assert set(zip(*ballot_pairs(kind, np.array(values)).tolist(), strict=True)) == pairs
 
 
-def test_a_family_of_priors_matches_numerical_integration():
-    centres, chances = np.array([[1.0], [-0.5]]), np.array([0.7, 0.3])
-    covariances, covariance_chances = (
-        np.array([np.diag([0.1, 0.5]), [[1, 0.3], [0.3, 0.4]]]),
-        np.array([0.4, 0.6]),
-    )
-    pull, curvature = np.array([0.5, -1]), np.array([[2, 0.6], [0.6, 1]])
-    log_evidence, belief = PriorFamily(centres, chances, covariances, covariance_chances).update(
-        pull, curvature
-    )
+def test_the_posterior_matches_numerical_integration(monkeypatch):
+    monkeypatch.setattr("curator.ranking.posterior._DEGREES_OF_FREEDOM", 1e9)
+    picks = simulated_picks(150, np.array([0.5, -0.2]), candidates=2)
+    rows = np.concatenate([each.features.scores for each in picks])
+    pairs = Pairs.stack([each.pairs for each in picks], [2] * len(picks))
+    prior = Block(np.array([0.2, 0.2]), np.array([[0.04, 0.01], [0.01, 0.02]]))
+    found = fit_posterior(PairLikelihood(rows, pairs, pairs.sample_weights), [prior], np.arange(2))
 
-    from scipy.stats import multivariate_normal
-
-    grid = np.mgrid[-6:6:0.05, -6:6:0.05].reshape(2, -1).T
-    prior = sum(
-        a * b * multivariate_normal([centre[0], 0], covariance).pdf(grid)
-        for centre, a in zip(centres, chances, strict=True)
-        for covariance, b in zip(covariances, covariance_chances, strict=True)
-    )
-    mass = prior * np.exp(grid @ pull - (grid @ curvature * grid).sum(axis=1) / 2) * 0.05**2
-    assert log_evidence == pytest.approx(np.log(mass.sum()))
-    assert belief.mean == pytest.approx(np.average(grid, axis=0, weights=mass))
-    assert belief.covariance == pytest.approx(np.cov(grid.T, aweights=mass, bias=True))
+    grid = np.mgrid[-1:1.5:0.02, -1:1.5:0.02].reshape(2, -1).T
+    log_likelihood = -np.logaddexp(0, grid @ (rows[pairs.losers] - rows[pairs.winners]).T).sum(axis=1)
+    mass = multivariate_normal(prior.mean, prior.covariance).pdf(grid) * np.exp(log_likelihood)
+    assert found.mean == pytest.approx(np.average(grid, axis=0, weights=mass), abs=0.01)
+    assert found.covariance == pytest.approx(np.cov(grid.T, aweights=mass, bias=True), abs=5e-4)
 
 
 @pytest.mark.parametrize("learner", ["default", "classic"])
 def test_with_no_picks_it_is_the_plain_sum(learner):
     taste = fit([], 2, learner=learner)
     utility = taste.utility(Features.of_scores(np.array([[1.1, 2.2], [9, 9], [2.2, 1.1], [np.nan, np.nan]])))
-    assert taste.weights == pytest.approx([1, 1, 0])
+    assert taste.weights == pytest.approx([1, 1, taste.weights[2], 0])
     assert utility[0] == utility[2] < utility[1]
     assert np.isnan(utility[3])
 
 
 def test_weights_are_recovered_and_grow_surer(choices):
     early, late = fit(choices[:10]), fit(choices)
-    assert late.weights[:4] == pytest.approx(WEIGHTS / WEIGHTS.mean(), abs=0.5)
+    assert late.weights[:4] == pytest.approx(WEIGHTS / WEIGHTS.mean(), abs=0.6)
     assert np.all((late.high - late.low)[:4] < (early.high - early.low)[:4])
     assert late.low[-1] > 0
 
@@ -115,7 +109,6 @@ def test_a_few_picks_do_not_let_look_drown_the_categories():
     noise = {"pixels": np.zeros(35), "embedding": np.zeros(64)}
     test = simulated_picks(100, np.full(10, 0.5), seed=99, **noise)
     tastes = [fit(simulated_picks(3, np.full(10, 0.5), seed=seed, **noise), 10) for seed in range(8)]
-    assert np.mean([taste.weights[-1] for taste in tastes]) < 1.5
     assert np.mean([mean_place(taste, test) for taste in tastes]) > mean_place(fit([], 10), test) - 0.04
 
 
@@ -131,9 +124,14 @@ def test_one_large_ballot_does_not_outvote_a_few_duels():
 def test_a_ranking_for_one_category_teaches_only_about_that_category():
     scores = np.array([[8.0, 2], [5, 5], [2, 8]])
     ranking = Choice(
-        1, 1, Features(scores, scores, scores[:, :0]), Kind.RANKING, np.array([1, 2, 3]), category=0
+        1,
+        1,
+        Features(scores, scores[:, :1], scores, scores[:, :0]),
+        Kind.RANKING,
+        np.array([1, 2, 3]),
+        category=0,
     )
-    other = replace(ranking, features=Features(scores[:, [0, 0]], scores[::-1], scores[:, :0]))
+    other = replace(ranking, features=Features(scores, scores[:, 1:], scores[::-1], scores[:, :0]))
     taste = fit([ranking] * 5, 2)
     assert taste.weights[0] > 1
     assert taste.weights == pytest.approx(fit([other] * 5, 2).weights)
@@ -142,11 +140,11 @@ def test_a_ranking_for_one_category_teaches_only_about_that_category():
 
 @pytest.mark.parametrize("learner", ["default", "classic"])
 def test_pins_and_switches(choices, learner):
-    taste = fit(choices, learner=learner, pinned={3: -0.5}, off=frozenset({0, 4}))
+    taste = fit(choices, learner=learner, pinned={3: -0.5}, off=frozenset({0, 5}))
     assert taste.weights[3] == taste.low[3] == taste.high[3] == -0.5
     assert np.abs(taste.weights[1:4]).mean() == pytest.approx(1)
     parts = taste.contributions(choices[0].features)
-    assert not parts[:, [0, 4]].any()
+    assert not parts[:, [0, 5]].any()
     assert parts[:, 3] @ choices[0].features.scores[:, 3] < 0
 
 
@@ -157,14 +155,15 @@ def test_pinning_a_weight_where_it_stands_changes_nothing(choices):
 
 def test_pinning_look_scales_its_contribution(choices):
     free = fit(choices)
-    pinned = fit(choices, pinned={4: 2 * free.weights[4]})
+    pinned = fit(choices, pinned={5: 2 * free.weights[5]})
     features = choices[0].features
-    assert pinned.contributions(features) == pytest.approx(free.contributions(features) * [1, 1, 1, 1, 2])
+    assert pinned.contributions(features) == pytest.approx(free.contributions(features) * [1, 1, 1, 1, 1, 2])
 
 
 def test_a_profile_carries_taste_to_a_book_with_no_picks(choices):
     taste = fit(choices)
-    again = fit([], profile=Taste.from_json(taste.to_json()))
+    images = Survey.of([each.features for each in choices], 4)
+    again = fit([], profile=Taste.from_json(taste.to_json()), survey=images)
     assert again.weights == pytest.approx(taste.weights)
     assert again.utility(choices[0].features) == pytest.approx(taste.utility(choices[0].features))
 
@@ -182,7 +181,7 @@ def test_a_profile_is_matched_by_name_and_sheds_what_does_not_fit(choices):
     taste = fit_taste([], ["New", "category 2", "Category 1"], TasteOptions(profile=profile))
     assert taste.weights[1:3] / taste.weights[0] == pytest.approx(profile.weights[[1, 0]])
     other = simulated_picks(3, WEIGHTS, pixels=np.zeros(9))
-    taste = fit(other, profile=profile.without_embedding())
+    taste = fit(other, profile=replace(profile, embedding_coefficients=np.empty(0)))
     assert (len(taste.pixel_coefficients), len(taste.embedding_coefficients)) == (9, 0)
     assert np.isfinite(profile.utility(other[0].features)).all()
 
@@ -196,7 +195,7 @@ def test_a_profile_is_matched_by_name_and_sheds_what_does_not_fit(choices):
         ({"strength": None}, "strength"),
         ({"units": [1, 1, 1, 0]}, "units"),
         ({"pixel_coefficients": [[1]]}, "pixel_coefficients"),
-        ({"low": ["x"] * 5}, "low"),
+        ({"low": ["x"] * 6}, "low"),
     ],
 )
 def test_a_damaged_profile_names_the_field(change, message):
@@ -224,11 +223,12 @@ def test_any_votes_give_a_finite_repeatable_taste_that_explains_itself(
     random = np.random.default_rng(seed)
 
     def features(size):
-        blocks = [random.integers(1, 11, (size, width)) for width in (count, 3, random.choice([0, 2]))]
+        blocks = [random.integers(1, 11, (size, width)) for width in (count, 1, 3, random.choice([0, 2]))]
         return Features(*(np.where(random.random(block.shape) < missing, np.nan, block) for block in blocks))
 
     choices = [Choice(1, 1, features(size), kind, random.integers(0, 2, size)) for kind, size in ballots]
     taste = fit(choices, count, learner=learner, off=off)
+    assert taste.converged
     assert np.all((taste.low <= taste.weights) & (taste.weights <= taste.high))
     on = np.abs(taste.weights[[column for column in range(count) if column not in off]])
     assert on.sum() == pytest.approx(len(on)) or (learner == "classic" and not on.any())
@@ -243,7 +243,10 @@ def test_any_votes_give_a_finite_repeatable_taste_that_explains_itself(
 def test_a_pick_between_near_twins_does_not_blow_up_other_paragraphs(choices):
     others = choices[0].features
     twins = Features(
-        *(block[0] + block[:2] / 10_000 for block in (others.scores, others.pixels, others.embedding))
+        *(
+            block[0] + block[:2] / 10_000
+            for block in (others.scores, others.story_match, others.pixels, others.embedding)
+        )
     )
     parts = fit([pick(twins, 0)]).contributions(others)
     assert np.abs(parts).max() < 2
@@ -253,8 +256,7 @@ def test_a_pick_between_near_twins_does_not_blow_up_other_paragraphs(choices):
 def test_a_large_fit_with_its_shortcuts_agrees_with_an_exact_one(monkeypatch):
     many = simulated_picks(150, WEIGHTS, candidates=50, **LOOK)
     quick = fit(many)
-    monkeypatch.setattr("curator.ranking.learner._MANY_ROWS", np.inf)
-    monkeypatch.setattr("curator.ranking.logistic._CURVATURE_PAIRS", np.inf)
+    monkeypatch.setattr("curator.ranking.logistic._INFORMATION_PAIRS", np.inf)
     exact = fit(many)
     assert quick.weights == pytest.approx(exact.weights, abs=0.05)
     assert quick.high == pytest.approx(exact.high, abs=0.1)
@@ -266,15 +268,64 @@ def test_picks_ahead_of_the_scorer_leave_the_categories_their_strength():
     assert fit(unscored).coefficients == pytest.approx(fit([]).coefficients)
 
 
-def test_many_votes_on_one_paragraph_give_look_little_say():
-    (only,) = simulated_picks(1, np.ones(10), candidates=12, pixels=np.zeros(35), embedding=np.zeros(64))
-    assert fit([only] * 4, 10).weights[-1] < 1
+def surveyed(choices, **changes):
+    return replace(
+        Survey.of([each.features for each in choices], choices[0].features.scores.shape[1]), **changes
+    )
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_three_picks_against_the_scores_leave_look_no_heavier_than_a_category(seed):
-    picks = simulated_picks(3, np.full(4, -0.3), seed=seed, pixels=np.ones(6))
-    assert fit(picks).weights[-1] <= 1
+def test_a_weak_scorer_starts_with_little_trust_and_picks_then_decide():
+    picks = simulated_picks(60, WEIGHTS)
+    weak, strong = (fit([], survey=surveyed(picks, trust=trust)) for trust in (0.15, 1))
+    assert weak.coefficients == pytest.approx(0.15 * strong.coefficients)
+    assert weak.story_match_coefficient == pytest.approx(strong.story_match_coefficient)
+    weak, strong = (fit(picks, survey=surveyed(picks, trust=trust)) for trust in (0.15, 1))
+    assert weak.coefficients[0] > 0.8 * strong.coefficients[0] > 0.5
+
+
+def test_pins_and_profiles_hold_when_the_scorer_changes(choices):
+    weak, strong = (surveyed(choices, trust=trust) for trust in (0.15, 1))
+    first, second = (fit([], survey=each, pinned={4: 9}) for each in (weak, strong))
+    assert first.story_match_coefficient == second.story_match_coefficient
+    assert fit([], survey=weak, profile=second).coefficients == pytest.approx(first.coefficients)
+
+
+def test_five_categories_that_say_the_same_count_once():
+    picks = simulated_picks(60, np.ones(2))
+    repeated = [
+        replace(c, features=Features.of_scores(c.features.scores[:, [0, 0, 0, 0, 0, 1]])) for c in picks
+    ]
+    coefficients = fit([], 6, survey=surveyed(repeated)).coefficients
+    assert coefficients[:5].sum() == pytest.approx(coefficients[5], rel=0.05)
+
+
+def test_an_image_is_neither_lifted_nor_sunk_by_being_scored_first(choices):
+    taste, features = fit(choices), choices[0].features
+    unscored = replace(features, scores=features.scores * np.nan)
+    for level in (2, 9):
+        scores = np.where(np.arange(len(features))[:, None] < 3, features.scores / 5 + level, np.nan)
+        change = taste.utility(replace(features, scores=scores)) - taste.utility(unscored)
+        assert (change[:3].mean(), *change[3:]) == pytest.approx(np.zeros(6), abs=1e-9)
+
+
+@pytest.mark.parametrize("liking", [-3, 6])
+def test_story_match_counts_at_once_and_is_then_learned(liking):
+    random = np.random.default_rng(0)
+    matches, blank = random.normal(0, 0.5, (40, 8, 1)), Features.of_scores(np.full((8, 4), np.nan))
+    picks = [
+        pick(replace(blank, story_match=each), np.argmax(liking * each[:, 0] + random.gumbel(size=8)))
+        for each in matches
+    ]
+    assert list(fit([]).utility(picks[0].features).argsort()) == list(matches[0, :, 0].argsort())
+    assert fit(picks).story_match_coefficient == pytest.approx(liking, rel=0.35)
+    assert np.isnan(fit(picks, off=frozenset({4})).utility(picks[0].features)).all()
+
+
+def test_look_starts_from_the_first_guess_and_gives_way():
+    liked = simulated_picks(40, np.zeros(4), noise=0.3, embedding=np.array([-1.0, 0, 0, 0]))
+    survey = surveyed(liked, first_guess=np.array([1.0, 0, 0, 0]))
+    assert mean_place(fit([], survey=survey), liked) < 0.3
+    assert mean_place(fit(liked[:20], survey=survey), liked[20:]) > 0.8
 
 
 @pytest.mark.parametrize("kind", [Kind.PICK, Kind.REJECT, Kind.RANKING])

@@ -65,16 +65,8 @@ def test_the_real_model_sees_the_picture_and_reads_the_passage(tmp_path):
         critique = "".join(islice(scorer.critique(paths[0], "", load_rubric()), 25))
     assert red.scores[0] > blue.scores[0] + 1
     assert blue.scores[1] > red.scores[1]
-    assert red.embedding.dtype == "float32" and (red.embedding != blue.embedding).any()
     assert "red" in critique
     assert scorer.key == scorer_key(spec)
-
-
-def test_a_job_may_want_only_the_embedding(scorer, tmp_path):
-    job = job_for(disc(tmp_path, "red"))
-    result = scorer.submit(replace(job, asks=())).result()
-    assert result.scores == ()
-    assert (result.embedding == scorer.submit(job).result().embedding).all()
 
 
 def test_an_unreadable_image_stops_nothing(scorer, tmp_path):

@@ -113,3 +113,14 @@ def test_nothing_is_confirmed_into_another_book_or_none(project, tmp_path):
     swap_in(project.path, ours)
     project.pick(2, "b.png")
     assert on_disk(project) == [(1, "1/a.png"), (2, "2/b.png")]
+
+
+def test_a_pick_that_cannot_be_put_back_at_once_is_put_back_later(tmp_path, monkeypatch):
+    with new_book(tmp_path) as project:
+        older = project.path.read_bytes()
+        project.pick(1, "a.png")
+        swap_in(project.path, older)
+        with monkeypatch.context() as patch, pytest.raises(CuratorError, match="disk is busy"):
+            patch.setattr(project.book.db, "_cannot_save", "the disk is busy")
+            project.refresh()
+        assert picks(project) == [(1, "1/a.png")]

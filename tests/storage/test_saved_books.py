@@ -12,7 +12,7 @@ from curator.book.errors import CuratorError, DamagedBook
 from curator.project import Project, overview_of, read_profile, rows
 from curator.project.taste.ranked import roster_features, roster_of
 from curator.storage import candidates, migration, schema
-from tests.support.books import new_book, picks, swap_in, unprivileged_folder
+from tests.support.books import FakeScorer, new_book, picks, swap_in, unprivileged_folder
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 KEPT_IN_RANK = ("paragraph", "filename", "picked", "scores", "elo", "borda", "polarization")
@@ -37,7 +37,7 @@ def facts(project):
             for paragraph in book.paragraphs
             for each in roster_of(book, paragraph.id).candidates
         ],
-        "embeddings": roster_features(book, book.paragraphs[0].id)[1].embedding[:, :3].tolist(),
+        "vectors": roster_features(book, book.paragraphs[0].id)[1].embedding[:, :3].tolist(),
         "unassigned": [each.filename for each in candidates.read_unassigned(book.db, book.folder_paths)],
         "unplaced": [each.text for each in overview_of(book).unplaced],
     }
@@ -47,12 +47,21 @@ def rounded(text):
     return json.loads(text, parse_float=lambda number: round(float(number), 8))
 
 
+def expected(folder):
+    saved = rounded((folder / "facts.json").read_bytes())
+    if "embeddings" in saved:  # format 1: SmolVLM's are dropped, and its scores are set apart from today's
+        imported, _ = saved["scorers"]
+        scorers = [imported, ["SmolVLM 256M, in Curator 0.1", True], ["SmolVLM 256M", False]]
+        saved |= {"scorers": scorers, "vectors": [[] for _ in saved.pop("embeddings")]}
+    return saved
+
+
 @pytest.mark.parametrize("version", range(1, schema.FORMAT + 1))
 def test_a_book_of_each_format_opens_whole(tmp_path, version):
     folder = shutil.copytree(FIXTURES / f"format-{version}", tmp_path / "saved")
     with Project.open(folder / "book.curator") as project:
         project.import_images()
-        assert rounded(json.dumps(facts(project))) == rounded((folder / "facts.json").read_bytes())
+        assert rounded(json.dumps(facts(project))) == expected(folder)
         assert project.export(tmp_path / "book.epub")[0].startswith("Exported 2 picks")
         project.pick(2, "b.png")
 
@@ -92,7 +101,7 @@ def test_a_failed_upgrade_changes_nothing(old, monkeypatch):
         Project.open(old)
     monkeypatch.undo()
     with Project.open(old) as project:
-        assert rounded(json.dumps(facts(project))) == rounded(old.with_name("facts.json").read_bytes())
+        assert rounded(json.dumps(facts(project))) == expected(old.parent)
 
 
 def test_a_damaged_older_book_is_not_sealed_as_whole(old):
@@ -104,14 +113,17 @@ def test_a_damaged_older_book_is_not_sealed_as_whole(old):
         Project.open(old)
 
 
-def test_an_older_book_that_is_read_only_is_read_without_a_trace():
+@pytest.mark.parametrize("leftovers", [(), ("wal", "shm")])
+def test_an_older_book_that_is_read_only_is_read_without_a_trace(leftovers):
     with unprivileged_folder() as (folder, as_its_owner):
         shutil.copytree(FIXTURES / "format-1", folder, dirs_exist_ok=True)
-        path, expected = folder / "book.curator", (folder / "facts.json").read_bytes()
+        path, saved = folder / "book.curator", expected(folder)
+        for ending in leftovers:  # empty, as after an attempt on a full disk
+            Path(f"{path}-{ending}").touch(0o444)
         before = path.read_bytes(), set(folder.iterdir())
         path.chmod(0o444)
         with as_its_owner(), Project.open(path) as project:
-            assert rounded(json.dumps(facts(project))) == rounded(expected)
+            assert rounded(json.dumps(facts(project))) == saved
             with pytest.raises(CuratorError, match="read-only"):
                 project.pick(2, "b.png")
         assert (path.read_bytes(), set(folder.iterdir())) == before
@@ -156,3 +168,14 @@ def test_the_first_formats_tables_and_profile_still_load(old):
         assert {row["filename"]: row["scores"] for row in following.rank(1)} == {
             row["filename"]: row["scores"] for row in ranked
         }
+
+
+def test_an_older_books_model_is_asked_again_only_about_passages(old, monkeypatch):
+    scorer = FakeScorer(monkeypatch)
+    scorer.key = "smolvlm-256m/logits/1"
+    with Project.open(old) as project:
+        before = {row["filename"]: row["scores"]["Artistry"] for row in project.rank(1)}
+        project.score()
+        assert {row["filename"]: row["scores"]["Artistry"] for row in project.rank(1)} == before
+    again = [ask for job in scorer.jobs if job.path.parent.name == "1" for ask in job.asks]
+    assert again and all(ask.passage for ask in again)

@@ -19,7 +19,7 @@ from PIL import Image
 
 from curator.cli.app import run
 from curator.project import Project, commands
-from curator.project.jobs import service
+from curator.project.jobs import scoring
 from curator.project.taste.ranked import roster_of
 from curator.scoring.jobs import Result
 from tests.support.stories import prose
@@ -175,8 +175,8 @@ class FakeScorer:
         self.jobs, self.pending = [], queue.SimpleQueue()
         self.held, self.opened, self.closed = False, 0, 0
         self.fault = lambda job: None
-        monkeypatch.setattr(service, "open_scorer", self._open)
-        monkeypatch.setattr(service, "scorer_key", lambda spec: self.key)
+        monkeypatch.setattr(scoring, "open_scorer", self._open)
+        monkeypatch.setattr(scoring, "scorer_key", lambda spec: self.key)
 
     def _open(self, spec, cancelled):
         self.opened += 1

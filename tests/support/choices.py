@@ -21,6 +21,7 @@ def simulated_picks(count, weights, *, candidates=8, pixels=(), embedding=(), no
     for paragraph in range(count):
         features = Features(
             random.normal(5.5, 1.5, (candidates, len(weights))).clip(1, 10),
+            np.empty((candidates, 0)),
             random.standard_normal((candidates, len(pixels)), np.float32),
             random.standard_normal((candidates, len(embedding)), np.float32),
         )

@@ -95,7 +95,8 @@ class Desk:
         return shown()[-1]
 
     def weights(self):
-        return {bar.name: bar.value for bar in self.panel.weights.bars.bars}
+        section = self.panel.weights
+        return {bar.name: bar.value for bar in (*section.bars.bars, *section.sources.bars[:-1])}
 
     def close(self):
         self.window.close()

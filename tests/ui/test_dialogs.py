@@ -69,7 +69,8 @@ def test_a_story_that_cannot_be_read_is_named_in_the_dialog(empty_desk, material
 
 def test_with_no_model_picks_already_teach_look(empty_desk, unscored_book, no_models):
     desk = empty_desk.open(unscored_book)
-    assert desk.workspace.status.action.text().startswith("Download SmolVLM 500M")
+    status = desk.workspace.status
+    assert (status.get_index.isVisible(), status.action.isVisible()) == (True, False), "the index comes first"
     desk.click(3)
     desk.press("PgDown")
     assert desk.weights()["Look"] > 0
@@ -185,7 +186,7 @@ def test_the_rubric_editor_reorders_refuses_duplicates_and_saves_presets(
     dialog.save_preset("My own")
     desk.wait_until(lambda: dialog.presets.findData("my-own") > 0)
     dialog.apply.click()
-    assert list(desk.settle().weights()) == ["Renamed", second, *rest, "Look"]
+    assert list(desk.settle().weights()) == ["Renamed", second, *rest, "Story match", "Look"]
     assert first not in desk.weights() and third not in desk.weights()
 
 
@@ -230,7 +231,7 @@ def test_unnamed_scores_need_their_categories_confirmed(desk, material, monkeypa
     assert "Colour" in desk.weights()
     dialog.edit.setPlainText("Mood\nLight")
     dialog.accept()
-    assert list(desk.settle().weights()) == ["Mood", "Light", "Look"]
+    assert list(desk.settle().weights()) == ["Mood", "Light", "Story match", "Look"]
 
 
 OPENS_A_DIALOG = [

@@ -1,9 +1,12 @@
 """The whole job, with a real model."""
 
+import shutil
+
 import psutil
 import pytest
 
 from curator.project import Command, Phase, Project, commands
+from curator.scoring import catalog
 from curator.storage import scores
 from curator.ui.dialogs.critique import CritiqueDialog
 from curator.ui.dialogs.models import SERVERS, ModelsDialog
@@ -105,3 +108,31 @@ def test_a_book_never_sends_images_to_a_server_by_itself(empty_desk, unscored_bo
     assert "sends the images" in desk.workspace.status.text.text()
     desk.choose("Models and servers…")
     assert desk.dialog(ModelsDialog).tabs.currentIndex() == SERVERS
+
+
+def test_the_index_is_offered_first_and_orders_the_grid_while_the_user_picks(
+    index, empty_desk, unscored_book, no_models, monkeypatch
+):
+    def install(name, progress):
+        (target,) = catalog.model_files(name)
+        target.parent.mkdir(parents=True)
+        shutil.copy(index, target)
+
+    monkeypatch.setattr("curator.scoring.download.install_model", install)
+    desk = empty_desk.open(unscored_book)
+    status, control = desk.workspace.status, desk.session.scoring
+    assert desk.weights()["Story match"] == 0
+    status.get_index.click()
+    desk.wait_until(lambda: status.text.text().startswith("Indexing"), PATIENCE)
+    name = desk.click(3)
+    desk.wait_until(lambda: control.index_status.phase is Phase.DONE, PATIENCE)
+    assert desk.settle().picked() == [name]
+    desk.session.go_to(4)
+    assert desk.settle().names() == [row["filename"] for row in desk.project.rank(4)] != sorted(desk.names())
+    assert desk.weights()["Story match"] > 0
+    assert (status.get_index.isVisible(), status.action.text()) == (False, "Download SmolVLM 500M (1.0 GB)")
+
+    desk.choose("Models and servers…")
+    desk.dialog(ModelsDialog).index.remove.click()
+    desk.wait_until(lambda: not catalog.installed_files(catalog.INDEX.name))
+    assert None not in [row["story_match"] for row in desk.project.rank()]

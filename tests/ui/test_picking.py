@@ -60,7 +60,7 @@ def test_a_click_on_a_caption_selects_and_shows_scores_without_picking(desk):
     name = desk.click(3, caption=True)
     scores = next(row["scores"] for row in desk.project.rank(1) if row["filename"] == name)
     assert desk.picked() == []
-    assert [bar.figure for bar in desk.panel.scores.bars.bars[:3]] == [
+    assert [bar.figure for bar in desk.panel.scores.bars.bars[2:]] == [
         f"{each:.1f}" for each in scores.values()
     ]
 

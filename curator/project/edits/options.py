@@ -6,7 +6,7 @@ from typing import Any
 from curator.book.errors import CuratorError
 from curator.project.draft import DEFAULT_REVIEWER, Draft, command
 from curator.project.snapshot import Snapshot
-from curator.storage import scores
+from curator.storage import scores, vectors
 
 
 @command("Change options", undoable=False)
@@ -40,6 +40,7 @@ def use_scorer(draft: Draft, scorer: int) -> None:
 @command("Retry set-aside images", undoable=False, guests=True)
 def retry_failures(draft: Draft) -> None:
     scores.forget_failures(draft.db, draft.book.settings.scorer)
+    vectors.forget_failures(draft.db)
 
 
 @command("Set the title page", undoable=False)

@@ -4,29 +4,25 @@ from collections.abc import Generator, Sequence
 
 from curator.book.candidate import Candidate
 from curator.book.rubric import Category
-from curator.project.jobs.service import ScoringService
+from curator.project.jobs.scoring import ScoringService
 from curator.project.snapshot import Snapshot
 from curator.scoring.jobs import Ask, ImageSetAside, Job
 
 
 def critique(book: Snapshot, service: ScoringService, image: Candidate) -> Generator[str, None, None]:
-    return service.scorer().critique(image.path, book.passage(image.paragraph), book.settings.rubric)
+    return service.runner().critique(image.path, book.passage(image.paragraph), book.settings.rubric)
 
 
 def try_question(
     book: Snapshot, service: ScoringService, category: Category, images: Sequence[Candidate]
 ) -> Generator[tuple[Candidate, float | None], None, None]:
     """Each image's score as it arrives. Background scoring waits meanwhile."""
-    was_paused = service.paused
-    service.set_paused(True)
-    try:
+    with service.interrupted() as scorer:
         for image in images:
             passage = book.passage(image.paragraph)
             ask = Ask(category, passage if category.reads_passage else "")
             try:
-                result = service.scorer().submit(Job(image.content_id, image.path, (ask,), passage)).result()
+                result = scorer.submit(Job(image.content_id, image.path, (ask,), passage)).result()
                 yield image, result.scores[0]
             except ImageSetAside:
                 yield image, None
-    finally:
-        service.set_paused(was_paused)

@@ -1,140 +1,129 @@
-"""Scoring in the background: one thread that keeps a scorer fed. The window and `curator score` share it."""
+"""Background work for any model: one thread that keeps it fed. The window and `curator score` share it."""
 
+import queue
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from dataclasses import asdict, dataclass, replace
-from enum import Enum, auto
-from pathlib import Path
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
 
 from curator.book.errors import Cancelled, CuratorError
 from curator.book.log import explain
-from curator.book.wording import counted, duration
 from curator.images.facts import holds
-from curator.project.draft import MODEL, Command, Draft, command
-from curator.project.edits.options import use_scorer
-from curator.project.jobs.queue import ScoringQueue, Task
-from curator.project.snapshot import Snapshot
+from curator.project.draft import MODEL
+from curator.project.jobs.status import Phase, ScoringStatus
 from curator.project.writer import Change, Writer
-from curator.scoring.catalog import find_model
-from curator.scoring.jobs import ImageSetAside, Result, Scorer, ScorerSpec
-from curator.scoring.scorers import open_scorer, scorer_key
-from curator.storage import files, scores
-from curator.storage.commits import Topic
-from curator.storage.scores import StoredScorer
+from curator.scoring.jobs import ImageSetAside, Runner
 
-
-class Phase(Enum):
-    OFF = auto()
-    LOADING = auto()
-    SCORING = auto()
-    PAUSED = auto()
-    DONE = auto()
-    FAILED = auto()
+R = TypeVar("R", bound=Runner[Any, Any])
+Report = Callable[[ScoringStatus], None]
 
 
 @dataclass(frozen=True)
-class ScoringStatus:
-    phase: Phase = Phase.OFF
-    done: int = 0
-    total: int = 0
-    seconds_each: float | None = None
-    label: str = ""
-    device: str = ""
-    error: str = ""
-    scored: int = 0  # once done: the images that have a score, unlike those set aside or unanswered
-    missing: int = 0  # images whose files had gone by their turn
-
-    @property
-    def text(self) -> str:
-        """For a status bar or a progress line."""
-        scorer = f"{self.label} on {self.device}" if self.device else self.label
-        if self.phase is Phase.LOADING:
-            return f"Loading {self.label}…"
-        if self.phase is Phase.DONE:
-            gone = f", but for {counted(self.missing, 'missing file')}" if self.missing else ""
-            return f"Scoring is done{gone} · {scorer}"
-        parts = [f"{'Paused at' if self.phase is Phase.PAUSED else 'Scoring'} {self.done:,} / {self.total:,}"]
-        if self.seconds_each:
-            left = duration(self.seconds_each * (self.total - self.done))
-            parts += [f"{self.seconds_each:.{1 if self.seconds_each >= 1 else 2}f} s each", f"{left} left"]
-        return " · ".join([*parts, scorer])
+class Task:
+    image: int  # 0 where the job is a text
+    job: Any
+    keys: tuple[int, ...] = ()  # where the answers are stored
 
 
-def title_of(spec: ScorerSpec) -> str:
-    model = find_model(spec.model)
-    return ", ".join(spec.servers) or (model.title if model else Path(spec.model).name)
+class Backlog:
+    def __init__(self) -> None:
+        self.images: set[int] = set()
+        self.left: set[int] = set()
+        self.missing: set[int] = set()  # their files had gone by their turn
 
 
-def spec_of(scorer: StoredScorer | None) -> ScorerSpec | None:
-    """How to start a scorer again. Imported scores cannot be."""
-    if scorer is None or scorer.spec is None:
-        return None
-    return replace(ScorerSpec(**scorer.spec), servers=tuple(scorer.spec["servers"]))
+class Service(ABC, Generic[R]):
+    """Works until stopped. `report` is called on the service's thread."""
 
+    backlog: Backlog
 
-def last_local_spec(book: Snapshot) -> ScorerSpec:
-    """The model to carry on with when none is named."""
-    last = spec_of(book.scorer) or ScorerSpec()
-    if last.servers:  # a book may come from anyone: images go only to a server that the user names
-        raise CuratorError(
-            f"This book was last scored by {', '.join(last.servers)}. Name a server with --server to go on, "
-            "or a local model with --model."
-        )
-    return last
-
-
-@command("")
-def _register(draft: Draft, key: str, label: str, spec: ScorerSpec, retry: bool) -> int:
-    known = next((each for each in draft.book.scorers if each.key == key), None)
-    is_same = known and spec_of(known) == spec
-    scorer = known.id if known and is_same else scores.write_scorer(draft.db, key, label, asdict(spec))
-    # Where not one image got a score, the fault was the scorer's.
-    if retry or not scores.has_any(draft.db, scorer):
-        scores.forget_failures(draft.db, scorer)
-    return scorer
-
-
-class ScoringService:
-    """Scores with one scorer until stopped. `report` is called on the service's thread."""
-
-    def __init__(
-        self,
-        writer: Writer,
-        spec: ScorerSpec,
-        report: Callable[[ScoringStatus], None],
-        *,
-        retry: bool = False,
-    ) -> None:
-        self._writer, self.spec, self._report, self._retry = writer, spec, report, retry
-        self.status = ScoringStatus(Phase.LOADING, label=title_of(spec))
-        self.focus = 0  # the number of the visible paragraph
-        self.paused = False
-        self._id = 0
-        self._queue = ScoringQueue(0, one_passage_a_job=False)
-        self._in_use = 0  # the scorer that the book ranks by: the one before this, until this gives a score
-        self._last_failure = ""
-        self._scorer: Scorer | None = None
+    def __init__(self, writer: Writer, status: ScoringStatus, report: Report | None) -> None:
+        self._writer, self.status, self._report = writer, status, report
+        self._focus, self._paused, self._is_interrupted = 0, False, False
+        self._runner: R | None = None
         self._loading = threading.Lock()
         self._wake, self._stopping = threading.Event(), threading.Event()
         self._changes: deque[Change] = deque()
-        self._in_flight: dict[Future[Result], Task] = {}
+        self._in_flight: dict[Future[Any], Task] = {}
         self._finish_times: deque[float] = deque(maxlen=40)
         self._thread = threading.Thread(target=self._run, name="curator-scoring", daemon=True)
+
+    @abstractmethod
+    def _open(self) -> R: ...
+
+    @abstractmethod
+    def _plan(self) -> None:
+        """Work out from the book alone what is left, which is why it survives a restart."""
+
+    @abstractmethod
+    def _follow(self, changes: list[Change]) -> bool:
+        """Amend the plan. Returns whether the work is still wanted."""
+
+    @abstractmethod
+    def _next_task(self, busy: list[Task]) -> Task | None: ...
+
+    @abstractmethod
+    def _keep(self, task: Task, outcome: Any) -> None:
+        """`outcome` is the answer, the reason why the image is set aside, or None if its file has gone."""
+
+    @abstractmethod
+    def _finish(self) -> None:
+        """Called whenever nothing is left."""
+
+    def _has_work(self) -> bool:
+        return bool(self.backlog.left)
+
+    def _patience(self) -> float | None:
+        """Seconds after which to look again, though nothing has happened."""
+        return None
 
     def start(self) -> None:
         self._writer.listeners.append(self._book_changed)
         self._thread.start()
 
-    def set_paused(self, paused: bool) -> None:
-        self.paused = paused
-        self._wake.set()
+    def complete(self, watch: Report | None) -> ScoringStatus:
+        """Instead of `start`: do all that is left, and wait for it. `watch` is called on this thread."""
+        statuses: queue.SimpleQueue[ScoringStatus] = queue.SimpleQueue()
+        self._report = statuses.put
+        self.start()
+        try:
+            while (status := statuses.get()).is_working:
+                if watch:
+                    watch(status)
+        finally:
+            self.stop()
+        if status.error:
+            raise CuratorError(status.error)
+        return status
+
+    def steer(self, focus: int, paused: bool) -> None:
+        """`focus` is the number of the visible paragraph."""
+        was_paused, self._focus, self._paused = self._paused, focus, paused
+        if paused != was_paused:
+            self._wake.set()
+
+    @contextmanager
+    def interrupted(self) -> Iterator[R]:
+        """The model, for jobs that someone is waiting for."""
+        self._is_interrupted = True
+        try:
+            yield self.runner()
+        finally:
+            self._is_interrupted = False
+            self._wake.set()
+
+    @property
+    def _waits(self) -> bool:
+        return self._paused or self._is_interrupted
 
     def hold(self, held: bool) -> None:
-        if self._scorer:
-            self._scorer.hold(held)
+        if runner := self._runner:
+            runner.hold(held)
 
     def stop(self) -> None:
         """Return once the thread and the model's process are gone."""
@@ -144,14 +133,20 @@ class ScoringService:
         self._wake.set()
         self._thread.join()
 
-    def scorer(self) -> Scorer:
-        """The running scorer, for a critique or a trial too. A fully scored book never loads one."""
+    def runner(self) -> R:
+        """The running model, for a critique or a trial too. A book that is done never loads one."""
         with self._loading:
             if self._stopping.is_set():
                 raise CuratorError(self.status.error or "Scoring has stopped.")
-            if self._scorer is None:
-                self._scorer = open_scorer(self.spec, self._stopping)
-            return self._scorer
+            if self._runner is None:
+                self._runner = self._open()
+            return self._runner
+
+    def _unload(self) -> None:
+        with self._loading:
+            runner, self._runner = self._runner, None
+            if runner:
+                runner.close()
 
     def _book_changed(self, change: Change) -> None:
         if change.actor is not MODEL:
@@ -169,83 +164,39 @@ class ScoringService:
                 self._publish(Phase.FAILED, error=explain(error))
         finally:
             self._stopping.set()
-            with self._loading:
-                if self._scorer:
-                    self._scorer.close()
-
-    def _plan(self) -> None:
-        book, key = self._writer.refresh(), scorer_key(self.spec)
-        self._in_use = book.settings.scorer
-        label = next((each.label for each in book.scorers if each.key == key), None)
-        if key is None or label is None:
-            self._publish(Phase.LOADING)
-            key, label = self.scorer().key, self.scorer().label
-        self._id = self._writer.submit(_register(key, label, self.spec, self._retry), MODEL)
-        pace = book.settings.seconds_each if self._in_use == self._id else None
-        self.status = replace(self.status, label=label, seconds_each=pace)
-        self._queue = ScoringQueue(self._id, one_passage_a_job=self.spec.method == "written")
-        self._queue.replan(self._writer.book, None)
+            self._unload()
 
     def _feed(self) -> None:
         while not self._stopping.is_set():
             self._wake.clear()
-            self._replan()
-            if self._writer.book.settings.scorer not in (self._id, self._in_use):  # another was chosen
+            changes = [self._changes.popleft() for _ in range(len(self._changes))]
+            if any(
+                each.book.memo is not each.before.memo for each in changes
+            ):  # another file, with other ids
+                self._in_flight.clear()
+                self._plan()
+            if not self._follow(changes):
                 self._publish(Phase.OFF)
                 return
             self._collect()
-            if self._queue.left and not self.paused:
-                if self._scorer is None:
+            if self._has_work() and not self._waits:
+                if self._runner is None:
                     self._publish(Phase.LOADING)
-                self._submit(self.scorer())
+                self._submit(self.runner())
             if not self._in_flight:
                 self._finish_times.clear()
-            if self._queue.left:
-                self._publish(Phase.PAUSED if self.paused else Phase.SCORING)
+            if self._has_work():
+                self._publish(Phase.PAUSED if self._waits else Phase.SCORING)
             else:
                 self._finish()
-            self._wake.wait()
+                self._publish(Phase.DONE)
+            self._wake.wait(self._patience())
 
-    def _replan(self) -> None:
-        changes = [self._changes.popleft() for _ in range(len(self._changes))]
-        if any(each.book.memo is not each.before.memo for each in changes):  # another file, with other ids
-            self._in_flight.clear()
-            self._plan()
-        elif any(
-            each.touched(Topic.STORY) or each.book.settings.rubric != each.before.settings.rubric
-            for each in changes
-        ):
-            self._queue.replan(self._writer.book, None)
-        elif touched := {
-            p for each in changes for topic in (Topic.IMAGES, Topic.SCORES) for p in each.touched(topic)
-        }:
-            self._queue.replan(self._writer.book, touched)
-
-    def _finish(self) -> None:
-        queue, book = self._queue, self._writer.book
-        if self._in_use != self._id:
-            if self._last_failure and book.scorer:
-                raise CuratorError(
-                    f"{self.status.label} gave no score: {self._last_failure.removesuffix('.')}. "
-                    f"The book still ranks by {book.scorer.label}."
-                )
-            if scores.has_any(book.db, self._id):  # it had done its work before
-                self._writer.submit(use_scorer(self._id), MODEL)
-                self._in_use = self._id
-        if (self.status.phase, self.status.total) != (Phase.DONE, len(queue.images)):
-            self.status = replace(
-                self.status, scored=scores.count_scored(book.db, self._id, queue.images - queue.missing)
-            )
-        self._publish(Phase.DONE)
-
-    def _submit(self, scorer: Scorer) -> None:
-        while len(self._in_flight) < scorer.capacity and not self.paused:
-            task = self._queue.next_task(
-                self._writer.book, self.focus, {task.image for task in self._in_flight.values()}
-            )
-            if task is None:
+    def _submit(self, runner: R) -> None:
+        while len(self._in_flight) < runner.capacity and not self._waits:
+            if (task := self._next_task(list(self._in_flight.values()))) is None:
                 return
-            future = scorer.submit(task.job)
+            future = runner.submit(task.job)
             self._in_flight[future] = task
             future.add_done_callback(lambda _: self._wake.set())
 
@@ -255,56 +206,37 @@ class ScoringService:
         for future in sorted(finished, key=lambda future: future.exception() is not None):
             task = self._in_flight.pop(future)
             try:
-                outcome: Result | str = future.result()
+                outcome = future.result()
             except ImageSetAside as reason:
                 outcome = str(reason)
             # A file that vanished or was overwritten meanwhile says nothing about the image.
-            if holds(task.job.path, task.job.image):
+            if task.image and not holds(task.job.path, task.job.image):
+                self.backlog.missing.add(task.image)
+                outcome = None
+            elif task.image:
                 self._time_one()
-                self._keep(task, outcome)
-            else:
-                self._queue.drop(self._writer.book, task.image)
-                self._queue.missing.add(task.image)
-                self._last_failure = "the image files are missing"
+            self._keep(task, outcome)
 
     def _time_one(self) -> None:
         times = self._finish_times
         times.append(time.monotonic())
-        if len(times) > (self._scorer.capacity if self._scorer else 1):
+        if len(times) > (self._runner.capacity if self._runner else 1):
             self.status = replace(self.status, seconds_each=(times[-1] - times[0]) / (len(times) - 1))
 
-    def _keep(self, task: Task, outcome: Result | str) -> None:
-        """The answers, or the reason why the image is set aside."""
-        has_score = not isinstance(outcome, str) and any(score is not None for score in outcome.scores)
-
-        def store(draft: Draft) -> None:
-            if files.content_ids(draft.db, [task.image]) != {task.image: task.job.image}:
-                return  # the book's file has been replaced
-            if isinstance(outcome, str):
-                scores.set_aside(draft.db, self._id, task.image, outcome)
-            else:
-                answers = zip(task.keys, outcome.scores, strict=True)
-                scores.write_scores(draft.db, self._id, [(task.image, *answer) for answer in answers])
-                if outcome.embedding is not None:
-                    scores.write_embedding(draft.db, self._id, task.image, outcome.embedding)
-            if draft.book.settings.scorer == self._in_use and (has_score or not self._in_use):
-                is_whole = len(task.keys) >= len(draft.book.settings.rubric.categories)
-                pace = self.status.seconds_each if is_whole else None
-                before = draft.book.settings.seconds_each if self._in_use == self._id else None
-                draft.configure(scorer=self._id, seconds_each=pace or before)
-
-        self._writer.submit(Command("", store), MODEL)
-        book = self._writer.book
-        if book.settings.scorer == self._id:
-            self._in_use = self._id
-        if not has_score:
-            self._last_failure = outcome if isinstance(outcome, str) else "its answers could not be read"
-        (self._queue.drop if isinstance(outcome, str) else self._queue.note_answers)(book, task.image)
+    def _counted(self) -> ScoringStatus:
+        total, missing = len(self.backlog.images), len(self.backlog.missing)
+        return replace(
+            self.status, done=total - len(self.backlog.left) - missing, total=total, missing=missing
+        )
 
     def _publish(self, phase: Phase, error: str = "") -> None:
-        total, missing = len(self._queue.images), len(self._queue.missing)
-        done, device = total - len(self._queue.left) - missing, self._scorer.device if self._scorer else ""
-        self.status = replace(
-            self.status, phase=phase, done=done, total=total, missing=missing, device=device, error=error
-        )
-        self._report(self.status)
+        device = self._runner.device if self._runner else self.status.device
+        self.status = replace(self._counted(), phase=phase, device=device, error=error)
+        if self._report:
+            self._report(self.status)
+
+
+def onward(count: int, focus: int) -> list[int]:
+    """The story's positions from the visible paragraph's, going round at the end."""
+    start = min(max(focus - 1, 0), count)
+    return [*range(start, count), *range(start)]

@@ -1,9 +1,10 @@
 """The owner's taste: the ballots that train it, and the fit."""
 
 import math
-from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
+from itertools import repeat
 from typing import cast, get_args
 
 import numpy as np
@@ -13,48 +14,55 @@ from curator.book.ballot import Ballot
 from curator.book.errors import CuratorError
 from curator.project.draft import Draft, command
 from curator.project.snapshot import Snapshot, derived
+from curator.project.taste.features import feature_inputs, features_of, survey_of
 from curator.ranking.features import Choice, Features
-from curator.ranking.taste import Learner, Taste, TasteOptions, fit_taste
+from curator.ranking.survey import Survey, embedding_axes
+from curator.ranking.taste import LOOK, STORY_MATCH, Learner, Taste, TasteOptions, fit_taste
 from curator.storage import files, scores
 from curator.storage.commits import Topic
 
-LOOK = "Look"
 LEARNERS = get_args(Learner)
+_SURVEYED_BALLOTS = 32
+_OF_IMAGES = (Topic.SCORES, Topic.INDEX)
+
+_profile_taste = lru_cache(maxsize=2)(Taste.from_json)
 
 
-def score_keys(book: Snapshot, paragraph: int) -> list[int]:
-    """The key under which each category's score for this paragraph is stored."""
-    if book.scorer and book.scorer.categories:
-        return [scores.imported_key(name, paragraph) for name in book.scorer.categories]
-    return book.question_keys(paragraph)
+def _surveyed(choices: list[Choice]) -> list[Features]:
+    """A sample that changes only when the choices have doubled, as all must be laid on its axes anew."""
+    if len(choices) > _SURVEYED_BALLOTS:
+        stride = 2 ** int(math.log2(len(choices) // _SURVEYED_BALLOTS))
+        choices = choices[: stride * _SURVEYED_BALLOTS : stride]
+    return [each.features for each in choices]
 
 
-def feature_inputs(book: Snapshot, paragraph: int) -> object:
-    settings = book.settings
-    return book.stamp(Topic.SCORES, paragraph), book.stamp(Topic.STORY, 0), settings.scorer, settings.rubric
+@derived(lambda book, sample: None)
+def _axes(book: Snapshot, sample: tuple[Features, ...]) -> np.ndarray:
+    return embedding_axes(sample)
 
 
-def features_of(book: Snapshot, paragraph: int, images: Sequence[int]) -> Features:
-    return Features(*scores.read_features(book.db, book.settings.scorer, images, score_keys(book, paragraph)))
+@derived(lambda book, sample: survey_of(book)[1])
+def _survey(book: Snapshot, sample: tuple[Features, ...]) -> Survey:
+    return replace(survey_of(book)[0], axes=_axes(book, sample))
 
 
-@lru_cache(maxsize=2)
-def _profile_taste(text: str, same_scorer: bool) -> Taste:
-    """Embeddings from different models cannot be compared, so another scorer gets the rest only."""
-    taste = Taste.from_json(text)
-    return taste if same_scorer else taste.without_embedding()
-
-
-def options_of(book: Snapshot, learner: str | None = None) -> TasteOptions:
+def _options(book: Snapshot, learner: str | None, survey: Survey) -> TasteOptions:
     settings, learner = book.settings, learner or book.settings.learner
     if learner not in LEARNERS:
         raise CuratorError(f"There is no learner “{learner}”. Choose {' or '.join(LEARNERS)}.")
-    column = {name: index for index, name in enumerate((*book.categories, LOOK))}
-    pinned = {column[name]: weight for name, weight in settings.pinned.items() if name in column}
-    off = frozenset(column[name] for name in settings.off if name in column)
-    saved, scorer = settings.profile, book.scorer.key if book.scorer else None
-    profile = _profile_taste(saved.taste, saved.scorer == scorer) if saved else None
-    return TasteOptions(cast(Learner, learner), pinned, off, profile)
+    names = (*book.categories, STORY_MATCH, LOOK)
+    pinned = {names.index(name): weight for name, weight in settings.pinned.items() if name in names}
+    off = frozenset(names.index(name) for name in settings.off if name in names)
+    profile = _profile_taste(settings.profile.taste) if settings.profile else None
+    return TasteOptions(cast(Learner, learner), pinned, off, profile, survey)
+
+
+def learning_inputs(
+    book: Snapshot, learner: str | None = None
+) -> tuple[list[Choice], tuple[str, ...], TasteOptions]:
+    """What every fit and evaluation takes."""
+    choices = choices_of(book)
+    return choices, book.categories, _options(book, learner, _survey(book, tuple(_surveyed(choices))))
 
 
 def _trainers(book: Snapshot) -> set[str | None]:
@@ -105,10 +113,11 @@ def _basis(book: Snapshot) -> str:
 def _inputs(book: Snapshot) -> str:
     """As text, to be stored with the fit."""
     settings = book.settings
-    scored = max((book.stamp(Topic.SCORES, each) for each, cast in book.votes.items() if cast), default=0)
-    stamps = scored, book.stamp(Topic.VOTES), book.stamp(Topic.STORY)
+    voted = [paragraph for paragraph, cast in book.votes.items() if cast]
+    seen = [max(map(book.stamps.get(each, {}).get, voted, repeat(0)), default=0) for each in _OF_IMAGES]
+    stamps = [book.stamp(topic) for topic in (Topic.VOTES, Topic.STORY, Topic.TEXTS)]
     who, how = (book.owner, settings.included_guests), (settings.learner, settings.pinned, settings.off)
-    return repr((_basis(book), stamps, who, how, settings.rubric, settings.profile))
+    return repr((_basis(book), seen, stamps, survey_of(book)[1], who, how, settings.rubric, settings.profile))
 
 
 def _stored(book: Snapshot) -> tuple[str, Taste] | None:
@@ -121,7 +130,9 @@ def _stored(book: Snapshot) -> tuple[str, Taste] | None:
 def stored_taste(book: Snapshot) -> Taste:
     """The last fit, at once, though it may be out of date."""
     stored = _stored(book)
-    return stored[1] if stored else fit_taste([], book.categories, options_of(book, "default"))
+    return (
+        stored[1] if stored else fit_taste([], book.categories, _options(book, "default", survey_of(book)[0]))
+    )
 
 
 def is_stored(book: Snapshot) -> bool:
@@ -132,13 +143,14 @@ def is_stored(book: Snapshot) -> bool:
 def taste_of(book: Snapshot) -> Taste:
     if (stored := _stored(book)) and stored[0] == _inputs(book):
         return stored[1]
-    return fit_taste(choices_of(book), book.categories, options_of(book))
+    return fit_taste(*learning_inputs(book))
 
 
+@derived(lambda book, learner: _inputs(book))
 def taste_with(book: Snapshot, learner: str | None) -> Taste:
     if learner in (None, book.settings.learner):
         return taste_of(book)
-    return fit_taste(choices_of(book), book.categories, options_of(book, learner))
+    return fit_taste(*learning_inputs(book, learner))
 
 
 @command("")

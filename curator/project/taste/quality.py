@@ -5,7 +5,7 @@ from collections.abc import Collection
 from curator.book.errors import CuratorError
 from curator.book.wording import counted, duration
 from curator.project.snapshot import Snapshot
-from curator.project.taste.fit import choices_of, options_of
+from curator.project.taste.fit import learning_inputs
 from curator.ranking.advice import MIN_PARAGRAPHS, droppable_categories
 from curator.ranking.evaluation import Checkpoint, Evaluation, carry_on, evaluate
 from curator.ranking.history import WeightHistory, recent_record, weight_history
@@ -17,6 +17,7 @@ VERDICTS = {
     "ahead": "The learner is ahead of the plain sum, but by less than the margin of error.",
     "clearly ahead": "The learner is beating the plain sum.",
 }
+UNCONVERGED = "The fit did not settle, so these weights are rough."
 FEWEST_PICKS = 3
 # Encoding an image takes the built-in model about as long as reading this much text.
 IMAGE_COST_IN_CHARACTERS = 1600
@@ -29,12 +30,12 @@ def verdict_of(evaluation: Evaluation) -> str:
 def evaluation_of(book: Snapshot, test_chapters: Collection[int] | None = None) -> Evaluation:
     if unknown := set(test_chapters or ()) - {chapter.number for chapter in book.chapters}:
         raise CuratorError(f"The story has no chapter {min(unknown)}.")
-    return evaluate(choices_of(book), book.categories, options_of(book), test_chapters)
+    return evaluate(*learning_inputs(book), test_chapters)
 
 
 def record_of(book: Snapshot, checkpoint: Checkpoint = carry_on) -> tuple[str, str]:
     """A headline and its comparison, from fits that did not see the paragraph they are judged on."""
-    record = recent_record(choices_of(book), book.categories, options_of(book), checkpoint)
+    record = recent_record(*learning_inputs(book), checkpoint)
     if record.picks < FEWEST_PICKS:
         return "", f"After {FEWEST_PICKS} picks, Curator shows here how well it predicts them."
     ours, plain = round(record.learner), round(record.plain_sum)
@@ -45,18 +46,18 @@ def record_of(book: Snapshot, checkpoint: Checkpoint = carry_on) -> tuple[str, s
 
 
 def history_of(book: Snapshot, checkpoint: Checkpoint = carry_on) -> WeightHistory:
-    return weight_history(choices_of(book), book.categories, options_of(book), checkpoint)
+    return weight_history(*learning_inputs(book), checkpoint)
 
 
 def advice_for(book: Snapshot, checkpoint: Checkpoint = carry_on) -> list[str] | None:
     """Categories that could be dropped; None while there are too few picks to tell."""
-    choices = choices_of(book)
+    choices, categories, options = learning_inputs(book)
     if len({choice.paragraph for choice in choices}) < MIN_PARAGRAPHS:
         return None
     return [
         f"Without {each.category}, held-out accuracy changes by {each.accuracy_change:+.3f} "
         f"(± {each.margin:.3f}). {_saving(book, each.column)}".strip()
-        for each in droppable_categories(choices, book.categories, options_of(book), checkpoint)
+        for each in droppable_categories(choices, categories, options, checkpoint)
     ]
 
 

@@ -11,7 +11,7 @@ from curator.book.errors import CuratorError
 from curator.images.likeness import near_duplicate_groups
 from curator.project.settings import Blend
 from curator.project.snapshot import Snapshot, derived
-from curator.project.taste.fit import feature_inputs, features_of
+from curator.project.taste.features import feature_inputs, features_of
 from curator.ranking.composite import Prior, Standings, Tally, standings, tally
 from curator.ranking.features import Features
 from curator.ranking.taste import Taste

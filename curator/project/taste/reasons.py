@@ -3,7 +3,6 @@
 import math
 from typing import NamedTuple
 
-from curator.project.taste.fit import LOOK
 from curator.project.taste.ranked import Ranked
 
 NEGLIGIBLE = 0.005
@@ -20,7 +19,7 @@ def explain_order(ranked: Ranked, above: int, below: int) -> tuple[list[Reason],
     pairs = zip(ranked.scores[above], ranked.scores[below], strict=True)
     scores = [" vs ".join("–" if math.isnan(score) else f"{score:.1f}" for score in pair) for pair in pairs]
     differences = (ranked.contributions[above] - ranked.contributions[below]).tolist()
-    reasons = list(map(Reason, (*ranked.taste.categories, LOOK), (*scores, ""), differences))
+    reasons = list(map(Reason, ranked.taste.names, (*scores, "", ""), differences))
     reasons.sort(key=lambda reason: -reason.difference)
     lead, figures = sum(differences), ranked.standings
     if ranked.blend.prior == "flat":

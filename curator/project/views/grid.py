@@ -21,6 +21,7 @@ from curator.storage.commits import Topic
 SORTS = {
     "composite": "composite",
     "learned": "learned score",
+    "story_match": "Story match",
     "broad_appeal": "broad appeal",
     "polarization": "polarization",
     "uncertainty": "uncertainty",
@@ -72,6 +73,8 @@ def _sort_values(ranked: Ranked, sort: str) -> tuple[np.ndarray, str]:
         return ranked.scores[:, ranked.taste.categories.index(category)], "{:.1f}"
     if sort == "learned":
         return ranked.learned, "{:+.2f}"
+    if sort == "story_match":
+        return ranked.features.story_match[:, 0], "{:+.2f}"
     if sort in ("polarization", "uncertainty"):
         return getattr(ranked.standings, sort), "{:.2f}"
     return ranked.standings.broad_appeal if sort == "broad_appeal" else ranked.standings.composite, "{:.0%}"

@@ -12,7 +12,7 @@ import numpy as np
 from curator.book.story import BookParagraph, Status
 from curator.formats.tables import VOTE_COLUMNS, timed_name
 from curator.project.snapshot import Snapshot
-from curator.project.taste.fit import LOOK, taste_with
+from curator.project.taste.fit import taste_with
 from curator.project.taste.ranked import all_time_roster, ranked_paragraph, roster_of
 from curator.project.views.illustrations import candidate_counts
 from curator.ranking.composite import Prior
@@ -27,7 +27,7 @@ FIGURES = (
     *("composite", "polarization", "broad_appeal"),
 )
 PARAGRAPH_COLUMNS = ("paragraph", "chapter", "text", "candidates")
-RANK_COLUMNS = ("paragraph", "filename", "picked", "scores", "learned", *FIGURES)
+RANK_COLUMNS = ("paragraph", "filename", "picked", "scores", "learned", *FIGURES, "story_match")
 REVIEWER_COLUMNS = ("reviewer", "owner", "trains", "ballots")
 WEIGHT_COLUMNS = ("category", "weight", "low", "high")
 
@@ -57,9 +57,8 @@ def rank_rows(
     for paragraph in (each for each in paragraphs if roster_of(book, each.id).candidates):
         ranked, winners = ranked_paragraph(book, paragraph.id, taste, prior), book.picks.get(paragraph.id, ())
         scores = _plain(ranked.scores)
-        figures = _plain(
-            np.column_stack([ranked.learned, *(getattr(ranked.standings, name) for name in FIGURES)])
-        )
+        standings = (getattr(ranked.standings, name) for name in FIGURES)
+        figures = _plain(np.column_stack([ranked.learned, *standings, ranked.features.story_match]))
         for row in ranked.best_first():
             each, by_category = ranked.candidates[row], _row(taste.categories, *scores[row])
             picked = each.image in winners
@@ -71,7 +70,7 @@ def rank_rows(
 
 def weight_rows(book: Snapshot, learner: str | None = None) -> list[Row]:
     taste = taste_with(book, learner)
-    names = (*taste.categories, LOOK) if (learner or book.settings.learner) == "default" else taste.categories
+    names = taste.names if (learner or book.settings.learner) == "default" else taste.categories
     figures = zip(names, taste.weights, taste.low, taste.high, strict=False)
     return [_row(WEIGHT_COLUMNS, name, *map(number_or_none, rest)) for name, *rest in figures]
 

@@ -42,21 +42,25 @@ METHODS = [
 
 
 class _ModelRow(QFrame):
-    def __init__(self, model: catalog.Model, remove: Callable[[str], object]) -> None:
+    def __init__(
+        self, model: catalog.Model, remove: Callable[[catalog.Model], object], *actions: QWidget
+    ) -> None:
+        """A row with `actions` is not one of a choice."""
         super().__init__()
         self.setProperty("role", "card")
         self.model = model
         self.choice = QRadioButton(model.title)
         self.badge, self.state = label(role="problem"), label(role="muted")
-        self.remove = IconButton("trash-can-outline", f"Remove {model.title}", lambda: remove(model.name))
+        self.remove = IconButton("trash-can-outline", f"Remove {model.title}", lambda: remove(model))
         sizes = (
             f"{model.download_bytes / 1e9:.1f} GB to download, "
             f"{model.memory_bytes / 1e9:.1f} GB of memory. {model.note}"
         )
+        title, indent = (label(model.title, "strong"), 0) if actions else (self.choice, 20)
         about = column(
-            row(self.choice, self.badge, STRETCH), row(20, label(sizes, "small"), spacing=0), spacing=1
+            row(title, self.badge, STRETCH), row(indent, label(sizes, "small"), spacing=0), spacing=1
         )
-        self.setLayout(row(about, STRETCH, self.state, self.remove, margins=(10, 6)))
+        self.setLayout(row(about, STRETCH, self.state, *actions, self.remove, margins=(10, 6)))
 
     def mousePressEvent(self, event: object) -> None:
         self.choice.click()
@@ -68,6 +72,8 @@ class ModelsDialog(Dialog):
         self._control, self._book = session.scoring, session.book
         spec = self._control.spec
         self.rows = [_ModelRow(model, self._control.remove) for model in catalog.MODELS]
+        self.get_index = button("Download", self._control.use_index)
+        self.index = _ModelRow(catalog.INDEX, self._control.remove, self.get_index)
         group = QButtonGroup(self)
         for each in self.rows:
             group.addButton(each.choice)
@@ -96,6 +102,9 @@ class ModelsDialog(Dialog):
             wrap=True,
         )
         self.lay_out(
+            label("The index: quick, and the one to get first", "muted"),
+            self.index,
+            label("The scorer: slow, and answers the rubric's questions", "muted"),
             self.tabs,
             form(("Method", self.method)),
             note,
@@ -192,7 +201,9 @@ class ModelsDialog(Dialog):
 
     def _refresh(self) -> None:
         control = self._control
-        for each in self.rows:
+        self.get_index.setVisible(not catalog.installed_files(catalog.INDEX.name))
+        self.get_index.setEnabled(control.download is None)
+        for each in (self.index, *self.rows):
             installed = catalog.installed_files(each.model.name) is not None
             state = "In use" if control.is_using(each.model.name) else "Installed"
             each.state.setText(state if installed else "")
@@ -205,7 +216,7 @@ class ModelsDialog(Dialog):
         if control.download:
             self._status.setText(control.download_text)
             self._meter.show_progress(*control.download[1:])
-        self.show_problem(control.status.error)
+        self.show_problem(control.error)
 
     def _use(self) -> None:
         spec, tab = self._spec(), self.tabs.currentIndex()

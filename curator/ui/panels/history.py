@@ -8,14 +8,12 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from curator.book.wording import counted
-from curator.project import LOOK
 from curator.ranking.history import WeightHistory
 from curator.ui.grid.tile_painter import LEFT, RIGHT
 from curator.ui.panels.section import Section
 from curator.ui.theme import colours, small_font
 from curator.ui.widgets import column, label
 
-HIGHEST = 6  # Look can go far beyond, and would flatten the rest
 LINE, AXIS, NAMES = 13, 24, 112
 
 
@@ -23,13 +21,13 @@ class HistoryPlot(QWidget):
     """Each line is named at its end, so none is told by colour. The heaviest is drawn in the accent."""
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="History of the weights")
+        super().__init__(accessibleName="History of the category weights")
         self._names: Sequence[str] = ()
         self.history: WeightHistory | None = None
         self.hide()
 
     def show_history(self, names: Sequence[str], history: WeightHistory) -> None:
-        self._names, self.history = (*names, LOOK), history
+        self._names, self.history = names, history
         self.setFixedHeight(max(130, LINE * len(self._names) + 24))
         self.setVisible(len(history.picks) > 1)
         self.update()
@@ -37,11 +35,8 @@ class HistoryPlot(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.history is None:
             return
-        c, picks, weights = (
-            colours(),
-            self.history.picks,
-            np.minimum(np.nan_to_num(self.history.weights), HIGHEST),
-        )
+        # Only the categories: Story match and Look are on another scale.
+        c, picks, weights = colours(), self.history.picks, self.history.weights[:, : len(self._names)]
         area = QRectF(AXIS, 7, self.width() - AXIS - NAMES - 12, self.height() - 27)
         least, greatest = min(0.0, weights.min()), max(2.0, weights.max())
         xs = area.left() + area.width() * picks / picks[-1]

@@ -2,7 +2,7 @@
 
 import math
 
-from curator.project import LOOK, Tile
+from curator.project import Tile
 from curator.ui.panels.bars import Bar, Bars
 from curator.ui.panels.section import Section
 from curator.ui.widgets import column, label
@@ -36,15 +36,15 @@ class ScoresSection(Section):
             "–" if math.isnan(score) else f"{score:.1f}" if abs(score) >= 1 else f"{score:.2f}"
             for score in scores
         ]
-        rows = zip(
-            (*ranked.taste.categories, LOOK), ranked.contributions[tile.row], (*figures, ""), strict=True
-        )
+        match = float(ranked.features.story_match[tile.row, 0])
+        others = "–" if math.isnan(match) else f"{match:.1f}".replace("-", "−"), ""
+        rows = zip(ranked.taste.names, ranked.contributions[tile.row], (*figures, *others), strict=True)
         reach = max(0.05, float(abs(ranked.contributions).max()))
         bars = [Bar(name, adds, figure, signed(adds), faded=figure == "–") for name, adds, figure in rows]
-        self.bars.show_bars(bars, -reach, reach, glide=False)
+        self.bars.show_bars(bars[-2:] + bars[:-2], -reach, reach, glide=False)
         if tile.candidate.note:
             self.note.setText(f"Set aside: {tile.candidate.note}")
         elif all(figure == "–" for figure in figures):
-            self.note.setText("Not scored yet. Until it is, Look alone ranks it.")
+            self.note.setText("The categories are not scored yet.")
         else:
             self.note.setText("Log-odds against this paragraph's average image.")

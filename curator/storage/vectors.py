@@ -1,0 +1,68 @@
+"""What the index has made of the images and the paragraphs."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from curator.storage.database import Database
+
+FIRST_GUESS = 0  # in the place of a paragraph's id
+
+_SEEABLE = """f.state = 'present' AND i.original IS NULL"""
+_UNSEEN = """NOT EXISTS (SELECT 1 FROM image_vectors WHERE image = i.id)"""
+
+
+def packed(vector: np.ndarray) -> bytes:
+    """Only its direction, in a byte a value: a quarter of the size, at a cosine of 0.999."""
+    return np.round(vector * 127 / np.abs(vector).max()).astype(np.int8).tobytes()
+
+
+def stacked(blobs: Sequence[bytes | None]) -> np.ndarray:
+    """Packed vectors as a matrix, with zeros for those that are missing."""
+    blank = bytes(max(map(len, filter(None, blobs)), default=0))
+    return np.frombuffer(b"".join(blob or blank for blob in blobs), np.int8).reshape(len(blobs), len(blank))
+
+
+def write_image(db: Database, image: int, vector: bytes | None, trouble: str = "") -> None:
+    db.run("INSERT OR REPLACE INTO image_vectors VALUES (?, ?, ?)", image, trouble, vector)
+
+
+def write_text(db: Database, paragraph: int, crc: int, vector: np.ndarray) -> None:
+    values = paragraph, crc, vector.astype("<f2").tobytes()
+    db.run("INSERT OR REPLACE INTO text_vectors VALUES (?, ?, ?)", *values)
+
+
+def read_texts(db: Database, paragraphs: Iterable[int]) -> dict[tuple[int, int], np.ndarray]:
+    """By the paragraph and the CRC of the text that it had then."""
+    query = "SELECT t.* FROM json_each(?) JOIN text_vectors t ON paragraph = value"
+    rows = db.rows(query, json.dumps(list(paragraphs)))
+    return {(paragraph, crc): np.frombuffer(blob, "<f2").astype(np.float32) for paragraph, crc, blob in rows}
+
+
+def known_texts(db: Database) -> set[tuple[int, int]]:
+    return set(db.rows("SELECT paragraph, crc FROM text_vectors"))
+
+
+def read_backlog(db: Database) -> dict[int, bool]:
+    """Every image that can be indexed, placed or not, and whether it still has to be."""
+    query = f"""SELECT i.id, {_UNSEEN} FROM files f JOIN images i ON i.id = f.image
+                WHERE f.id BETWEEN ?1 AND ?2 AND {_SEEABLE}"""
+    return dict(db.rows_in_slices("files", 1500, query))
+
+
+def unseen_in(db: Database, paragraph: int) -> list[int]:
+    query = f"""SELECT i.id FROM placements c JOIN files f ON f.id = c.file JOIN images i ON i.id = c.image
+                WHERE c.paragraph = ? AND c.active AND {_SEEABLE} AND {_UNSEEN}"""
+    return [image for (image,) in db.rows(query, paragraph)]
+
+
+def read_set_aside(db: Database) -> list[tuple[str, str]]:
+    """Each image that could not be indexed, and why."""
+    query = """SELECT min(name), trouble FROM image_vectors JOIN files USING (image)
+               WHERE trouble != '' AND state = 'present' GROUP BY image"""
+    return db.rows(query)
+
+
+def forget_failures(db: Database) -> None:
+    db.run("DELETE FROM image_vectors WHERE trouble != ''")
