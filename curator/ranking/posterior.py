@@ -10,7 +10,7 @@ from curator.ranking.prior import Block
 
 _DEGREES_OF_FREEDOM = 4
 _MAX_STEPS, _MAX_HALVINGS = 100, 20
-_TOLERANCE = 0.05  # of a standard error, and of a prior's variance
+_TOLERANCE = 0.05  # of the last step's squared length in standard errors, and of a prior's variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,27 +42,31 @@ def fit_posterior(likelihood: PairLikelihood, blocks: Sequence[Block], columns: 
         prior_mean[columns[block_of == index]] = block.mean
         factor[np.ix_(columns[block_of == index], block_of == index)] = np.linalg.cholesky(block.covariance)
 
-    z, variances = np.zeros(len(columns)), np.ones(len(columns))
-    margins = likelihood.margins(prior_mean)
-    for _ in range(_MAX_STEPS):
-        gradient, information = likelihood.derivatives(margins)
-        gradient = gradient @ factor - z / variances
-        covariance = np.linalg.inv(factor.T @ information @ factor + np.diag(1 / variances))
-        step = covariance @ gradient
-        decrement, change = step @ gradient, likelihood.margins(factor @ step)
-        if decrement > 1:  # so far from the mode that a whole step may overshoot
-            before = likelihood.value(margins) - z @ (z / variances) / 2
-            for _ in range(_MAX_HALVINGS):
-                if likelihood.value(margins + change) - (z + step) @ ((z + step) / variances) / 2 >= before:
-                    break
-                step, change = step / 2, change / 2
-        z, margins = z + step, margins + change
-        determined = np.bincount(block_of, 1 - covariance.diagonal() / variances)
-        updated = ((_DEGREES_OF_FREEDOM + np.bincount(block_of, z**2)) / (_DEGREES_OF_FREEDOM + determined))[
-            block_of
-        ]
-        converged = decrement < _TOLERANCE and np.allclose(updated, variances, rtol=_TOLERANCE)
-        if converged:
-            break
-        variances = updated
-    return Gaussian(prior_mean + factor @ z, factor @ covariance @ factor.T, bool(converged))
+    def newton(stage: PairLikelihood, z: np.ndarray, variances: np.ndarray) -> tuple[Gaussian, np.ndarray]:
+        margins = stage.margins(prior_mean + factor @ z)
+        for _ in range(_MAX_STEPS):
+            gradient, information = stage.derivatives(margins)
+            gradient = gradient @ factor - z / variances
+            covariance = np.linalg.inv(factor.T @ information @ factor + np.diag(1 / variances))
+            step = covariance @ gradient
+            decrement, change = step @ gradient, stage.margins(factor @ step)
+            if decrement > 1:  # so far from the mode that a whole step may overshoot
+                before = stage.value(margins) - z**2 @ (0.5 / variances)
+                for _ in range(_MAX_HALVINGS):
+                    if stage.value(margins + change) - (z + step) ** 2 @ (0.5 / variances) >= before:
+                        break
+                    step, change = step / 2, change / 2
+            z, margins = z + step, margins + change
+            determined = np.bincount(block_of, 1 - covariance.diagonal() / variances)
+            by_block = (_DEGREES_OF_FREEDOM + np.bincount(block_of, z**2)) / (
+                _DEGREES_OF_FREEDOM + determined
+            )
+            if decrement < _TOLERANCE and np.allclose(by_block[block_of], variances, rtol=_TOLERANCE):
+                return Gaussian(z, covariance), variances
+            variances = by_block[block_of]
+        return Gaussian(z, covariance, converged=False), variances
+
+    found, variances = Gaussian(np.zeros(len(columns)), np.eye(len(columns))), np.ones(len(columns))
+    for stage in likelihood.rough_to_exact():
+        found, variances = newton(stage, found.mean, variances)
+    return Gaussian(prior_mean + factor @ found.mean, factor @ found.covariance @ factor.T, found.converged)

@@ -52,7 +52,7 @@ MODELS = (  # those that score
         "SmolVLM 500M",
         1019 * MB,
         1600 * MB,
-        "The quick start: runs on any computer.",
+        "Runs on any computer, with weak judgement.",
         "HuggingFaceTB/SmolVLM-500M-Instruct",
         trust=0.15,
     ),

@@ -7,12 +7,14 @@ import os
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the `curator` command does
 
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -160,8 +162,7 @@ def browse(desk):
     report(f"memory after browsing {seen:,} images", psutil.Process().memory_info().rss / 1e6, 500, "MB")
 
 
-def new_book(desk, size):
-    folder = large_book.material(size)
+def start_new_book(desk, folder, story):
     for old in folder.glob("new.curator*"):
         old.unlink()
     desk.window.close_book()
@@ -169,7 +170,30 @@ def new_book(desk, size):
     desk.window.new_book()
     dialog = desk.dialog(NewBookDialog)
     dialog.target.set_path(folder / "new.curator")
-    dialog.story.set_path(folder / "story.md")
+    dialog.story.set_path(story)
+    return dialog
+
+
+def first_order(desk, size):
+    source, folder = large_book.material(size), Path(os.environ["CURATOR_HOME"])
+    (folder / "images/1").mkdir(parents=True)
+    for path in sorted(source.glob(f"images/{large_book.CROWDED:04}/*.jpg"))[:50]:
+        shutil.copy2(path, folder / "images/1")
+    dialog = start_new_book(desk, folder, source / "story.md")
+    dialog.matching.folder.set_path(folder / "images")
+    wait_until(dialog.create_button.isEnabled)
+
+    def is_ordered():
+        tiles = desk.window.workspace.grid.tiles
+        return tiles and np.isfinite(tiles[0].ranked.features.story_match).sum() == 50
+
+    seconds = time_to_paint(dialog.create_button.click, is_ordered)[0] / 1000
+    report("new book to a grid of 50 in the index's order", seconds, 5, "s")
+
+
+def new_book(desk, size):
+    folder = large_book.material(size)
+    dialog = start_new_book(desk, folder, folder / "story.md")
     with longest_stall("previewing a new book"):
         dialog.matching.folder.set_path(folder / "images")
         wait_until(dialog.create_button.isEnabled)
@@ -211,6 +235,7 @@ def measure(size, parts):
         print(f"  meanwhile: {status.text}")
         if "new" in parts:
             new_book(desk, size)
+            first_order(desk, size)
         desk.close()
 
 

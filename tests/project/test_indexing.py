@@ -173,6 +173,15 @@ def test_a_damaged_model_is_named_and_the_scorer_works_without_it(index, balls, 
     shutil.rmtree(damaged.parent)
 
 
+def test_the_runtime_keeps_no_telemetry(index, balls, tmp_path, monkeypatch):
+    """With it on, the runtime writes a device id and its queue of reports under the home folder."""
+    (home := tmp_path / "home").mkdir()
+    for name in ("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"):
+        monkeypatch.setenv(name, str(home))
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    assert (balls.index().scored, list(home.iterdir())) == (4, [])
+
+
 def test_quantizing_keeps_the_image_vectors(index):
     paths = sorted(RESOURCES.glob("demo/images/*/*"))[::20]
     pictures = [patches_of(path) for path in paths]

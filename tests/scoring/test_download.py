@@ -126,3 +126,10 @@ def test_other_causes_are_named(hub, monkeypatch):
 )
 def test_the_recommendation_fits_the_machine(gpu_gb, cores, model):
     assert model_for(gpu_gb * 1000 * MB, cores, 32_000 * MB) == model
+
+
+def test_an_index_that_cannot_be_converted_is_named_and_not_installed(hub, monkeypatch):
+    monkeypatch.setattr(download, "try_to_load_from_cache", lambda *_: None)
+    with pytest.raises(CuratorError, match="Cannot prepare SigLIP 2"):
+        install_model("siglip2-base")
+    assert not download.model_files("siglip2-base")[0].exists()

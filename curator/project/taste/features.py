@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -69,13 +69,17 @@ def score_keys(book: Snapshot, paragraph: int) -> list[int]:
     return book.question_keys(paragraph)
 
 
+def shared_inputs(book: Snapshot) -> object:
+    return book.stamp(Topic.STORY, 0), book.settings.scorer, book.settings.rubric
+
+
+def stamps_of(book: Snapshot) -> list[Mapping[int, int]]:
+    """With `shared_inputs`, all that a paragraph's features depend on."""
+    return [book.stamps.get(Topic.SCORES, {}), book.stamps.get(Topic.INDEX, {}), _text_stamps(book)]
+
+
 def feature_inputs(book: Snapshot, paragraph: int) -> object:
-    stamps = (
-        book.stamp(Topic.SCORES, paragraph),
-        book.stamp(Topic.INDEX, paragraph),
-        book.stamp(Topic.STORY, 0),
-    )
-    return stamps, _text_stamps(book).get(paragraph), book.settings.scorer, book.settings.rubric
+    return shared_inputs(book), [each.get(paragraph) for each in stamps_of(book)]
 
 
 def features_of(book: Snapshot, paragraph: int, images: Sequence[int]) -> Features:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import repeat
+from operator import itemgetter
 from typing import cast, get_args
 
 import numpy as np
@@ -14,7 +15,7 @@ from curator.book.ballot import Ballot
 from curator.book.errors import CuratorError
 from curator.project.draft import Draft, command
 from curator.project.snapshot import Snapshot, derived
-from curator.project.taste.features import feature_inputs, features_of, survey_of
+from curator.project.taste.features import features_of, shared_inputs, stamps_of, survey_of
 from curator.ranking.features import Choice, Features
 from curator.ranking.survey import Survey, embedding_axes
 from curator.ranking.taste import LOOK, STORY_MATCH, Learner, Taste, TasteOptions, fit_taste
@@ -23,7 +24,6 @@ from curator.storage.commits import Topic
 
 LEARNERS = get_args(Learner)
 _SURVEYED_BALLOTS = 32
-_OF_IMAGES = (Topic.SCORES, Topic.INDEX)
 
 _profile_taste = lru_cache(maxsize=2)(Taste.from_json)
 
@@ -69,19 +69,28 @@ def _trainers(book: Snapshot) -> set[str | None]:
     return {book.owner, *book.settings.included_guests}
 
 
-@derived(lambda book, p: (feature_inputs(book, p), book.stamp(Topic.VOTES, p), _trainers(book)), math.inf)
-def _choices_in(book: Snapshot, paragraph: int) -> dict[tuple[str, str], Choice | None]:
-    training = (each for each in book.votes[paragraph] if each.reviewer in _trainers(book))
-    return {
-        (each.reviewer, each.name): _choice(book, each) for each in training if book.by_id[paragraph].trains
-    }
+@derived(lambda book: (shared_inputs(book), _trainers(book)))
+def _choices_known(book: Snapshot) -> dict[int, tuple[object, list[tuple[int, Choice | None]]]]:
+    """Each paragraph's stamps and choices. A `derived` call for each would take a fifth of a click."""
+    return {}
 
 
 def choices_of(book: Snapshot) -> list[Choice]:
     """The training ballots with their images' features, in the order they were cast."""
-    by_paragraph = {paragraph: _choices_in(book, paragraph) for paragraph in book.votes}
-    found = (by_paragraph[each.paragraph].get((each.reviewer, each.name)) for each in book.ballots)
-    return [choice for choice in found if choice]
+    known, trainers, found = _choices_known(book), _trainers(book), []
+    stamps = zip(
+        *(map(each.get, book.votes) for each in (book.stamps.get(Topic.VOTES, {}), *stamps_of(book))),
+        strict=True,
+    )
+    for (paragraph, cast_here), now in zip(book.votes.items(), stamps, strict=True):
+        entry = known.get(paragraph)
+        if entry is None or entry[0] != now:
+            training = (
+                each for each in cast_here if each.reviewer in trainers and book.by_id[paragraph].trains
+            )
+            entry = known[paragraph] = now, [(each.position, _choice(book, each)) for each in training]
+        found += entry[1]
+    return [choice for _, choice in sorted(found, key=itemgetter(0)) if choice]
 
 
 def _choice(book: Snapshot, ballot: Ballot) -> Choice | None:
@@ -114,8 +123,8 @@ def _inputs(book: Snapshot) -> str:
     """As text, to be stored with the fit."""
     settings = book.settings
     voted = [paragraph for paragraph, cast in book.votes.items() if cast]
-    seen = [max(map(book.stamps.get(each, {}).get, voted, repeat(0)), default=0) for each in _OF_IMAGES]
-    stamps = [book.stamp(topic) for topic in (Topic.VOTES, Topic.STORY, Topic.TEXTS)]
+    seen = [max(map(each.get, voted, repeat(0)), default=0) for each in stamps_of(book)]
+    stamps = [book.stamp(topic) for topic in (Topic.VOTES, Topic.STORY)]
     who, how = (book.owner, settings.included_guests), (settings.learner, settings.pinned, settings.off)
     return repr((_basis(book), seen, stamps, survey_of(book)[1], who, how, settings.rubric, settings.profile))
 

@@ -24,6 +24,7 @@ MOST_WINDOWS = 8
 
 class Towers:
     def __init__(self, path: Path, *, quantized: bool = True) -> None:
+        onnxruntime.disable_telemetry_events()  # for builds that report through Windows
         self._path, self._reading = path, threading.Lock()
         self._archive: ZipFile | None = None
         gpus = [each for each in _GPU_PROVIDERS if each in onnxruntime.get_available_providers()]

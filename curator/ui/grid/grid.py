@@ -77,8 +77,9 @@ class Grid(TileCanvas):
         ours = self._cursor_is_ours and not self.frozen
         kept, self.selection = [] if ours else self.selection, []
         self.reorder(tiles)
-        by_image = {key[1]: key for key in self.index_of}  # a neighbour's image changes key when it is picked
-        kept = [key if key in self.index_of else by_image[key[1]] for key in kept if key[1] in by_image]
+        if not self.index_of.keys() >= set(kept):  # a neighbour's image changes key when it is picked
+            by_image = {key[1]: key for key in self.index_of}
+            kept = [key if key in self.index_of else by_image[key[1]] for key in kept if key[1] in by_image]
         self.select(kept or [tile.key for tile in tiles[: place + 1][-1:]], reveal=False)
         self._cursor_is_ours = ours
 
@@ -117,6 +118,8 @@ class Grid(TileCanvas):
         self.repaint_tiles(
             {*(old.winners ^ marks.winners), *(old.rejects ^ marks.rejects), *old.places, *marks.places}
         )
+        if marks.winners != old.winners:  # before the fit starts, and takes turns with the painting
+            QApplication.sendPostedEvents(self.window(), QEvent.Type.UpdateRequest)
 
     def select(self, keys: list[Key], *, reveal: bool = True) -> None:
         self.repaint_tiles([*self.selection, *keys])
