@@ -43,6 +43,8 @@ class Database:
         self._address, self._cannot_save = address or address_of(path), cannot_save
         self._idle: list[tuple[sqlite3.Connection, Row]] = []  # each with the file's state at its last use
         self._local = threading.local()
+        # A connection to a file that was just swapped in would play the old file's live journal into it.
+        self._committing = threading.Lock()
         self.keep_alive: sqlite3.Connection | None = (
             None  # a database in memory ends with its last connection
         )
@@ -70,9 +72,10 @@ class Database:
                 if known == state:
                     return connection
                 connection.close()
-        connection = sqlite3.connect(
-            self._address, uri=True, timeout=30, isolation_level=None, check_same_thread=False
-        )
+        with self._committing:
+            connection = sqlite3.connect(
+                self._address, uri=True, timeout=30, isolation_level=None, check_same_thread=False
+            )
         try:
             # Spilling a large transaction to the file early would shut out readers until its end.
             connection.executescript(
@@ -97,10 +100,9 @@ class Database:
                 changes = connection.total_changes
                 connection.execute(begin)
                 yield connection
-                connection.commit()
                 if connection.total_changes != changes:
-                    with suppress(CuratorError):
-                        state = now if (now := self._file_state())[:2] == state[:2] else state
+                    state = self._commit(connection, state)
+                connection.commit()
             finally:
                 self._local.connection = None
                 connection.rollback()
@@ -108,9 +110,21 @@ class Database:
         except sqlite3.ProgrammingError:
             raise
         except sqlite3.DatabaseError as error:
-            if self._file_state()[:2] != state[:2]:
-                raise FileReplaced(f"{self.path} is being replaced by another program. Try again.") from error
+            self._require_same_file(state)
             raise self._explained(error) from error
+
+    def _require_same_file(self, state: Row) -> Row:
+        if (now := self._file_state())[:2] != state[:2]:
+            raise FileReplaced(f"{self.path} is being replaced by another program. Try again.")
+        return now
+
+    def _commit(self, connection: sqlite3.Connection, state: Row) -> Row:
+        with self._committing:
+            self._require_same_file(state)
+            connection.commit()
+        with suppress(CuratorError):
+            return self._require_same_file(state)
+        return state
 
     def _explained(self, error: sqlite3.DatabaseError) -> CuratorError:
         code = getattr(error, "sqlite_errorcode", None)
@@ -145,6 +159,9 @@ class Database:
         self._local.connection.executemany(statement, rows)
 
     def rows(self, query: str, *values: object) -> list[Row]:
+        if not getattr(self._local, "connection", None):  # a lone read can simply be done again
+            with suppress(FileReplaced), self.connection() as connection:
+                return connection.execute(query, values).fetchall()
         with self.connection() as connection:
             return connection.execute(query, values).fetchall()
 

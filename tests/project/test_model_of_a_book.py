@@ -107,6 +107,12 @@ class BookMachine(RuleBasedStateMachine):
             self.picks[cell] = before
             self.steps[program, reviewer, "redo" if way == "undo" else "undo"].append((cell, after, before))
 
+    @rule(program=programs, reviewer=reviewers, paragraph=choices, first=choices, second=choices)
+    def undo_after_the_other_program(self, program, reviewer, paragraph, first, second):
+        self.pick(program, reviewer, paragraph, first)
+        self.pick(1 - program, reviewer, paragraph, second)
+        self.step(program, reviewer, "undo")
+
     @rule(story=stories)
     def reload_from_the_command_line(self, story):
         self.story = story

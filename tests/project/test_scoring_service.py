@@ -18,6 +18,7 @@ from tests.support.books import (
     ids,
     picture,
     scores_table,
+    swap_in,
     write_story,
 )
 
@@ -208,3 +209,9 @@ def test_the_scorer_works_where_it_can_change_a_decision(make, scorer, monkeypat
     assert order[:3] == [*likeliest, "1/a.png"]
     assert "".join(name[0] for name in order) == "221133223113"
     assert order[-2:] == ["1/d.png", "3/a.png"]
+
+
+def test_scoring_starts_afresh_in_an_older_version_that_is_swapped_in(project, scorer):
+    older = project.path.read_bytes()
+    scorer.fault = lambda job: (len(scorer.jobs) == 3 and swap_in(project.path, older)) or None
+    assert project.score().scored == count_scored(project) == 12

@@ -9,7 +9,7 @@ import numpy as np
 
 from curator.book.errors import CuratorError
 from curator.book.story import BookParagraph
-from curator.project.draft import MODEL, Command, Draft
+from curator.project.draft import Draft
 from curator.project.jobs.service import Backlog, Report, Service, Task, onward
 from curator.project.jobs.status import Phase, ScoringStatus
 from curator.project.taste.features import section_of
@@ -17,7 +17,7 @@ from curator.project.views.illustrations import candidate_counts
 from curator.project.writer import Change, Writer
 from curator.scoring.catalog import INDEX
 from curator.scoring.index.indexer import FIRST_GUESS_JOB, ImageJob, Indexer, TextJob, open_indexer
-from curator.storage import files, scores, vectors
+from curator.storage import scores, vectors
 from curator.storage.commits import Topic
 
 # Each commit waits for the disk and is followed by the window, so answers are saved in batches.
@@ -39,10 +39,9 @@ class IndexingService(Service[Indexer]):
         return open_indexer(self._stopping)
 
     def _plan(self) -> None:
-        self._writer.refresh()
         self._unsaved.clear()
         if self._retry:
-            self._writer.submit(Command("", lambda draft: vectors.forget_failures(draft.db)), MODEL)
+            self._store(lambda draft: vectors.forget_failures(draft.db))
         self._count()
 
     def _count(self) -> None:
@@ -139,10 +138,7 @@ class IndexingService(Service[Indexer]):
         unsaved, self._unsaved, self._saved_at = self._unsaved, [], time.monotonic()
 
         def store(draft: Draft) -> None:
-            in_file = files.content_ids(draft.db, [task.image for task, _ in unsaved])
             for task, outcome in unsaved:
-                if task.image and in_file.get(task.image) != task.job.image:
-                    continue  # the book's file has been replaced
                 if isinstance(outcome, str):
                     vectors.write_image(draft.db, task.image, None, outcome)
                 elif task.image:
@@ -151,7 +147,7 @@ class IndexingService(Service[Indexer]):
                     vectors.write_text(draft.db, task.keys[0], task.keys[1], outcome)
 
         if unsaved:
-            self._writer.submit(Command("", store), MODEL)
+            self._store(store)
 
     def _unload(self) -> None:
         super()._unload()

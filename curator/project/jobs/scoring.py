@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from curator.book.errors import CuratorError
-from curator.project.draft import MODEL, Command, Draft, command
+from curator.project.draft import Draft
 from curator.project.edits.options import use_scorer
 from curator.project.jobs.queue import ScoringQueue
 from curator.project.jobs.service import Report, Service, Task
@@ -14,7 +14,7 @@ from curator.project.writer import Change, Writer
 from curator.scoring.catalog import find_model
 from curator.scoring.jobs import Result, Scorer, ScorerSpec
 from curator.scoring.scorers import open_scorer, scorer_key
-from curator.storage import files, scores
+from curator.storage import scores
 from curator.storage.commits import Topic
 from curator.storage.scores import StoredScorer
 
@@ -42,7 +42,6 @@ def last_local_spec(book: Snapshot) -> ScorerSpec:
     return last
 
 
-@command("")
 def _register(draft: Draft, key: str, label: str, spec: ScorerSpec, retry: bool) -> int:
     known = next((each for each in draft.book.scorers if each.key == key), None)
     is_same = known and spec_of(known) == spec
@@ -70,13 +69,13 @@ class ScoringService(Service[Scorer]):
         return open_scorer(self.spec, self._stopping)
 
     def _plan(self) -> None:
-        book, key = self._writer.refresh(), scorer_key(self.spec)
+        book, key = self._writer.book, scorer_key(self.spec)
         self._in_use = book.settings.scorer
         label = next((each.label for each in book.scorers if each.key == key), None)
         if key is None or label is None:
             self._publish(Phase.LOADING)
             key, label = self.runner().key, self.runner().label
-        self._id = self._writer.submit(_register(key, label, self.spec, self._retry), MODEL)
+        self._id = self._store(lambda draft: _register(draft, key, label, self.spec, self._retry))
         pace = book.settings.seconds_each if self._in_use == self._id else None
         self.status = replace(self.status, label=label, seconds_each=pace)
         self.backlog = ScoringQueue(self._id, one_passage_a_job=self.spec.method == "written")
@@ -108,7 +107,7 @@ class ScoringService(Service[Scorer]):
                     f"The book still ranks by {book.scorer.label}."
                 )
             if scores.has_any(book.db, self._id):  # it had done its work before
-                self._writer.submit(use_scorer(self._id), MODEL)
+                self._store(use_scorer(self._id).run)
                 self._in_use = self._id
         if (self.status.phase, self.status.total) != (Phase.DONE, len(queue.images)):
             self.status = replace(
@@ -123,8 +122,6 @@ class ScoringService(Service[Scorer]):
         has_score = not isinstance(outcome, str) and any(score is not None for score in outcome.scores)
 
         def store(draft: Draft) -> None:
-            if files.content_ids(draft.db, [task.image]) != {task.image: task.job.image}:
-                return  # the book's file has been replaced
             if isinstance(outcome, str):
                 scores.set_aside(draft.db, self._id, task.image, outcome)
             else:
@@ -136,7 +133,7 @@ class ScoringService(Service[Scorer]):
                 before = draft.book.settings.seconds_each if self._in_use == self._id else None
                 draft.configure(scorer=self._id, seconds_each=pace or before)
 
-        self._writer.submit(Command("", store), MODEL)
+        self._store(store)
         book = self._writer.book
         if book.settings.scorer == self._id:
             self._in_use = self._id

@@ -14,12 +14,13 @@ from typing import Any, Generic, TypeVar
 from curator.book.errors import Cancelled, CuratorError
 from curator.book.log import explain
 from curator.images.facts import holds
-from curator.project.draft import MODEL
+from curator.project.draft import MODEL, Command, Draft
 from curator.project.jobs.status import Phase, ScoringStatus
 from curator.project.writer import Change, Writer
 from curator.scoring.jobs import ImageSetAside, Runner
 
 R = TypeVar("R", bound=Runner[Any, Any])
+T = TypeVar("T")
 Report = Callable[[ScoringStatus], None]
 
 
@@ -46,6 +47,7 @@ class Service(ABC, Generic[R]):
         self._writer, self.status, self._report = writer, status, report
         self._focus, self._paused, self._is_interrupted = 0, False, False
         self._runner: R | None = None
+        self._lineage: object = None
         self._loading = threading.Lock()
         self._wake, self._stopping = threading.Event(), threading.Event()
         self._changes: deque[Change] = deque()
@@ -155,8 +157,8 @@ class Service(ABC, Generic[R]):
 
     def _run(self) -> None:
         try:
-            self._plan()
-            self._feed()
+            while not self._stopping.is_set() and not self._work_on_this_file():
+                self._in_flight.clear()
         except Cancelled:
             pass
         except Exception as error:
@@ -166,15 +168,31 @@ class Service(ABC, Generic[R]):
             self._stopping.set()
             self._unload()
 
+    def _work_on_this_file(self) -> bool:
+        """False if another file took the book's place, whose ids may be other pictures'."""
+        self._lineage = self._writer.refresh().memo
+        try:
+            self._plan()
+            self._feed()
+        except Exception:
+            if self._writer.refresh().memo is self._lineage:
+                raise
+        return self._writer.book.memo is self._lineage
+
+    def _store(self, write: Callable[[Draft], T]) -> T:
+        def run(draft: Draft) -> T:
+            if draft.book.memo is not self._lineage:
+                raise CuratorError("The book has been replaced.")
+            return write(draft)
+
+        return self._writer.submit(Command("", run), MODEL)
+
     def _feed(self) -> None:
         while not self._stopping.is_set():
             self._wake.clear()
             changes = [self._changes.popleft() for _ in range(len(self._changes))]
-            if any(
-                each.book.memo is not each.before.memo for each in changes
-            ):  # another file, with other ids
-                self._in_flight.clear()
-                self._plan()
+            if self._writer.book.memo is not self._lineage:
+                return
             if not self._follow(changes):
                 self._publish(Phase.OFF)
                 return
