@@ -65,8 +65,8 @@ def learn(
         categories = np.flatnonzero(on[:count])
         has_story_match, has_look = on[count:] & (not classic)  # the classic learner knows only scores
         if classic and rows[:, categories].any():
-            found, spread = fit_classic(rows[:, categories], pairs), np.eye(rows.shape[1])[:, categories]
-            posterior = Gaussian(spread @ found.mean, spread @ found.covariance @ spread.T, found.converged)
+            found, placed = fit_classic(rows[:, categories], pairs), np.eye(rows.shape[1])[:, categories]
+            posterior = Gaussian(placed @ found.mean, placed @ found.covariance @ placed.T, found.converged)
         else:
             blocks = [prior.categories_block(survey, on[:count], units, start.categories)]
             blocks += [prior.story_match_block(start.story_match)] if has_story_match else []

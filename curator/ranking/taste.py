@@ -202,8 +202,8 @@ def _start(categories: Sequence[str], survey: Survey, profile: Taste | None) -> 
     if profile is None:
         return units, Start()
     look = profile.pixel_coefficients, profile.embedding_coefficients
-    # A weight of exactly 0 was never learned: it was switched off, or the learner was the classic one.
     coefficients = weights * profile.strength / units * survey.trust / profile.trust
+    # A Story match of exactly 0 was never learned: it was switched off, or the learner was the classic one.
     return units, Start(coefficients, profile.story_match_coefficient or None, *look)
 
 

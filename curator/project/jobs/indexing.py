@@ -30,7 +30,9 @@ class IndexingService(Service[Indexer]):
         super().__init__(writer, ScoringStatus(Phase.LOADING, label=INDEX.title), report)
         self.backlog, self._retry = Backlog(), retry
         self._texts: set[tuple[int, int]] = set()  # those still wanted, by paragraph and CRC
-        self._unseen: dict[int, list[int]] = {}  # by paragraph, once it has been looked at
+        self._order: Iterator[int | BookParagraph | None] = iter(())
+        self._done: set[int] = set()  # paragraphs whose images are all indexed
+        self._order_from: int | None = None  # the focus that it starts at
         self._unsaved: list[tuple[Task, np.ndarray | str]] = []
         self._saved_at = self._counted_at = 0.0
         self._is_stale, self._texts_in_all = False, 0
@@ -49,13 +51,13 @@ class IndexingService(Service[Indexer]):
         book, backlog = self._writer.book, self.backlog
         found = vectors.read_backlog(book.db)
         backlog.images, backlog.left = set(found), {image for image, unseen in found.items() if unseen}
-        backlog.missing = set()
+        backlog.missing, self._done = set(), set()
         wanted = {section_of(book, each) for each in candidate_counts(book) if book.by_id[each].number}
         self._texts = {(each.id, each.crc) for section in wanted for each in section}
         self._texts |= {(vectors.FIRST_GUESS, 0)} if found else set()
         self._texts_in_all = len(self._texts)
         self._texts -= vectors.known_texts(book.db)
-        self._unseen, self._is_stale, self._counted_at = {}, False, time.monotonic()
+        self._order_from, self._is_stale, self._counted_at = None, False, time.monotonic()
 
     def _follow(self, changes: list[Change]) -> bool:
         touched = {paragraph for each in changes for paragraph in each.touched(Topic.IMAGES)}
@@ -93,16 +95,15 @@ class IndexingService(Service[Indexer]):
         order = [story[position] for position in onward(len(story), self._focus)]
         voted = [book.by_id[ballot.paragraph] for ballot in reversed(book.ballots)]
         yield None
-        for place, paragraph in enumerate(
-            each for each in (*order[:3], *voted, *order[3:]) if each.id in counts
-        ):
+        illustrated = (each for each in (*order[:3], *voted, *order[3:]) if each.id in counts)
+        for place, paragraph in enumerate(illustrated):
             section = section_of(book, paragraph.id) if self._texts else ()
             yield from (each for each in section if abs(each.number - paragraph.number) <= 1)
             yield from section[:: len(section) // 4 + 1]
-            unseen = self._unseen.get(paragraph.id)
-            unseen = vectors.unseen_in(book.db, paragraph.id) if unseen is None else unseen
-            self._unseen[paragraph.id] = [each for each in unseen if each in self.backlog.left]
-            yield from self._unseen[paragraph.id]
+            if paragraph.id not in self._done:
+                unseen = self.backlog.left.intersection(vectors.unseen_in(book.db, paragraph.id))
+                self._done.update(() if unseen else [paragraph.id])
+                yield from sorted(unseen)
             yield from section if place == 0 else ()
         yield from list(self.backlog.left)
         yield from order
@@ -113,12 +114,14 @@ class IndexingService(Service[Indexer]):
         book, taken = self._writer.book, {task.image or task.keys for task in busy}
         if len(self.backlog.left) + len(self._texts) <= len(taken):
             return None
-        for item in self._by_urgency():
+        if self._order_from != self._focus:
+            self._order_from, self._order = self._focus, self._by_urgency()
+        for item in self._order:
             if not isinstance(item, int):
                 key = (item.id, item.crc) if item else (vectors.FIRST_GUESS, 0)
                 if key in self._texts and key not in taken:
                     return Task(0, TextJob((item.text,)) if item else FIRST_GUESS_JOB, key)
-            elif item not in taken:
+            elif item in self.backlog.left and item not in taken:
                 source = scores.source_of(book.db, item)
                 if source and source[1] in book.folder_paths:
                     return Task(item, ImageJob(source[0], book.folder_paths[source[1]] / source[2]))

@@ -54,9 +54,8 @@ class ScoringQueue(Backlog):
         ]
         coming = [*(each.id for each in story[:1]), *still_open[: 1 + LOOK_AHEAD]]
 
-        if (
-            taste := (book.stamp(Topic.VOTES), book.stamp(Topic.TEXTS), book.settings, coming)
-        ) != self._taste:
+        taste = book.stamp(Topic.VOTES), book.stamp(Topic.TEXTS), book.settings, coming
+        if taste != self._taste:
             self._taste = taste  # the rest keep their order: ranking them all again would take seconds
             self._orders = {each: order for each, order in self._orders.items() if each not in coming}
 
