@@ -54,7 +54,7 @@ MODELS = (  # those that score
         1600 * MB,
         "Runs on any computer, with weak judgement.",
         "HuggingFaceTB/SmolVLM-500M-Instruct",
-        trust=0.15,
+        trust=0.05,
     ),
     Model(
         "smolvlm-256m",
@@ -63,7 +63,7 @@ MODELS = (  # those that score
         1000 * MB,
         "The smallest and fastest, with the weakest judgement.",
         "HuggingFaceTB/SmolVLM-256M-Instruct",
-        trust=0.15,
+        trust=0.05,
     ),
     _qwen("2B", 1550, 3000, 0.5, "For a small GPU or a fast processor."),
     _qwen("4B", 2950, 4800, 1, "For a GPU with 6 GB or more."),

@@ -112,7 +112,7 @@ class Scanner:
                 report.unmatched += placer.unmatched
                 numbered = (each for each in files.read_numbered(db, folder.id) if each[2:] not in arriving)
                 placers[folder.id] = BookPlacer(book, placer, numbered)
-                for batch in self._batches(book, fresh, placers[folder.id]):
+                for batch in self._batches(book, fresh, placer):
                     advance("Reading images", done, total)
                     facts = list(pool.map(_read, [folder.path / found.name for found, _ in batch]))
                     read = [(*item, fact) for item, fact in zip(batch, facts, strict=True) if fact]
@@ -176,11 +176,11 @@ class Scanner:
             return False
         return isinstance(_read(folder.path / record.name), ImageFacts)
 
-    def _batches(self, book: Snapshot, fresh: list[Fresh], placer: BookPlacer) -> Iterator[list[Fresh]]:
+    def _batches(self, book: Snapshot, fresh: list[Fresh], placer: Placer) -> Iterator[list[Fresh]]:
         """The files in story order, except that the paragraph being looked at jumps the queue."""
         waiting: defaultdict[int, list[Fresh]] = defaultdict(list)
         for item in fresh:
-            numbers = (book.by_id[each].number for each in placer.place(item[0].name).paragraphs)
+            numbers = placer.place(item[0].name).paragraphs
             waiting[min(numbers, default=len(book.paragraphs) + 1)].append(item)
         order = sorted(waiting, reverse=True)
         size = FIRST_BATCH
