@@ -121,7 +121,12 @@ class Database:
     def _commit(self, connection: sqlite3.Connection, state: Row) -> Row:
         with self._committing:
             self._require_same_file(state)
-            connection.commit()
+            try:
+                connection.commit()
+            except sqlite3.OperationalError as error:
+                # All is written, but a program that still had a replaced file open removed the journal.
+                if error.sqlite_errorcode != sqlite3.SQLITE_IOERR_DELETE_NOENT:
+                    raise
         with suppress(CuratorError):
             return self._require_same_file(state)
         return state

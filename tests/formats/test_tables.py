@@ -204,7 +204,7 @@ def test_any_name_is_no_formula_and_reads_back(tmp_path_factory, reviewer, ballo
     row = dict(zip(VOTE_COLUMNS, [reviewer, ballot, Kind.RANKING, 2, filename, 1, category], strict=True))
     write_csv(path, VOTE_COLUMNS, [row])
     (read,) = read_votes(path, STORY)
-    assert read == (reviewer, ballot, Kind.RANKING, 2, category, ((2, filename, 1),))
+    assert read == (reviewer, ballot, Kind.RANKING, 2, category, ((2, filename, 1),), 0)
     cells = list(csv.reader(io.StringIO(csv_text(VOTE_COLUMNS, [row]), newline="")))[1]
     assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in cells)
 

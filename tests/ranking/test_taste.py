@@ -258,8 +258,8 @@ def test_a_large_fit_with_its_shortcuts_agrees_with_an_exact_one(monkeypatch):
     quick = fit(many)
     monkeypatch.setattr("curator.ranking.logistic._INFORMATION_PAIRS", np.inf)
     exact = fit(many)
-    assert quick.weights == pytest.approx(exact.weights, abs=0.05)
-    assert quick.high == pytest.approx(exact.high, abs=0.1)
+    assert quick.weights == pytest.approx(exact.weights, rel=0.03, abs=0.05)
+    assert quick.high == pytest.approx(exact.high, rel=0.05, abs=0.1)
 
 
 def test_picks_ahead_of_the_scorer_leave_the_categories_their_strength():

@@ -1,12 +1,14 @@
 """A sync program changes the book's file while the book is open."""
 
 import shutil
+import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from curator.book.errors import CuratorError
-from curator.project import Command, Project, commands
+from curator.project import Command, Project, check_book, commands
 from tests.support.books import (
     TEXTS,
     candidate,
@@ -124,3 +126,18 @@ def test_a_pick_that_cannot_be_put_back_at_once_is_put_back_later(tmp_path, monk
             patch.setattr(project.book.db, "_cannot_save", "the disk is busy")
             project.refresh()
         assert picks(project) == [(1, "1/a.png")]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="an open journal cannot be removed there")
+def test_a_commit_whose_journal_another_program_removed_counts_once(tmp_path):
+    with new_book(tmp_path) as project:
+        paragraph, *shown = ids(project, 1)
+        click = commands.toggle_pick(paragraph, shown[0], shown)
+
+        def run(draft):
+            click.run(draft)
+            Path(f"{project.path}-journal").unlink()
+
+        project.submit(replace(click, run=run))
+        assert picks(project) == [(1, "1/a.png")]
+    check_book(project.path)
