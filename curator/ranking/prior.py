@@ -1,6 +1,6 @@
 """What the default learner believes before any vote: for each block of features, a mean and a spread.
 
-Coefficients are log-odds for one point of a feature. docs/ranking.md says how the numbers were chosen.
+Coefficients are log-odds for one point of a feature. docs/benchmarks.md says what data they were chosen on.
 """
 
 from dataclasses import dataclass
