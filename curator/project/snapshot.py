@@ -94,6 +94,14 @@ class Snapshot:
             raise CuratorError(f"There is no paragraph {number}: the story has {len(self.paragraphs)}.")
         return self.paragraphs[number - 1]
 
+    def source_of(self, image: int) -> tuple[str, Path] | None:
+        """An image's content id, and a file that holds it."""
+        found = scores.source_of(self.db, image)
+        if not found or found[1] not in self.folder_paths:
+            return None
+        content_id, folder, name = found
+        return content_id, self.folder_paths[folder] / name
+
     def passage(self, paragraph: int) -> str:
         stored = self.by_id[paragraph]
         return passage_for(self.paragraphs, stored.number - 1) if stored.number else stored.text
@@ -124,6 +132,11 @@ class Snapshot:
     @property
     def owner(self) -> str | None:
         return self.settings.owner
+
+    @property
+    def trainers(self) -> set[str | None]:
+        """Those whose votes train the owner's taste."""
+        return {self.owner, *self.settings.included_guests}
 
     @cached_property
     def ballots(self) -> list[Ballot]:

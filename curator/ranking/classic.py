@@ -51,9 +51,8 @@ def elastic_net(
     differences: np.ndarray, ratio: float, c: float = C, tolerance: float = 1e-4
 ) -> tuple[np.ndarray, bool]:
     """b, and whether the solver reached it."""
-    from sklearn.exceptions import (
-        ConvergenceWarning,
-    )  # slow to import, and the default learner needs none of it
+    # Slow to import, and the default learner needs none of it.
+    from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
 
     # The solver wants both labels. A row of zeros brings the other, and adds only a constant to the loss.

@@ -40,7 +40,7 @@ def repack(
     with SafetensorsLocal(source["model.safetensors"]) as tensors:
         for done, (name, tensor) in enumerate(tensors.items()):
             progress(f"Preparing {title}", done, len(tensors))
-            values = _values(tensor)
+            values = tensor_values(tensor)
             if name.startswith(("model.vision_model.", "model.connector.")):
                 _add(projector, projector_names, name, values, matrix_type)
                 continue
@@ -59,7 +59,7 @@ def repack(
                 writer.close()
 
 
-def _values(tensor: LocalTensor) -> np.ndarray:
+def tensor_values(tensor: LocalTensor) -> np.ndarray:
     return gguf.dequantize(tensor.mmap_bytes(), getattr(_Type, tensor.dtype)).reshape(tensor.shape)
 
 

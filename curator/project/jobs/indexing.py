@@ -17,7 +17,7 @@ from curator.project.views.illustrations import candidate_counts
 from curator.project.writer import Change, Writer
 from curator.scoring.catalog import INDEX
 from curator.scoring.index.indexer import FIRST_GUESS_JOB, ImageJob, Indexer, TextJob, open_indexer
-from curator.storage import scores, vectors
+from curator.storage import vectors
 from curator.storage.commits import Topic
 
 # Each commit waits for the disk and is followed by the window, so answers are saved in batches.
@@ -91,8 +91,7 @@ class IndexingService(Service[Indexer]):
     def _by_urgency(self) -> Iterator[int | BookParagraph | None]:
         """Images, texts, and None for the first guess. A few texts are enough for a first order."""
         book = self._writer.book
-        story, counts = book.paragraphs, candidate_counts(book)
-        order = [story[position] for position in onward(len(story), self._focus)]
+        order, counts = onward(book.paragraphs, self._focus), candidate_counts(book)
         voted = [book.by_id[ballot.paragraph] for ballot in reversed(book.ballots)]
         yield None
         illustrated = (each for each in (*order[:3], *voted, *order[3:]) if each.id in counts)
@@ -122,9 +121,8 @@ class IndexingService(Service[Indexer]):
                 if key in self._texts and key not in taken:
                     return Task(0, TextJob((item.text,)) if item else FIRST_GUESS_JOB, key)
             elif item in self.backlog.left and item not in taken:
-                source = scores.source_of(book.db, item)
-                if source and source[1] in book.folder_paths:
-                    return Task(item, ImageJob(source[0], book.folder_paths[source[1]] / source[2]))
+                if source := book.source_of(item):
+                    return Task(item, ImageJob(*source))
                 self.backlog.left.discard(item)
                 self.backlog.missing.add(item)
         return None

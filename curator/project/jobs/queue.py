@@ -48,7 +48,7 @@ class ScoringQueue(Backlog):
 
     def _by_urgency(self, book: Snapshot, focus: int) -> Iterator[tuple[int, list[int]]]:
         """Paragraphs with some of their images: first where a score can change a decision."""
-        story = [book.paragraphs[position] for position in onward(len(book.paragraphs), focus)]
+        story = onward(book.paragraphs, focus)
         still_open = [
             each.id for each in story if each.id in self._waiting and book.is_open(each, book.owner or "")
         ]
@@ -87,7 +87,7 @@ class ScoringQueue(Backlog):
 
     def _task(self, book: Snapshot, image: int, first: int) -> Task | None:
         """Ask for every paragraph that shares the image, so that it is encoded once."""
-        source, answered = scores.source_of(book.db, image), scores.answered(book.db, self._scorer, image)
+        source, answered = book.source_of(image), scores.answered(book.db, self._scorer, image)
         asks: dict[int, Ask] = {}
         for paragraph in [first] if self._one_passage_a_job else self._wanting(book, image):
             passage = book.passage(paragraph)
@@ -96,10 +96,9 @@ class ScoringQueue(Backlog):
             ):
                 if key not in answered:
                     asks[key] = Ask(category, passage if category.reads_passage else "")
-        if not (asks and source and source[1] in book.folder_paths):
+        if not (asks and source):
             return None
-        content_id, folder, name = source
-        job = Job(content_id, book.folder_paths[folder] / name, tuple(asks.values()), book.passage(first))
+        job = Job(*source, tuple(asks.values()), book.passage(first))
         return Task(image, job, tuple(asks))
 
     def _wanting(self, book: Snapshot, image: int) -> list[int]:

@@ -254,7 +254,7 @@ class Service(ABC, Generic[R]):
             self._report(self.status)
 
 
-def onward(count: int, focus: int) -> list[int]:
-    """The story's positions from the visible paragraph's, going round at the end."""
-    start = min(max(focus - 1, 0), count)
-    return [*range(start, count), *range(start)]
+def onward(story: list[T], focus: int) -> list[T]:
+    """From the visible paragraph, going round at the end."""
+    start = max(focus - 1, 0)
+    return story[start:] + story[:start]

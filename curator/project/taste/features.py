@@ -88,8 +88,7 @@ def features_of(book: Snapshot, paragraph: int, images: Sequence[int]) -> Featur
     return Features(values, _story_match(book, paragraph, embedding), pixels, embedding)
 
 
-@derived(lambda book: book.stamp(Topic.TEXTS, vectors.FIRST_GUESS))
-def first_guess(book: Snapshot) -> np.ndarray:
+def _first_guess(book: Snapshot) -> np.ndarray:
     """Look's starting point. It is empty until the index has seen the book."""
     found = vectors.read_texts(book.db, [vectors.FIRST_GUESS])
     return next((vector / np.linalg.norm(vector) for vector in found.values()), np.empty(0))
@@ -112,7 +111,7 @@ def survey_of(book: Snapshot) -> tuple[Survey, int]:
     survey = Survey(
         ScoreSample([each for each in sample if each.centred_scores.any()], len(book.categories)),
         pixel_spreads(scores.first_pixel_statistics(book.db, SURVEYED_IMAGES)),
-        first_guess=first_guess(book),
+        first_guess=_first_guess(book),
         trust=trust_in(book.scorer.label) if book.scorer and book.scorer.spec else 1,
     )
     parts = survey.scores.covariance.ravel(), survey.pixel_spreads, survey.first_guess, [survey.trust]

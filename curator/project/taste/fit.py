@@ -65,11 +65,7 @@ def learning_inputs(
     return choices, book.categories, _options(book, learner, _survey(book, tuple(_surveyed(choices))))
 
 
-def _trainers(book: Snapshot) -> set[str | None]:
-    return {book.owner, *book.settings.included_guests}
-
-
-@derived(lambda book: (shared_inputs(book), _trainers(book)))
+@derived(lambda book: (shared_inputs(book), book.trainers))
 def _choices_known(book: Snapshot) -> dict[int, tuple[object, list[tuple[int, Choice | None]]]]:
     """Each paragraph's stamps and choices. A `derived` call for each would take a fifth of a click."""
     return {}
@@ -77,7 +73,7 @@ def _choices_known(book: Snapshot) -> dict[int, tuple[object, list[tuple[int, Ch
 
 def choices_of(book: Snapshot) -> list[Choice]:
     """The training ballots with their images' features, in the order they were cast."""
-    known, trainers, found = _choices_known(book), _trainers(book), []
+    known, trainers, found = _choices_known(book), book.trainers, []
     stamps = zip(
         *(map(each.get, book.votes) for each in (book.stamps.get(Topic.VOTES, {}), *stamps_of(book))),
         strict=True,

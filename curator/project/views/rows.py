@@ -81,9 +81,8 @@ def quality_rows(evaluation: Evaluation) -> list[Row]:
 
 
 def reviewer_rows(book: Snapshot) -> list[Row]:
-    trainers = {book.owner, *book.settings.included_guests}
     return [
-        _row(REVIEWER_COLUMNS, name, name == book.owner, name in trainers, count)
+        _row(REVIEWER_COLUMNS, name, name == book.owner, name in book.trainers, count)
         for name, count in Counter(ballot.reviewer for ballot in book.ballots).items()
     ]
 

@@ -9,6 +9,7 @@ from gguf.utility import SafetensorsLocal
 
 from curator.scoring.index import archive
 from curator.scoring.index.graph import image_tower, text_tower
+from curator.scoring.repack import tensor_values
 
 
 def convert(source: dict[str, Path], target: Path) -> Iterator[int]:
@@ -16,7 +17,7 @@ def convert(source: dict[str, Path], target: Path) -> Iterator[int]:
     with SafetensorsLocal(source["model.safetensors"]) as tensors, ZipFile(target, "w") as out:
 
         def weights(name: str) -> np.ndarray:
-            return np.asarray(tensors[name].mmap_bytes()).view("<f4").reshape(tensors[name].shape)
+            return tensor_values(tensors[name])
 
         yield 0
         out.write(source["tokenizer.model"], archive.TOKENIZER)

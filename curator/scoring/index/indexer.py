@@ -52,14 +52,9 @@ FIRST_GUESS_JOB = TextJob(
 Indexer = Supervisor[ImageJob | TextJob, np.ndarray]
 
 
-def index_archive() -> Path | None:
-    files = installed_files(INDEX.name)
-    return files[0] if files else None
-
-
 def open_indexer(cancelled: threading.Event) -> Indexer:
-    if (archive := index_archive()) is None:
+    if (files := installed_files(INDEX.name)) is None:
         raise CuratorError(f"{INDEX.title} is not installed. Download it first.")
     threads = min(usable_cores(), _MOST_THREADS)
     # Twice as many jobs as threads, so that none waits for the next to be sent.
-    return Supervisor(LoadIndex(archive, threads), INDEX.title, 2 * threads, cancelled)
+    return Supervisor(LoadIndex(files[0], threads), INDEX.title, 2 * threads, cancelled)
