@@ -33,6 +33,7 @@ class Bookmark:
     sort: str
     fold: bool
     neighbours: bool
+    newest_image: int | None = None  # those with a higher id are new at the next visit
 
 
 @dataclass(frozen=True)

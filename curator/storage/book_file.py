@@ -107,8 +107,8 @@ def upgrade(path: Path) -> None:
 def _migrate(db: Database) -> None:
     with db.connection() as connection:
         connection.executescript("PRAGMA foreign_keys = OFF; BEGIN IMMEDIATE")
-        if format_of(db) < schema.FORMAT:  # another program may have been quicker
-            migration.from_format_1(db)
+        if (version := format_of(db)) < schema.FORMAT:  # another program may have been quicker
+            migration.migrate(db, version)
             _seal(db)
     db.close()
 

@@ -1,4 +1,4 @@
-"""Bringing a book of format 1 up to date, inside the caller's transaction."""
+"""Bringing an older book up to date, inside the caller's transaction."""
 
 import hashlib
 import json
@@ -38,7 +38,19 @@ DROP TABLE embeddings
 """
 
 
-def from_format_1(db: Database) -> None:
+def migrate(db: Database, version: int) -> None:
+    """The caller adds the triggers, which are made anew for every format."""
+    for (trigger,) in db.rows("SELECT name FROM sqlite_master WHERE type = 'trigger'"):
+        db.run(f"DROP TRIGGER {trigger}")
+    (_from_format_1 if version == 1 else _add_missing_tables)(db)
+
+
+def _add_missing_tables(db: Database) -> None:
+    for statement in schema.tables():
+        db.run(re.sub(r"CREATE (TABLE|INDEX|VIEW) (?!IF)", r"CREATE \1 IF NOT EXISTS ", statement))
+
+
+def _from_format_1(db: Database) -> None:
     db.run("PRAGMA legacy_alter_table = ON")  # other tables must go on naming the new ones
     for table in _RESHAPED:
         db.run(f"ALTER TABLE {table} RENAME TO old_{table}")

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 
 APPLICATION_ID = 0x43555241  # "CURA"
-FORMAT = 2
+FORMAT = 3
 
 _TABLES = """
 -- The user's work, which is written only through work.py. Values that are not plain are JSON.
@@ -113,6 +113,15 @@ CREATE TABLE IF NOT EXISTS images (
     pixels BLOB NOT NULL  -- little-endian float32
 );
 CREATE INDEX copies_by_original ON images (original) WHERE original IS NOT NULL;
+
+CREATE TABLE prompts (id INTEGER PRIMARY KEY, text TEXT NOT NULL UNIQUE);
+
+-- What the generator left in an image. One with no row has not been looked at.
+CREATE TABLE image_prompts (
+    image INTEGER PRIMARY KEY REFERENCES images,
+    prompt INTEGER REFERENCES prompts,
+    seed TEXT NOT NULL
+);
 
 CREATE TABLE files (
     id INTEGER PRIMARY KEY,
@@ -225,6 +234,7 @@ _WATCHED = {
     "set_aside": ("images", _PARAGRAPHS_OF_IMAGE),
     "images": ("scores", "SELECT paragraph FROM candidates WHERE image = {row}.id"),
     "image_vectors": ("index", f"{_NO_PARAGRAPH} UNION ALL {_PARAGRAPHS_OF_IMAGE}"),
+    "image_prompts": ("images", _NO_PARAGRAPH),
     "text_vectors": ("texts", _ITS_PARAGRAPH),
 }
 
