@@ -3,7 +3,18 @@
 from pathlib import Path
 from typing import NamedTuple
 
-Crop = tuple[float, float, float, float]  # left, top, right, bottom, as fractions of the upright image
+# Left, top, right, bottom, as fractions of the upright image. Left is greater than right if it is mirrored.
+Crop = tuple[float, float, float, float]
+
+
+def crop_box(crop: Crop | None) -> Crop:
+    """The part of the image that is kept, with left before right."""
+    left, top, right, bottom = crop or (0.0, 0.0, 1.0, 1.0)
+    return min(left, right), top, max(left, right), bottom
+
+
+def is_mirrored(crop: Crop | None) -> bool:
+    return crop is not None and crop[0] > crop[2]
 
 
 class Candidate(NamedTuple):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from curator.book.candidate import Crop, crop_box, is_mirrored
 from curator.book.errors import CuratorError
 
 if TYPE_CHECKING:
@@ -15,11 +16,13 @@ class Illustration:
     paragraph: int  # its number in the story
     path: Path
     alt: str = ""
-    crop: tuple[float, float, float, float] | None = None  # left, top, right, bottom, as fractions
+    crop: Crop | None = None
     stand_in: bool = False  # top-ranked, where nothing has been picked
 
     def load(self, longest_side: int | None) -> "Image":
-        """The picture upright and cropped, shrunk to fit `longest_side`."""
+        """The picture upright, cropped and mirrored, shrunk to fit `longest_side`."""
+        from PIL import ImageOps
+
         from curator.images.decode import UnreadableImage, load_image
 
         try:
@@ -29,13 +32,13 @@ class Illustration:
         if self.crop:
             left, top, right, bottom = (
                 round(min(max(edge, 0), 1) * side)
-                for edge, side in zip(self.crop, image.size * 2, strict=True)
+                for edge, side in zip(crop_box(self.crop), image.size * 2, strict=True)
             )
             left, top = min(left, image.width - 1), min(top, image.height - 1)
             image = image.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
             if longest_side:
                 image.thumbnail((longest_side, longest_side))
-        return image
+        return ImageOps.mirror(image) if is_mirrored(self.crop) else image
 
     def unusable(self, reason: str) -> CuratorError:
         return CuratorError(

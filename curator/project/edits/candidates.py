@@ -60,7 +60,8 @@ def shortlist(draft: Draft, images: Sequence[Candidate], listed: bool) -> None:
 
 @command("Crop")
 def set_crop(draft: Draft, image: Candidate, crop: Crop | None) -> None:
-    if crop and not (0 <= crop[0] < crop[2] <= 1 and 0 <= crop[1] < crop[3] <= 1):
+    """A crop whose left is greater than its right also mirrors the picture."""
+    if crop and not (all(0 <= edge <= 1 for edge in crop) and crop[0] != crop[2] and crop[1] < crop[3]):
         raise CuratorError(f"A crop is left, top, right and bottom between 0 and 1, not {crop}.")
     mark(draft, image.paragraph, image.image, crop=json.dumps(crop))
 
