@@ -29,9 +29,6 @@ def prepare(app: QApplication) -> None:
     app.setDesktopFileName("curator")
     app.setStyle("Fusion")
     app.setWindowIcon(QIcon(str(RESOURCES / "icon.png")))
-    font = app.font()
-    font.setPixelSize(13)
-    app.setFont(font)
     if (os.cpu_count() or 1) <= FEW_CORES:  # Qt would share out painting, and wait for cores that are busy
         os.environ.setdefault("QT_NO_GUI_THREADPOOL", "1")
     # The window's thread waits this long for the interpreter each time that a scheduler has it.

@@ -6,12 +6,13 @@ from string import Template
 
 import qtawesome
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPalette, QPixmap
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontInfo, QGuiApplication, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from curator.book.locations import RESOURCES
 
 STORY_FAMILY = "Gentium Book Plus"
+DESIGNED_FOR_PIXELS = 13  # sizes are written for a system font this large
 
 
 @dataclass(frozen=True)
@@ -43,19 +44,32 @@ def colours() -> Colours:
     return _current
 
 
+@cache
+def _font_scale() -> float:
+    return QFontInfo(QApplication.font()).pixelSize() / DESIGNED_FOR_PIXELS
+
+
+def scaled(pixels: float) -> int:
+    """A size that holds text, grown or shrunk with the system's font."""
+    return round(pixels * _font_scale())
+
+
 def apply_theme(choice: str) -> None:
     global _current
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     system_is_light = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Light
     wanted = LIGHT if choice == "light" or (choice == "system" and system_is_light) else DARK
-    if wanted is _current and app.styleSheet():
+    scale = _font_scale()
+    _font_scale.cache_clear()
+    if wanted is _current and scale == _font_scale() and app.styleSheet():
         return
     _current = wanted
     app.setPalette(_palette(wanted))
     names = {field.name: getattr(wanted, field.name).name() for field in fields(wanted)}
     sheet = Template((RESOURCES / "window.qss").read_text(encoding="utf-8"))
-    app.setStyleSheet(sheet.substitute(names, resources=RESOURCES.as_posix()))
+    sizes = {"small": f"{scaled(12)}px", "heading": f"{scaled(15)}px"}
+    app.setStyleSheet(sheet.substitute(names | sizes, resources=RESOURCES.as_posix()))
 
 
 def _palette(c: Colours) -> QPalette:
@@ -83,14 +97,14 @@ def _load_story_fonts() -> None:
 def story_font(pixels: int) -> QFont:
     _load_story_fonts()
     font = QFont(STORY_FAMILY)
-    font.setPixelSize(pixels)
+    font.setPixelSize(scaled(pixels))
     font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
     return font
 
 
 def small_font(*, bold: bool = False) -> QFont:
     font = QApplication.font()
-    font.setPixelSize(12)
+    font.setPixelSize(scaled(12))
     font.setBold(bold)
     return font
 

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from curator.ui.theme import icon
+from curator.ui.theme import icon, scaled
 
 W = TypeVar("W", bound=QWidget)
 STRETCH = None
@@ -173,7 +173,7 @@ def scrolling(layout: QLayout, name: str) -> QScrollArea:
 
 def top_bar(*items: Item) -> QFrame:
     frame = framed(row(*items, spacing=6, margins=(10, 0)), "bar")
-    frame.setFixedHeight(46)
+    frame.setFixedHeight(max(40, scaled(46)))
     return frame
 
 
