@@ -17,6 +17,7 @@ from curator.images.colour import to_eight_bits, to_srgb
 
 FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "TIFF", "GIF", "BMP")
 _PNG_BIT_DEPTH = 24  # its place in the file
+_PNG_TAIL = 66_000  # enough for the last chunk of pixels, as most programs write them
 
 # Pillow refuses, from the header, twice this many pixels, and only warns below that.
 Image.MAX_IMAGE_PIXELS = MAX_IMAGE_PIXELS // 2
@@ -95,6 +96,24 @@ def read_exif(file: Image.Image) -> Image.Exif:
         return Image.Image.getexif(file)
     except (SyntaxError, ValueError, struct.error):
         return Image.Exif()
+
+
+def read_trailing_chunks(file: Image.Image) -> None:
+    """Add to an `opened` PNG's `info` the text and EXIF behind its pixels, without decoding them."""
+    if not isinstance(file, PngImagePlugin.PngImageFile) or not (stream := file.fp):
+        return
+    stream.seek(max(0, stream.seek(0, io.SEEK_END) - _PNG_TAIL))
+    if _ends_with_pixels(stream.read()):
+        return
+    chunks = PngImagePlugin.PngStream(stream)
+    with suppress(SyntaxError, ValueError, OSError, IndexError, struct.error):  # what was read still counts
+        stream.seek(file.tile[0].offset - 8)
+        while (chunk := chunks.read())[0] != b"IEND":
+            kind, start, length = chunk
+            if kind in (b"tEXt", b"zTXt", b"iTXt", b"eXIf"):
+                chunks.call(*chunk)
+            stream.seek(start + length + 4)
+    file.info.update(chunks.im_info)
 
 
 def read_bytes(path: Path | str) -> bytes:

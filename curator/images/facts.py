@@ -49,7 +49,7 @@ def read_facts(path: Path) -> ImageFacts:
         data = read_bytes(path)
     with opened(data) as file:
         image, (width, height) = decode(file, ANALYSIS_SIDE)
-        embedded = embedded_in(file)
+        embedded = embedded_in(file, path.name)
     if not _has_its_ending(data, file.format):
         raise UnreadableImage(INCOMPLETE)
     return ImageFacts(
