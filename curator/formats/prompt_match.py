@@ -6,7 +6,7 @@ from itertools import chain
 
 from curator.book.story import Story
 from curator.formats.names import Placement
-from curator.formats.shingles import shingles, words_of
+from curator.formats.shingles import length_of, shingles, words_of
 
 NO_PROMPT = "no prompt in the file"
 NOT_QUOTED = "the prompt does not quote the story"
@@ -16,7 +16,11 @@ _RUN = 3  # words in a shingle
 _COMMON = 30  # a shingle in more paragraphs than this tells nothing
 _LONG_QUOTE = 8  # words that are a quotation whatever surrounds them
 _SHORT_QUOTE = 5  # words that are one if they make up most of the prompt or of the paragraph
-_SYNTAX = re.compile(r"<\w+:[^<>]*>|:\s*\d*\.?\d+\s*(?=[)\]])|\bBREAK\b")  # <lora:x:1>, (word:1.2)
+# <lora:x:1>, and the weights of several generators: (word:1.2), (word)1.2, 1.2::word and word::2
+_SYNTAX = re.compile(
+    r"<\w+:[^<>]*>|[:：]\s*[\d.]{1,6}\s*(?=[)）\]])|(?<=\))[\d.]+|[\d.]{0,6}::[\d.]*|\bBREAK\b"
+)
+_CLAUSE_END = re.compile(r"[,;.\n，；。、،।]")
 
 
 class PromptMatcher:
@@ -49,7 +53,7 @@ class PromptMatcher:
 
     def _place_by_opening(self, prompt: str) -> Placement:
         """A paragraph of a word or two is quoted only by a prompt that has it as its first clause."""
-        clause = re.split(r"[,;.\n]", prompt, maxsplit=1)[0]
+        clause = _CLAUSE_END.split(prompt, maxsplit=1)[0]
         found = self._short.get(tuple(words_of(prompt))) or self._short.get(tuple(words_of(clause)), [])
         if len(found) == 1:
             return Placement(found[0] + 1, "prompt")
@@ -81,10 +85,10 @@ class PromptMatcher:
                 continue
             own_words, own = self._paragraph(index)
             starts = [position for position, shingle in enumerate(asked) if shingle in own]
-            covered = _covered(starts, at_least=min(_SHORT_QUOTE, len(own_words)))
+            covered = _covered(words, starts, at_least=min(_SHORT_QUOTE, length_of(own_words)))
             is_whole = len({asked[position] for position in starts}) == len(own)
             is_most = len(covered) >= 0.6 * min(len(words), len(own_words))
-            if is_whole or is_most or _covered(starts, at_least=_LONG_QUOTE):
+            if is_whole or is_most or _covered(words, starts, at_least=_LONG_QUOTE):
                 quotes[index] = covered
         return {index: covered for index, covered in quotes.items() if covered}
 
@@ -95,7 +99,9 @@ class PromptMatcher:
             if passages:
                 last, so_far = passages[-1]
                 between = range(last + 1, index)
-                follows = len(between) <= 3 and all(len(self._paragraph(i)[0]) < _LONG_QUOTE for i in between)
+                follows = len(between) <= 3 and all(
+                    length_of(self._paragraph(i)[0]) < _LONG_QUOTE for i in between
+                )
                 if follows and 2 * len(covered - so_far) > len(covered) and not so_far <= covered:
                     passages[-1] = index, so_far | covered
                     continue
@@ -112,13 +118,13 @@ class PromptMatcher:
         return index
 
 
-def _covered(starts: list[int], at_least: int) -> set[int]:
+def _covered(words: list[str], starts: list[int], at_least: float) -> set[int]:
     """The word positions under unbroken runs of shingles that span `at_least` words."""
     covered: set[int] = set()
     first = 0
     for index, start in enumerate(starts):
         if index + 1 == len(starts) or starts[index + 1] != start + 1:
-            if start + _RUN - starts[first] >= at_least:
+            if length_of(words[starts[first] : start + _RUN]) >= at_least:
                 covered.update(range(starts[first], start + _RUN))
             first = index + 1
     return covered
