@@ -94,7 +94,7 @@ def read_exif(file: Image.Image) -> Image.Exif:
     try:
         # The PNG plugin's own version would decode the pixels to look behind them.
         return Image.Image.getexif(file)
-    except (SyntaxError, ValueError, struct.error):
+    except (SyntaxError, ValueError, TypeError, struct.error):
         return Image.Exif()
 
 

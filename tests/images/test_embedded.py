@@ -186,6 +186,11 @@ def test_an_ordinary_description_is_no_prompt(tmp_path, text):
     assert read(with_exif(tmp_path / "a.jpg", ImageDescription=text, UserComment=text.encode())) == Embedded()
 
 
+@pytest.mark.parametrize("name", ["xmp", "exif"])
+def test_text_under_a_name_that_pillow_keeps_for_bytes(tmp_path, name):
+    assert read(png_with(tmp_path, parameters=PARAMETERS, **{name: "text"})).prompt == PROMPT
+
+
 def test_a_missing_file_has_no_prompt(tmp_path):
     assert read_embedded(tmp_path / "missing.png") == Embedded()
 
