@@ -21,7 +21,7 @@ _ARROWS = {
     Qt.Key.Key_Up: (1, -1),
     Qt.Key.Key_Down: (1, 1),
 }
-_CURSORS = {
+_CURSORS: dict[tuple[int, ...], Qt.CursorShape] = {
     _ALL_EDGES: Qt.CursorShape.SizeAllCursor,
     **dict.fromkeys([(0,), (2,)], Qt.CursorShape.SizeHorCursor),
     **dict.fromkeys([(1,), (3,)], Qt.CursorShape.SizeVerCursor),
