@@ -6,7 +6,7 @@ from enum import StrEnum
 
 # The names that Curator gives. Most hold the paragraph's id and the CRC of its text.
 OWN_NAME = re.compile(
-    r"(?:pick|reject|ranking|duel)-(?P<paragraph>\d{1,9})-(?P<crc>[0-9a-f]{8})(?:-.+)?"
+    r"(?:pick|reject|ranking|duel|tie)-(?P<paragraph>\d{1,9})-(?P<crc>[0-9a-f]{8})(?:-.+)?"
     r"|duel-[0-9a-f]{12}|earlier-\d+",
     re.DOTALL,
 )
@@ -15,6 +15,7 @@ OWN_NAME = re.compile(
 class Kind(StrEnum):
     PICK = "pick"
     DUEL = "duel"
+    TIE = "tie"  # a duel that neither won
     RANKING = "ranking"
     REJECT = "reject"
 
@@ -36,3 +37,9 @@ class Ballot:
     def marked(self) -> list[int]:
         """The images that were picked, won, were placed or were rejected."""
         return [image for image, value in zip(self.images, self.values, strict=True) if value]
+
+    @property
+    def winner_and_loser(self) -> tuple[int, int]:
+        """Of a duel."""
+        first, second = self.images
+        return (first, second) if self.values[0] else (second, first)

@@ -43,3 +43,8 @@ def opening(text: str, length: int) -> str:
         return line
     space = line.rfind(" ", length // 2, length)
     return f"{line[: space if space > 0 else length - 1]}…"
+
+
+def ordinal(number: int) -> str:
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th") if number % 100 // 10 != 1 else "th"
+    return f"{number:,}{ending}"

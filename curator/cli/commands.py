@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from curator import __version__
-from curator.cli import books, reports, scoring
+from curator.cli import books, library, reports, scoring
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "open": books.open_window,
@@ -17,6 +17,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "score": scoring.score,
     "paragraphs": reports.paragraphs,
     "rank": reports.rank,
+    "search": library.search,
+    "suggest": library.suggest,
     "weights": reports.weights,
     "evaluate": reports.evaluate,
     "votes": reports.votes,

@@ -78,7 +78,7 @@ def _heading(cells: tuple[str, ...], paragraph_of: Callable[[str, str, str], int
     try:
         kind = Kind(kind_name.lower())
     except ValueError:
-        raise BadCell(f"the kind must be pick, duel, ranking or reject, not “{kind_name}”") from None
+        raise BadCell(f"the kind must be pick, duel, tie, ranking or reject, not “{kind_name}”") from None
     if category and kind is not Kind.RANKING:
         raise BadCell(f"only a ranking can be for a category, but this {kind} names “{category}”")
     stem, _, time = name.rpartition("@")
@@ -119,12 +119,14 @@ def _fault(ballot: BallotRows) -> tuple[int, str] | None:
     votes = ballot.votes
     if twice := _first_repeat(votes, "filename"):
         return twice.line, f"“{twice.filename}” is on {_title(ballot)} twice"
-    if ballot.kind is Kind.DUEL:
-        if len(votes) != 2:
-            return votes[:3][-1].line, f"a duel is between two images, but {_title(ballot)} has {len(votes)}"
-        if votes[0].value == votes[1].value:
-            winners = "two winners" if votes[0].value else "no winner"
-            return votes[1].line, f"{_title(ballot)} is a duel with {winners}"
+    if ballot.kind in (Kind.DUEL, Kind.TIE) and len(votes) != 2:
+        count = f"{_title(ballot)} has {len(votes)}"
+        return votes[:3][-1].line, f"a {ballot.kind} is between two images, but {count}"
+    if ballot.kind is Kind.DUEL and votes[0].value == votes[1].value:
+        winners = "two winners" if votes[0].value else "no winner"
+        return votes[1].line, f"{_title(ballot)} is a duel with {winners}"
+    if ballot.kind is Kind.TIE and not (votes[0].value and votes[1].value):
+        return votes[1].line, f"{_title(ballot)} is a tie, so both of its values must be 1"
     if ballot.kind is Kind.RANKING:
         if tied := _first_repeat([vote for vote in votes if vote.value], "value"):
             return tied.line, f"{_title(ballot)} gives place {tied.value} twice"

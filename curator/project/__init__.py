@@ -15,11 +15,16 @@ from curator.project.jobs.critique import critique, try_question
 from curator.project.jobs.indexing import IndexingService
 from curator.project.jobs.scoring import ScoringService, last_local_spec, spec_of, title_of
 from curator.project.jobs.status import Phase, ScoringStatus
+from curator.project.library.catalogue import prompt_of
+from curator.project.library.encoder import Encoder
+from curator.project.library.search import NEEDS_INDEX, Example
+from curator.project.library.suggestions import Suggestion, confident_places, suggestions_for
 from curator.project.project import Project
 from curator.project.settings import Blend, Bookmark
 from curator.project.snapshot import Snapshot
 from curator.project.taste.duels import Bout, next_bout
 from curator.project.taste.fit import LEARNERS, stored_taste, taste_of, taste_with
+from curator.project.taste.look import Look, look_of
 from curator.project.taste.profiles import PROFILE_SUFFIX, read_profile, save_profile
 from curator.project.taste.quality import (
     UNCONVERGED,
@@ -29,20 +34,20 @@ from curator.project.taste.quality import (
     record_of,
     verdict_of,
 )
+from curator.project.taste.ranked import in_order
 from curator.project.taste.reasons import explain_order
-from curator.project.views import rows
-from curator.project.views.grid import (
-    CATEGORY_SORT,
-    FILTERS,
-    SORTS,
-    Arrangement,
-    GridOptions,
-    Tile,
-    arrange_paragraph,
-    arrange_storyboard,
-    arrange_tray,
-)
+from curator.project.views import library_rows, rows
+from curator.project.views.grid import CATEGORY_SORT, FILTERS, SORTS, GridOptions, arrange_paragraph
 from curator.project.views.illustrations import unpicked_notice, unplaced_notices
+from curator.project.views.library import (
+    BEST_MATCH,
+    LIBRARY_FILTERS,
+    LIBRARY_SORTS,
+    LibraryOptions,
+    arrange_anywhere,
+    arrange_library,
+    prepare_library,
+)
 from curator.project.views.overview import (
     Overview,
     find_text,
@@ -51,5 +56,7 @@ from curator.project.views.overview import (
     next_open,
     overview_of,
 )
+from curator.project.views.storyboard import arrange_storyboard
+from curator.project.views.tiles import Arrangement, Tile
 from curator.project.writer import Change
 from curator.storage.commits import Topic

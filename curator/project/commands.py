@@ -1,6 +1,7 @@
 """Every command that the window and the command line may submit."""
 
-from curator.project.edits.candidates import copy, move, set_alt_text, set_crop, set_trains, shortlist
+from curator.project.edits.candidates import set_alt_text, set_crop, set_trains, shortlist
+from curator.project.edits.moves import attach, copy, move, place
 from curator.project.edits.options import (
     configure,
     pin,
@@ -9,7 +10,17 @@ from curator.project.edits.options import (
     switch,
     use_scorer,
 )
-from curator.project.edits.votes import attach, duel, pick, rank, set_status, toggle_pick, toggle_reject
+from curator.project.edits.votes import (
+    duel,
+    pick,
+    rank,
+    reject,
+    set_status,
+    tie,
+    toggle_pick,
+    toggle_reject,
+    toggle_rejects,
+)
 from curator.project.ingest.folders import add_folder, locate_folder
 from curator.project.ingest.scores import import_scores
 from curator.project.ingest.story import reload_story

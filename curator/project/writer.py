@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from curator.book.errors import CuratorError
 from curator.book.wording import counted, listed
@@ -78,6 +78,14 @@ class Writer:
             if is_reversed:
                 return f"{'Redid' if redo else 'Undid'}: {what}.", step.paragraph
             return f"Did not {verb} “{what}”: someone else has changed it since.", step.paragraph
+
+    def take_back(self, command: Command[Any], actor: Actor) -> None:
+        """Undo the actor's last step if it was this command's, and leave nothing to redo."""
+        with self._turn:
+            stack = self._stack(actor, redo=False)
+            if stack and stack[-1].command.run is command.run:
+                self._carry_out(stack[-1].reversal(), actor)
+                stack.pop()
 
     def _stack(self, actor: Actor, *, redo: bool) -> list[UndoStep]:
         return self._steps[actor.reviewer(self.book), redo]

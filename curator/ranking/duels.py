@@ -6,12 +6,12 @@ from math import erfc, exp, pi, sqrt
 
 import numpy as np
 
-from curator.book.ballot import Ballot
+from curator.book.ballot import Ballot, Kind
 from curator.ranking.composite import Standings
 from curator.ranking.logistic import sigmoid
 
-_DOUBT = 1.0  # how far an image's true log-odds may lie from the backbone's
-_WHIM = 0.5  # how far one duel's verdict may stray from the true difference
+_PRIOR_SPREAD = 1.0  # how far an image's true log-odds may lie from the backbone's
+_NOISE = 0.5  # how far one duel's verdict may stray from the true difference
 _SETTLED = 0.8  # the leader's chance of being better than every unbeaten image
 
 
@@ -22,29 +22,36 @@ class DuelAdvice:
 
 
 def next_duel(
-    images: Sequence[int] | np.ndarray, standings: Standings, duels: Sequence[Ballot]
+    images: Sequence[int] | np.ndarray,
+    standings: Standings,
+    duels: Sequence[Ballot],
+    *,
+    thorough: bool = False,
 ) -> DuelAdvice:
     """Set the leader against the unbeaten image most likely to beat it.
 
     `standings` has a row for each of `images`, and `duels` are this paragraph's, oldest first.
-    Each duel puts one image out, so n images take n - 1 duels at most.
+    Each duel puts one image out, so n images take n - 1 duels at most. With `thorough`, none is spared.
     """
     ids = np.asarray(images).tolist()
     if not ids:
         return DuelAdvice(None, None)
     row = {image: position for position, image in enumerate(ids)}
     mean = np.log(standings.alpha / standings.beta)
-    variance = np.full(len(ids), _DOUBT**2)
+    variance = np.full(len(ids), _PRIOR_SPREAD**2)
     unbeaten = np.ones(len(ids), bool)
     for duel in duels:
         if all(image in row for image in duel.images):
-            winner, loser = (row[image] for image in (duel.images if duel.values[0] else duel.images[::-1]))
-            _update(mean, variance, winner, loser)
+            if duel.kind is Kind.TIE:  # the one that was ahead goes on for both
+                loser = min((row[image] for image in duel.images), key=lambda each: (mean[each], -each))
+            else:
+                winner, loser = (row[image] for image in duel.winner_and_loser)
+                _update(mean, variance, winner, loser)
             unbeaten[loser] = False
     leader = int(np.where(unbeaten, mean, -np.inf).argmax() if unbeaten.any() else mean.argmax())
     unbeaten[leader] = False
     rivals = np.flatnonzero(unbeaten)
-    if _chance_best(mean, variance, leader, rivals) >= _SETTLED:
+    if not rivals.size or (not thorough and _chance_best(mean, variance, leader, rivals) >= _SETTLED):
         return DuelAdvice(None, ids[leader])
     behind = (mean[leader] - mean[rivals]) / np.sqrt(variance[leader] + variance[rivals])
     return DuelAdvice((ids[leader], ids[rivals[behind.argmin()]]), ids[leader])
@@ -61,7 +68,7 @@ def _chance_best(mean: np.ndarray, variance: np.ndarray, leader: int, rivals: np
 
 def _update(mean: np.ndarray, variance: np.ndarray, winner: int, loser: int) -> None:
     """Move two Gaussian beliefs to the moments they have once the winner is known (Thurstone's model)."""
-    spread = sqrt(variance[winner] + variance[loser] + _WHIM**2)
+    spread = sqrt(variance[winner] + variance[loser] + _NOISE**2)
     lead = max((mean[winner] - mean[loser]) / spread, -20)
     surprise = sqrt(2 / pi) * exp(-(lead**2) / 2) / erfc(-lead / sqrt(2))
     for image, sign in (winner, 1), (loser, -1):

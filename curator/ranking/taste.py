@@ -69,10 +69,14 @@ class Taste:
         parts = np.zeros((len(features), len(self.weights)))
         parts[:, :-2] = features.centred_scores * self.coefficients
         parts[:, -2] = centre(features.story_match).sum(axis=1) * self.story_match_coefficient
-        parts[:, -1] = features.embedding_along(self.embedding_coefficients[:, None])[:, 0]
-        if features.pixels.shape[1] == len(self.pixel_coefficients):
-            parts[:, -1] += np.einsum("ij,j->i", centre(features.pixels), self.pixel_coefficients)
+        parts[:, -1] = self.look(features)
         return parts
+
+    def look(self, features: Features) -> np.ndarray:
+        adds = features.embedding_along(self.embedding_coefficients[:, None])[:, 0].astype(float)
+        if features.pixels.shape[1] == len(self.pixel_coefficients):
+            adds += np.einsum("ij,j->i", centre(features.pixels), self.pixel_coefficients)
+        return adds
 
     def utility(self, features: Features) -> np.ndarray:
         """Log-odds of one paragraph's candidates, with mean 0. NaN where nothing that counts is known."""

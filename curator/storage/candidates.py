@@ -19,7 +19,7 @@ _FILES_A_SLICE, _PARAGRAPHS_A_SLICE = 1500, 40
 
 def read(db: Database, folders: Folders, paragraph: int, scorer: int = 0) -> list[Candidate]:
     """All that ever stood for a paragraph, in the order found, with the reason if `scorer` set one aside."""
-    return _named(_read(db, folders, scorer, "c.paragraph = ?", paragraph), folders)
+    return named(_read(db, folders, scorer, "c.paragraph = ?", paragraph), folders)
 
 
 def read_chosen(db: Database, folders: Folders, images: Mapping[int, Iterable[int]]) -> list[Candidate]:
@@ -47,7 +47,7 @@ def _read(db: Database, folders: Folders, scorer: int, where: str, value: object
     return found
 
 
-def _named(found: list[Candidate], folders: Folders) -> list[Candidate]:
+def named(found: list[Candidate], folders: Folders) -> list[Candidate]:
     """Where two have one name, add the folder's name or, to an overwritten file's, its content id."""
     holders = Counter(each.name for each in found if not each.replaced)
     taken = set(holders)

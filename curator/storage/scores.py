@@ -82,13 +82,6 @@ def forget_failures(db: Database, scorer: int) -> None:
     db.run_many(NOTE_SCORES, set(unanswered))
 
 
-def _stack(blobs: Sequence[bytes | None]) -> np.ndarray:
-    """Vectors as a matrix, with NaN for those that are missing."""
-    width = max(map(len, filter(None, blobs)), default=0) // 4
-    blank = np.full(width, np.nan, "<f4").tobytes()
-    return np.frombuffer(b"".join(blob or blank for blob in blobs), "<f4").reshape(len(blobs), width)
-
-
 def _read(
     db: Database, scorer: int, images: Sequence[int], questions: Sequence[int], others: str = "0, 0"
 ) -> tuple[np.ndarray, list[Row]]:
@@ -118,18 +111,12 @@ def read_features(
     """Scores, pixel statistics and the index's vectors, a row for each image."""
     others = f"{_PIXELS}, (SELECT vector FROM image_vectors WHERE image = i.id)"
     scores, rows = _read(db, scorer, images, questions, others)
-    return scores, _stack([row[1] for row in rows]), vectors.stacked([row[2] for row in rows])
+    return scores, vectors.stacked_pixels([row[1] for row in rows]), vectors.stacked([row[2] for row in rows])
 
 
 def first_pixel_statistics(db: Database, count: int) -> np.ndarray:
-    return _stack(
-        [
-            row[0]
-            for row in db.rows(
-                f"SELECT {_PIXELS} FROM images i WHERE original IS NULL ORDER BY id LIMIT ?", count
-            )
-        ]
-    )
+    query = f"SELECT {_PIXELS} FROM images i WHERE original IS NULL ORDER BY id LIMIT ?"
+    return vectors.stacked_pixels([pixels for (pixels,) in db.rows(query, count)])
 
 
 def first_scored(db: Database, scorer: int, count: int) -> dict[int, list[int]]:

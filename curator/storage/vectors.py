@@ -18,10 +18,15 @@ def packed(vector: np.ndarray) -> bytes:
     return np.round(vector * 127 / np.abs(vector).max()).astype(np.int8).tobytes()
 
 
-def stacked(blobs: Sequence[bytes | None]) -> np.ndarray:
-    """Packed vectors as a matrix, with zeros for those that are missing."""
-    blank = bytes(max(map(len, filter(None, blobs)), default=0))
-    return np.frombuffer(b"".join(blob or blank for blob in blobs), np.int8).reshape(len(blobs), len(blank))
+def stacked(blobs: Sequence[bytes | None], dtype: str = "i1", missing: float = 0) -> np.ndarray:
+    """Vectors as a matrix."""
+    width = max(map(len, filter(None, blobs)), default=0) // np.dtype(dtype).itemsize
+    blank = np.full(width, missing, dtype).tobytes()
+    return np.frombuffer(b"".join(blob or blank for blob in blobs), dtype).reshape(len(blobs), width)
+
+
+def stacked_pixels(blobs: Sequence[bytes | None]) -> np.ndarray:
+    return stacked(blobs, "<f4", np.nan)
 
 
 def write_image(db: Database, image: int, vector: bytes | None, trouble: str = "") -> None:

@@ -22,6 +22,8 @@ class Window(Protocol):
     def close_book(self) -> None: ...
     def close(self) -> bool: ...
     def set_theme(self, theme: str) -> None: ...
+    def toggle_full_screen(self) -> None: ...
+    def isFullScreen(self) -> bool: ...
     def show_keys(self) -> None: ...
     def show_about(self) -> None: ...
 
@@ -42,6 +44,12 @@ class Action:
     checked: Callable[[Any], bool] | None = None
     repeats: bool = False  # while its key is held
     toolbar: bool = False
+    views: tuple[View, ...] = ()  # the only ones in which it applies, so that another may share its key
+
+
+IN_GRID, IN_LIBRARY = (View.PARAGRAPH,), (View.LIBRARY,)
+AMONG_ALL, WITH_FILTERS = (View.LIBRARY, View.ANYWHERE), (View.PARAGRAPH, View.LIBRARY)
+OUTSIDE_LIBRARY = (View.PARAGRAPH, View.ANYWHERE, View.STORYBOARD)
 
 
 def _always(text: str, run: Callable[[Window], object], *keys: str, **more: Any) -> Action:
@@ -64,7 +72,9 @@ def _option(text: str, name: str, *keys: str) -> Action:
     def is_on(workspace: Workspace) -> bool:
         return bool(getattr(workspace.session.options, name))
 
-    return _picture(text, lambda w: w.session.set_options(**{name: not is_on(w)}), *keys, checked=is_on)
+    return _picture(
+        text, lambda w: w.session.set_options(**{name: not is_on(w)}), *keys, checked=is_on, views=IN_GRID
+    )
 
 
 def _status(text: str, status: Status, key: str) -> Action:
@@ -84,6 +94,12 @@ def _view(text: str, view: View, key: str, icon: str) -> Action:
         icon=icon,
         toolbar=True,
         checked=lambda w: w.session.view is view,
+    )
+
+
+def _accept(place: int) -> Action:
+    return _picture(
+        f"Accept suggestion {place}", lambda w: w.placing.accept(place - 1), str(place), views=IN_LIBRARY
     )
 
 
@@ -117,24 +133,27 @@ MENUS: dict[str, list[Action | None]] = {
     ],
     "&Image": [
         _picture("Pick and go on", lambda w: w.image_actions.pick_and_advance(), "Return", "Enter",
-                 icon="check"),
+                 icon="check", views=OUTSIDE_LIBRARY),
         _picture("Pick, or clear the pick", lambda w: w.image_actions.toggle_pick(), "P"),
         _picture("Add as another winner", lambda w: w.image_actions.toggle_pick(add=True), "Shift+P"),
         _picture("Reject", lambda w: w.image_actions.reject(), "X", icon="close"),
         _picture("Shortlist", lambda w: w.image_actions.shortlist(), "S", icon="star-outline"),
         SEPARATOR,
-        _picture("Why is this above that?", lambda w: w.image_actions.explain(), "W", icon="scale-balance"),
+        _picture("Why is this above that?", lambda w: w.image_actions.explain(), "W", icon="scale-balance",
+                 views=IN_GRID),
         _picture("Ask for a critique", lambda w: w.image_actions.critique(), "Q",
-                 icon="comment-text-outline"),
+                 icon="comment-text-outline", views=IN_GRID),
         _picture("Unfold or fold its stack", lambda w: w.image_actions.unfold(), "K",
                  icon="layers-triple-outline"),
         SEPARATOR,
         _picture("Crop the winner…", lambda w: w.image_actions.crop(), "T", icon="crop"),
         _picture("Alt text of the winner…", lambda w: w.image_actions.edit_alt_text(), "A"),
         SEPARATOR,
-        _picture("Move to paragraph…", lambda w: w.image_actions.send(copy=False), "M"),
-        _picture("Copy to paragraph…", lambda w: w.image_actions.send(copy=True), "Shift+M"),
-        _picture("Move to the Unassigned tray", lambda w: w.image_actions.unassign(), "Del"),
+        _picture("More like this", lambda w: w.placing.more_like_this(), "V", icon="image-search-outline"),
+        _picture("Add to the current paragraph", lambda w: w.placing.add_here(), "H", views=AMONG_ALL),
+        _picture("Move to paragraph…", lambda w: w.placing.send(copy=False), "M"),
+        _picture("Copy to paragraph…", lambda w: w.placing.send(copy=True), "Shift+M"),
+        _picture("Move to the Unassigned tray", lambda w: w.placing.unassign(), "Del"),
     ],
     "&Paragraph": [
         _book("Next with candidates", lambda w: w.session.step(1), "PgDown", repeats=True),
@@ -145,16 +164,31 @@ MENUS: dict[str, list[Action | None]] = {
         _book("Scroll the story down", lambda w: w.story.story.scroll_by(-120), "Ctrl+Down", repeats=True),
         _book("Scroll the story up", lambda w: w.story.story.scroll_by(120), "Ctrl+Up", repeats=True),
         SEPARATOR,
-        _picture("Duel", lambda w: w.image_actions.duel(), "D", icon="sword-cross", toolbar=True),
-        _picture("Rank the best three", lambda w: w.image_actions.rank(), "R", icon="podium", toolbar=True),
-        _picture("Rank as 1st", lambda w: w.image_actions.rank(1), "1"),
-        _picture("Rank as 2nd", lambda w: w.image_actions.rank(2), "2"),
-        _picture("Rank as 3rd", lambda w: w.image_actions.rank(3), "3"),
+        _picture("Duel", lambda w: w.image_actions.duel(), "D", icon="sword-cross", toolbar=True,
+                 views=IN_GRID),
+        _picture("Rank the best three", lambda w: w.image_actions.rank(), "R", icon="podium", toolbar=True,
+                 views=IN_GRID),
+        _picture("Rank as 1st", lambda w: w.image_actions.rank(1), "1", views=IN_GRID),
+        _picture("Rank as 2nd", lambda w: w.image_actions.rank(2), "2", views=IN_GRID),
+        _picture("Rank as 3rd", lambda w: w.image_actions.rank(3), "3", views=IN_GRID),
         SEPARATOR,
         _status("No picture here", Status.NO_PICTURE, "0"),
         _status("Needs new candidates", Status.NEEDS_CANDIDATES, "G"),
         _book("Leave out of training", lambda w: w.image_actions.toggle_training(),
               checked=lambda w: not w.session.paragraph.trains),
+    ],
+    "&Library": [
+        _picture("All images", lambda w: w.toggle_library(), "L", icon="image-multiple-outline", toolbar=True,
+                 checked=lambda w: w.session.view is View.LIBRARY and not w.is_in_tray),
+        _picture("Unassigned tray", lambda w: w.toggle_tray(), "U", icon="inbox-outline", toolbar=True,
+                 checked=lambda w: w.is_in_tray),
+        _view("Best from anywhere", View.ANYWHERE, "Shift+L", "auto-fix"),
+        _picture("Search the pictures", lambda w: w.placing.search(), "/", "Ctrl+Shift+F", icon="magnify"),
+        SEPARATOR,
+        _picture("Accept, or open its paragraph", lambda w: w.placing.accept_or_open(), "Return", "Enter",
+                 views=IN_LIBRARY),
+        *map(_accept, range(1, 6)),
+        _book("Accept all confident ones", lambda w: w.placing.accept_confident(), "Ctrl+Shift+A"),
     ],
     "&View": [
         _picture("Loupe", lambda w: w.image_actions.toggle_loupe(), "Space", icon="magnify-plus-outline"),
@@ -162,15 +196,17 @@ MENUS: dict[str, list[Action | None]] = {
         _picture("Fit or 100%", lambda w: w.toggle_actual_size(), "Z"),
         _picture("Larger", lambda w: w.zoom(1), "+", "=", repeats=True),
         _picture("Smaller", lambda w: w.zoom(-1), "-", repeats=True),
+        _always("Full screen", lambda w: w.toggle_full_screen(), "F11", "Ctrl+Shift+Return",
+                checked=lambda w: w.isFullScreen()),
         _book("Back", lambda w: w.escape(), "Esc"),
         SEPARATOR,
         _view("Storyboard", View.STORYBOARD, "B", "view-dashboard-outline"),
-        _view("Unassigned tray", View.TRAY, "U", "inbox-outline"),
         _picture("Chapter outline", lambda w: w.story.toggle_outline(), "O", icon="format-list-bulleted"),
         _picture("Side panel", lambda w: w.toggle_panel(), "I", checked=lambda w: w.panel.isVisible()),
         SEPARATOR,
-        _picture("Sort by…", lambda w: w.image_pane.choose_sort(), "Y"),
-        _picture("Next filter", lambda w: w.image_pane.next_filter(), "F"),
+        _picture("Sort by…", lambda w: w.image_pane.bar.sort.showPopup(), "Y", views=WITH_FILTERS),
+        _picture("Sort again", lambda w: w.session.set_options(), "F5", views=IN_GRID),
+        _picture("Next filter", lambda w: w.image_pane.bar.next_filter(), "F", views=WITH_FILTERS),
         _option("Include the neighbours' candidates", "neighbours", "E"),
         _option("Stack near-duplicates", "fold", "Shift+K"),
         SEPARATOR,
@@ -191,7 +227,7 @@ MENUS: dict[str, list[Action | None]] = {
         SEPARATOR,
         _book("Save a taste profile…", lambda w: w.book_actions.save_taste()),
         _book("Start from a taste profile…", lambda w: w.book_actions.load_taste()),
-        _book("Start from equal weights", lambda w: w.book_actions.forget_taste(),
+        _book("Start from no profile", lambda w: w.book_actions.forget_taste(),
               checked=lambda w: w.session.book.settings.profile is None),
     ],
     "&Help": [
@@ -205,11 +241,15 @@ MENUS: dict[str, list[Action | None]] = {
 GESTURES = {
     "Pick, or clear the pick": "Click a picture",
     "Add another winner": "Shift+click",
+    "Open the loupe": "Double-click",
     "Select without picking": "Arrows, or click a caption",
     "Select several": "Shift+arrows, Ctrl+click",
+    "Select a range, in the library": "Shift+click",
     "Move to a paragraph": "Drag onto the story",
     "Copy to a paragraph": "Ctrl+drag",
     "Vote in a duel": "← or →",
+    "A tie, or both bad": "↑ or ↓",
+    "Mark a part to find more of": "Drag in the loupe",
     "Zoom a large picture": "Wheel",
     "Pan a large picture": "Drag, Shift+arrows",
 }

@@ -16,6 +16,7 @@ class Banner(QFrame):
         layout = row(self.text, self.action, IconButton("close", "Dismiss", self.hide), margins=(12, 7))
         layout.setStretch(0, 1)
         self.setLayout(layout)
+        self.action.setVisible(bool(action))
         self.hide()
 
     def show_text(self, text: str) -> None:

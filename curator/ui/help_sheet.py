@@ -7,7 +7,11 @@ from curator.ui.dialogs.base import Dialog
 from curator.ui.menus import key_text
 from curator.ui.widgets import STRETCH, column, label, row, scrolling
 
-COLUMNS = (("Mouse and arrows", "Image"), ("Paragraph", "View"), ("File", "Edit", "Scoring", "Taste", "Help"))
+COLUMNS = (
+    ("Mouse and arrows", "Image"),
+    ("Paragraph", "View"),
+    ("Library", "File", "Edit", "Scoring", "Taste", "Help"),
+)
 
 
 def key_groups() -> dict[str, dict[str, str]]:

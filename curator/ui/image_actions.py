@@ -1,14 +1,14 @@
 """What can be done to the selected pictures and their paragraph."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QWidget
 
 from curator.book.candidate import Candidate
 from curator.book.story import BookParagraph, Status
-from curator.book.wording import counted
 from curator.project import Tile, commands
 from curator.ui.dialogs.critique import CritiqueDialog
 from curator.ui.dialogs.crop import CropDialog
-from curator.ui.dialogs.paragraph import ParagraphDialog
 from curator.ui.dialogs.text import TextDialog
 from curator.ui.dialogs.why import WhyDialog
 from curator.ui.image_pane import ImagePane
@@ -29,6 +29,9 @@ class ImageActions:
         )
         self.ranking = RankingBar(session, image_pane)
         self._advancing = False
+        self._take_back_click: Callable[[], object] | None = None
+        self._grid.double_clicked.connect(self._double_clicked)
+        self._grid.pressed.connect(self._forget_click)
         self._grid.picture_clicked.connect(self._clicked)
         self._grid.stack_clicked.connect(self.unfold)
         session.failed.connect(self._stop_advancing)
@@ -37,7 +40,7 @@ class ImageActions:
     def _parent(self) -> QWidget:
         return self._image_pane.window()
 
-    def _selected(self) -> list[Tile]:
+    def selected(self) -> list[Tile]:
         """Nothing while the tiles are of a paragraph just left, are behind a duel, or just changed."""
         duelling = self._image_pane.viewer is self._image_pane.duel and not self._image_pane.duel.is_settled
         if duelling or self._advancing or not self._image_pane.is_current or self._grid.cursor_just_changed:
@@ -48,38 +51,85 @@ class ImageActions:
     def _candidates(self) -> list[Tile]:
         """The selected tiles that are this paragraph's own."""
         paragraph = self._session.paragraph.id if self._session.view is View.PARAGRAPH else None
-        selected = self._selected()
+        selected = self.selected()
         own = [tile for tile in selected if tile.candidate.paragraph == paragraph]
         if selected and not own:
             self._session.said.emit("That works on a paragraph's own candidates, in its grid.")
         return own
 
+    def _placed(self) -> list[Tile]:
+        """The selected tiles that can be marked: here or, in the library, wherever each stands."""
+        if self._session.view is View.PARAGRAPH:
+            return self._candidates()
+        selected, here = self.selected(), self._session.paragraph.id
+        if self._session.view is View.ANYWHERE:
+            return [tile._replace(candidate=tile.candidate._replace(paragraph=here)) for tile in selected]
+        if selected and not all(tile.candidate.paragraph for tile in selected):
+            self._session.said.emit(
+                "Marks belong to a paragraph's candidates. Give the image a paragraph first."
+            )
+            return []
+        return selected
+
     def _seen(self) -> list[int]:
-        return [image for paragraph, image in self._grid.seen if paragraph == self._session.paragraph.id]
+        """What a vote is cast among. In the library that is nothing, as its images were not offered."""
+        view, here = self._session.view, self._session.paragraph.id
+        if view is View.ANYWHERE:
+            return [image for _, image in self._grid.seen]
+        return [image for paragraph, image in self._grid.seen if paragraph == here and view is View.PARAGRAPH]
+
+    def _can_judge(self, tile: Tile) -> bool:
+        return not self._advancing and self._image_pane.is_current and self._grid.could_be_judged(tile)
+
+    def _forget_click(self) -> None:
+        self._take_back_click = None
 
     def _clicked(self, tile: Tile, add: bool) -> None:
-        session = self._session
-        if self._advancing or not (self._image_pane.is_current and self._grid.could_be_judged(tile)):
+        session, places, held = self._session, self._grid.marks.places, self._session.options.held
+        if not self._can_judge(tile):
             return
         if session.view is View.STORYBOARD:
-            session.go_to(session.book.by_id[tile.candidate.paragraph].number)
+            session.go_to(session.book.by_id[tile.candidate.paragraph].number, view=View.STORYBOARD)
         elif self.ranking.isVisible():
             self.ranking.place(tile)
-        elif session.view is View.PARAGRAPH:
-            paragraph, seen = session.paragraph.id, self._seen()
-            session.act(commands.toggle_pick(paragraph, tile.candidate.image, seen, add=add))
+            self._take_back_click = lambda: self.ranking.show_places(places)
+        elif session.view.is_of_a_paragraph:
+            take_back = session.act(
+                commands.toggle_pick(session.paragraph.id, tile.candidate.image, self._seen(), add=add)
+            )
+            self._take_back_click = lambda: take_back(lambda: session.set_options(held=held))
+
+    def _double_clicked(self) -> None:
+        """A click cannot wait to see whether a second follows, so what the first one did is taken back."""
+        if self._take_back_click:
+            self._take_back_click()
+        self._image_pane.show_loupe([])
 
     def toggle_pick(self, *, add: bool = False) -> None:
-        if selected := self._selected():
+        session, selected = self._session, self.selected()
+        if not (selected and self._can_judge(selected[-1])):
+            return
+        if session.view is View.STORYBOARD:
+            session.go_to(session.book.by_id[selected[-1].candidate.paragraph].number)
+        elif session.view is View.LIBRARY:
+            paragraph, image = session.paragraph, selected[-1].candidate.image
+            did = (
+                "Cleared the pick of"
+                if image in session.book.winners(paragraph.id, session.reviewer)
+                else "Picked for"
+            )
+            session.act(
+                commands.toggle_pick(paragraph.id, image, (), add=add),
+                lambda _: session.said.emit(f"{did} paragraph {paragraph.number}."),
+            )
+        else:
             self._clicked(selected[-1], add)
 
     def pick_and_advance(self) -> None:
-        session, selected = self._session, self._selected()
+        session, selected = self._session, self.selected()
         decided = session.paragraph.status or (selected and selected[-1].key in self._grid.marks.winners)
         if self.ranking.isVisible():
             self.ranking.save()
-        elif session.view is View.TRAY:
-            self.send(copy=False)
         elif session.view is View.STORYBOARD:
             self.toggle_pick()
         elif self._advancing or not self._image_pane.is_current:
@@ -96,7 +146,7 @@ class ImageActions:
 
         def onward() -> None:
             self._stop_advancing()
-            still_here = session.view is View.PARAGRAPH and session.paragraph.id == paragraph
+            still_here = session.view.is_of_a_paragraph and session.paragraph.id == paragraph
             if still_here and not session.book.is_open(session.paragraph, session.reviewer):
                 session.go_to_next_open()
 
@@ -107,23 +157,18 @@ class ImageActions:
         self._advancing = False
 
     def reject(self) -> None:
-        if (tiles := self._candidates()) and self._grid.could_be_judged(tiles[-1]):
-            images = [each.image for tile in tiles for each in (tile.candidate, *tile.beneath)]
-            paragraph, seen = self._session.paragraph.id, self._seen()
-            self._session.act(commands.toggle_reject(paragraph, images, seen))
-            # It is about to go last; the cursor goes on to the next instead of following it.
-            if tiles[-1].key not in self._grid.marks.rejects and not (
-                self._image_pane.viewer and self._image_pane.loupe.compared
-            ):
-                index = self._grid.index_of[tiles[-1].key]
-                onward = [*self._grid.tiles[index:], *reversed(self._grid.tiles[:index])]
-                gone = self._grid.marks.rejects | {tile.key for tile in tiles}
-                self._grid.select(
-                    [next((tile.key for tile in onward if tile.key not in gone), tiles[-1].key)]
-                )
+        session, tiles = self._session, self._placed()
+        if not (tiles and self._grid.current and self._grid.could_be_judged(self._grid.current)):
+            return
+        if session.view is View.PARAGRAPH:  # it would go last, and teach an order that moves the rest
+            session.set_options(held=tuple(each.image for tile in self._grid.tiles for each in tile.stack))
+        by_paragraph: dict[int, list[int]] = {}
+        for each in (each for tile in tiles for each in tile.stack if each.paragraph):
+            by_paragraph.setdefault(each.paragraph, []).append(each.image)
+        session.act(commands.toggle_rejects(by_paragraph, self._seen()))
 
     def shortlist(self) -> None:
-        if images := [tile.candidate for tile in self._candidates()]:
+        if images := [tile.candidate for tile in self._placed()]:
             listed = not all(image.shortlisted for image in images)
             self._session.act(commands.shortlist(images, listed))
 
@@ -139,9 +184,9 @@ class ImageActions:
         session = self._session
         if session.is_guest:
             session.said.emit(f"Only the owner, {session.book.owner}, can change that.")
-        elif session.view is View.PARAGRAPH:
+        elif session.view.is_of_a_paragraph:
             return session.paragraph
-        elif session.view is View.STORYBOARD and (selected := self._selected()):
+        elif (selected := self.selected()) and selected[-1].candidate.paragraph:
             return session.book.by_id[selected[-1].candidate.paragraph]
         return None
 
@@ -165,12 +210,12 @@ class ImageActions:
     def toggle_loupe(self) -> None:
         if self._image_pane.viewer:
             self._image_pane.show_grid()
-        elif self._selected():
+        elif self.selected():
             self._image_pane.show_loupe([])
 
     def compare(self) -> None:
         """The selection; or else the shortlist; or else the current image and the next."""
-        grid, keys = self._grid, [tile.key for tile in self._selected()]
+        grid, keys = self._grid, [tile.key for tile in self.selected()]
         if len(keys) == 1:
             shortlist = [tile.key for tile in grid.tiles if tile.candidate.shortlisted]
             start = max(0, min(grid.index_of[keys[0]], len(grid.tiles) - 2))
@@ -186,7 +231,9 @@ class ImageActions:
             self._image_pane.show_duel(tuple(tile.candidate.image for tile in tiles))
 
     def escape(self) -> None:
-        if self._image_pane.viewer:
+        if self._image_pane.viewer is self._image_pane.loupe and self._image_pane.loupe.panes.region:
+            self._image_pane.loupe.panes.mark_region(None)
+        elif self._image_pane.viewer:
             self._image_pane.show_grid()
         elif self.ranking.isVisible():
             self.ranking.end()
@@ -202,7 +249,9 @@ class ImageActions:
             index = grid.index_of[tiles[0].key]
             tiles.append(grid.tiles[index - 1 if index else 1])
         if len(tiles) == 2 and tiles[0].ranked is tiles[1].ranked:
-            WhyDialog(self._parent, self._pictures, *tiles).open()
+            WhyDialog(
+                self._parent, self._pictures, *sorted(tiles, key=lambda tile: grid.index_of[tile.key])
+            ).open()
         elif tiles:
             self._session.said.emit("Select two of this paragraph's own candidates to compare their ranking.")
 
@@ -210,44 +259,17 @@ class ImageActions:
         for tile in self._candidates()[-1:]:
             CritiqueDialog(self._parent, self._session, self._pictures, tile.candidate).open()
 
-    def send(self, *, copy: bool) -> None:
-        if images := self._selected_images():
-            title = f"{'Copy' if copy else 'Move'} {counted(len(images), 'image')} to a paragraph"
-            dialog = ParagraphDialog(self._parent, self._session.book, title, self._session.number)
-            dialog.accepted.connect(lambda: self._send(images, dialog.paragraph.id, copy))
-            dialog.open()
-
-    def dropped_on(self, paragraph: int, copy: bool) -> None:
-        self._send(self._selected_images(), paragraph, copy)
-
-    def unassign(self) -> None:
-        self._send([tile.candidate for tile in self._candidates()], None, copy=False)
-
-    def _selected_images(self) -> list[Candidate]:
-        return [each for tile in self._selected() for each in (tile.candidate, *tile.beneath)]
-
-    def _send(self, images: list[Candidate], paragraph: int | None, copy: bool) -> None:
-        if not images:
-            return
-        place = (
-            f"paragraph {self._session.book.by_id[paragraph].number}" if paragraph else "the Unassigned tray"
-        )
-        self._session.act(
-            commands.copy(images, paragraph) if copy and paragraph else commands.move(images, paragraph),
-            lambda count: self._session.said.emit(
-                f"{'Copied' if copy else 'Moved'} {counted(count, 'image')} to {place}."
-            ),
-        )
-
     def _winner(self) -> Candidate | None:
         """The current image if it illustrates the book, or else this paragraph's first that does."""
         if (paragraph := self._paragraph_to_decide()) is None:
             return None
-        winners = {(paragraph.id, image) for image in self._session.book.picks.get(paragraph.id, ())}
-        found = next(
-            (tile.candidate for tile in (*self._selected()[-1:], *self._grid.tiles) if tile.key in winners),
-            None,
-        )
+        # Not a tile's own candidate: the library's carry no crop or alt text.
+        stored = {
+            (each.paragraph, each.image): each
+            for each in self._session.overview.winners.get(paragraph.id, ())
+        }
+        keys = (tile.key for tile in (*self.selected()[-1:], *self._grid.tiles))
+        found = next((stored[key] for key in keys if key in stored), None)
         if found is None:
             self._session.said.emit("Pick an image first: crops and alt text belong to the book's pictures.")
         return found

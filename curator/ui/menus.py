@@ -37,6 +37,8 @@ class Menus:
         action.setToolTip(f"{entry.text} ({key_text(entry.keys[0])})" if entry.keys else entry.text)
         if entry.scope is Scope.PICTURES:
             action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        else:
+            self._bar.window().addAction(action)  # so that its key works while the menu bar is hidden
         action.triggered.connect(partial(self._run, entry))
         return action
 
@@ -58,9 +60,10 @@ class Menus:
                 tool = set_up(QToolButton(), focusPolicy=Qt.FocusPolicy.TabFocus, accessibleName=entry.text)
                 tool.setIconSize(QSize(20, 20))
                 tool.setDefaultAction(action)
-                workspace.image_pane.tools.addWidget(tool)
+                workspace.image_pane.bar.tools.addWidget(tool)
         workspace.grid.menu_requested.connect(lambda position: self._menus["&Image"].popup(position))
         workspace.session.moved.connect(self.refresh)
+        workspace.session.library.changed.connect(self.refresh)
 
     def paint_icons(self) -> None:
         for entry, action in self.actions.items():
@@ -70,6 +73,8 @@ class Menus:
     def refresh(self) -> None:
         for entry, action in self.actions.items():
             subject = self._subject(entry)
-            action.setEnabled(subject is not None)
+            workspace = self._window.workspace
+            applies = not entry.views or (workspace is not None and workspace.session.view in entry.views)
+            action.setEnabled(subject is not None and applies)
             if entry.checked:
                 action.setChecked(subject is not None and entry.checked(subject))

@@ -29,7 +29,7 @@ class RankingBar(QFrame):
             categories = ((name, name) for name in self._session.book.categories)
             fill_choices(self.category, [("", "Overall"), *categories], "")
             self.show()
-            self._show([None] * len(ORDINALS))
+            self.show_places([None] * len(ORDINALS))
 
     def place(self, tile: Tile, place: int | None = None) -> None:
         """Give the tile this place, or the next free one. A click on a placed tile takes its place away."""
@@ -41,9 +41,9 @@ class RankingBar(QFrame):
             places[place - 1] = tile.key
         elif tile.key not in before:
             places[places.index(None) if None in places else -1] = tile.key
-        self._show(places)
+        self.show_places(places)
 
-    def _show(self, places: list[Key | None]) -> None:
+    def show_places(self, places: list[Key | None]) -> None:
         self._image_pane.show_marks(places)
         self._save.setEnabled(any(places))
         if None in places:

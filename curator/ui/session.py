@@ -4,13 +4,15 @@ Every Change is followed the same way: fit, then grid, then overview. Each is a 
 cached by its inputs, so asking again costs nothing where nothing has changed.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import replace
 from enum import Enum, auto
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from curator.book.ballot import Ballot, Kind
 from curator.book.errors import CuratorError
 from curator.book.story import BookParagraph
 from curator.project import (
@@ -30,7 +32,6 @@ from curator.project import (
     Topic,
     arrange_paragraph,
     arrange_storyboard,
-    arrange_tray,
     most_informative,
     next_open,
     overview_of,
@@ -38,6 +39,7 @@ from curator.project import (
     taste_of,
 )
 from curator.ranking.taste import Taste
+from curator.ui.library import Library
 from curator.ui.scheduler import Handlers, Scheduler
 from curator.ui.scoring_control import ScoringControl
 from curator.ui.upkeep import Upkeep
@@ -50,8 +52,13 @@ CLOSING_PATIENCE_SECONDS = 1.0  # a stalled download must not hold the window op
 
 class View(Enum):
     PARAGRAPH = auto()
-    TRAY = auto()
+    ANYWHERE = auto()  # the best for the paragraph, among all images
+    LIBRARY = auto()
     STORYBOARD = auto()
+
+    @property
+    def is_of_a_paragraph(self) -> bool:
+        return self in (View.PARAGRAPH, View.ANYWHERE)
 
 
 class _Fit(NamedTuple):
@@ -89,6 +96,8 @@ class Session(QObject):
         self.paragraph: BookParagraph = self._nearest(left.paragraph if left else 1)
         self.options = GridOptions(left.sort, "all", left.fold, left.neighbours) if left else GridOptions()
         self.view = View.PARAGRAPH
+        self.library = Library(scheduler, (left and left.newest_image) or 0)
+        self.library.changed.connect(self._library_changed)
         self.overview = Overview()
         self.taste_before: Taste | None = None  # before the last vote
         self.report: ScanReport | None = None
@@ -123,22 +132,22 @@ class Session(QObject):
         self.watcher.stop()
         self.scoring.stop()
         self.upkeep.stop()
+        self.library.close()
         self.scheduler.close(CLOSING_PATIENCE_SECONDS)
         self.project.close()
-        for each in (self.scoring, self.upkeep, self):
+        for each in (self.scoring, self.upkeep, self.library, self):
             each.deleteLater()  # Qt holds what its signals are connected to
 
     @property
     def idle(self) -> bool:
         """Nothing that has happened is still on its way to the screen."""
         waits = self._follow_timer.isActive() or self.book is not self.project.book
-        return not (
-            waits or self._is_following or self.scheduler.is_busy("actions", "find", "duel", "prompt", "go")
-        )
+        asked = self.scheduler.is_busy("actions", "find", "duel", "prompt", "go", "suggest", "accept")
+        return not (waits or self._is_following or asked)
 
     @property
     def _is_following(self) -> bool:
-        return self.scheduler.is_busy("fit", "grid", "overview") or self._overview_timer.isActive()
+        return self.scheduler.is_busy("fit", "grid", "library", "overview") or self._overview_timer.isActive()
 
     @property
     def is_importing(self) -> bool:
@@ -168,17 +177,22 @@ class Session(QObject):
     def _nearest(self, number: int) -> BookParagraph:
         return self.book.numbered(max(1, min(number, len(self.book.paragraphs))))
 
-    def go_to(self, number: int, *, chosen: bool = True) -> None:
+    def go_to(self, number: int, *, chosen: bool = True, view: View | None = None) -> None:
+        """The library keeps its place meanwhile: its images are often looking for this paragraph."""
         self._has_chosen_place, self.paragraph = chosen, self._nearest(number)
         self.project.scanner.focus = self.number
         self.scoring.set_focus(self.number)
-        self.options = replace(self.options, unfolded=frozenset())
-        self.show_view(View.PARAGRAPH)
+        self._show(view or (View.PARAGRAPH if self.view is View.STORYBOARD else self.view))
 
     def _with_candidates(self, direction: int) -> int | None:
         story = self.book.paragraphs
         onward = story[self.number :] if direction > 0 else reversed(story[: self.number - 1])
-        return next((each.number for each in onward if each.id in self.overview.counts), None)
+        return next((each.number for each in onward if each.id in self._illustrable), None)
+
+    @property
+    def _illustrable(self) -> Container[int]:
+        """The paragraphs that the present view has pictures for."""
+        return self.book.by_id if self.view in (View.ANYWHERE, View.LIBRARY) else self.overview.counts
 
     def step(self, direction: int) -> None:
         way = "later" if direction > 0 else "earlier"
@@ -186,7 +200,7 @@ class Session(QObject):
 
     def go_to_next_open(self) -> None:
         self._go_or_say(
-            next_open(self.book, self.reviewer, self.overview, self.number),
+            next_open(self.book, self.reviewer, self._illustrable, self.number),
             "No other paragraph is waiting for a pick."
             if self.book.is_open(self.paragraph, self.reviewer)
             else "Every paragraph is decided. Look through the storyboard (B), then export the book.",
@@ -207,20 +221,40 @@ class Session(QObject):
             self.said.emit(why_not)
 
     def show_view(self, view: View) -> None:
+        self.go_to(self.number, view=view)
+
+    def show_library(self, **options: Any) -> None:
+        """With any options given, as a fresh look: no search, and all images."""
+        if options:
+            self.library.change(**{"text": "", "like": None, "show": "all"} | options)
+        self.show_view(View.LIBRARY)
+
+    def _show(self, view: View) -> None:
+        if not view is self.view is View.LIBRARY:
+            self.options = replace(self.options, unfolded=frozenset(), held=())
         self.view = view
+        self.library.set_in_use(self.book, view in (View.LIBRARY, View.ANYWHERE))
         self.scoring.give_way()
         self._arrange()
         self.moved.emit()
 
+    def _library_changed(self) -> None:
+        self.scoring.give_way()
+        self._arrange()
+
     def set_options(self, **changes: Any) -> None:
-        self.options = replace(self.options, **changes)
+        """Any change but a stack's lets go of an order that was held."""
+        self.options = replace(self.options, **changes if "unfolded" in changes else {"held": ()} | changes)
         self._arrange()
         self.setup_changed.emit()
 
     def act(
         self, command: Command[T], done: Callable[[T], object] | None = None, handlers: Handlers | None = None
-    ) -> None:
-        """Change the book. Actions run in order, and closing the window waits for them."""
+    ) -> Callable[[Callable[[], object]], None]:
+        """Change the book. Actions run in order, and closing the window waits for them.
+
+        Returns a function that takes the action back, and calls its argument once that is done.
+        """
         lineage, actor = self.book.memo, self.actor
 
         def run(draft: Draft) -> T:
@@ -230,6 +264,9 @@ class Session(QObject):
 
         checked = replace(command, run=run) if command.undoable else command
         self._in_order(lambda: self.project.submit(checked, actor), done, handlers)
+        return lambda then: self._in_order(
+            partial(self.project.writer.take_back, checked, actor), lambda _: then()
+        )
 
     def undo(self, *, redo: bool = False) -> None:
         actor = self.actor
@@ -247,7 +284,7 @@ class Session(QObject):
     def _show_step(self, sentence: str, paragraph: int | None) -> None:
         self.said.emit(sentence)
         number = self.book.by_id[paragraph].number if paragraph and paragraph in self.book.by_id else 0
-        if number and number != self.number and self.view is View.PARAGRAPH:
+        if number and number != self.number and self.view.is_of_a_paragraph:
             self.go_to(number)
 
     def after_fit(self, callback: Callable[[], object]) -> None:
@@ -261,6 +298,8 @@ class Session(QObject):
         same = book.by_id.get(self.paragraph.id)  # an edit may have renumbered it
         self.paragraph = same if same and same.number else self._nearest(self.number)
         is_new_setup = story or (book.settings, book.scorers) != (before.settings, before.scorers)
+        if self.options.held and self._preferences(before) != self._preferences(book):
+            self.options, is_new_setup = replace(self.options, held=()), True
         if votes or book.owner != before.owner:
             self.marks_changed.emit()
         if is_new_setup:
@@ -277,6 +316,10 @@ class Session(QObject):
             self._follow_timer.start(0)
         elif not self._follow_timer.isActive() and any(map(change.touched, Topic)):
             self._follow_timer.start(BACKGROUND_MS)
+
+    def _preferences(self, book: Snapshot) -> list[Ballot]:
+        """The votes here that ask for a new order. A reject does not."""
+        return [each for each in book.votes.get(self.paragraph.id, ()) if each.kind is not Kind.REJECT]
 
     def _follow_when_free(self) -> None:
         """A stream of changes must not outdate every result before it is shown."""
@@ -305,17 +348,27 @@ class Session(QObject):
     def _arrange(self) -> None:
         if self._fit is None:
             return
-        book, view, shown = self.book, self.view, (self.paragraph.id, self.reviewer, self.options)
-        wish, taste = (view, shown, self._fit.actions), self._fit.taste
+        book, view, taste, library = self.book, self.view, self._fit.taste, self.library
+        paragraph, reviewer, options = self.paragraph.id, self.reviewer, self.options
         if taste.categories != book.categories:  # the fit that is on its way will ask again
             return
+        works: dict[View, Callable[[], Arrangement]] = {
+            View.PARAGRAPH: partial(arrange_paragraph, book, paragraph, reviewer, options, taste),
+            View.ANYWHERE: library.anywhere(book, paragraph, reviewer, taste),
+            View.LIBRARY: library.arranging(book, reviewer, options.unfolded, taste),
+            View.STORYBOARD: partial(arrange_storyboard, book, library.storyboard_text),
+        }
+        wish = self.subject, reviewer, options, self._fit.actions
+        # Two lanes, so that a paragraph never waits for a search's model to load.
+        key, other = ("library", "grid") if view in (View.LIBRARY, View.ANYWHERE) else ("grid", "library")
+        self.scheduler.cancel(other)
+        self.scheduler.run(works[view], lambda arrangement: self._arranged(wish, arrangement), key=key)
 
-        def work() -> Arrangement:
-            if view is View.PARAGRAPH:
-                return arrange_paragraph(book, *shown, taste)
-            return (arrange_tray if view is View.TRAY else arrange_storyboard)(book)
-
-        self.scheduler.run(work, lambda arrangement: self._arranged(wish, arrangement), key="grid")
+    @property
+    def subject(self) -> tuple[View, object]:
+        """What the grid is to be of. Within one subject, it keeps its cursor and its place."""
+        own = {View.LIBRARY: self.library.options, View.STORYBOARD: self.library.storyboard_text}
+        return self.view, own.get(self.view, self.paragraph.id)
 
     def _arranged(self, wish: object, arrangement: Arrangement) -> None:
         (earlier_wish, earlier), self._shown = self._shown, (wish, arrangement)
@@ -326,8 +379,8 @@ class Session(QObject):
     def look_ahead(self) -> None:
         """Get ready the grids that Enter and Page Down lead to."""
         book, taste, shown = self.book, self.taste, (self.reviewer, self.options)
-        numbers = {self._with_candidates(1), next_open(book, self.reviewer, self.overview, self.number)}
-        if taste and taste.categories == book.categories:
+        numbers = {self._with_candidates(1), next_open(book, self.reviewer, self._illustrable, self.number)}
+        if taste and taste.categories == book.categories and self.view is View.PARAGRAPH:
             self.scheduler.run(
                 lambda: [arrange_paragraph(book, book.numbered(n).id, *shown, taste) for n in numbers if n],
                 self.upcoming.emit,
@@ -353,5 +406,6 @@ class Session(QObject):
 
     def _bookmark(self) -> Bookmark | None:
         options = self.options
-        place = Bookmark(self.number, options.sort, options.fold, options.neighbours)
+        newest = self.overview.newest_image or self.library.options.seen_before
+        place = Bookmark(self.number, options.sort, options.fold, options.neighbours, newest)
         return place if self._has_chosen_place else None

@@ -4,7 +4,7 @@ import gc
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QTimer
+from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -56,6 +56,19 @@ class MainWindow(QMainWindow):
     def _repaint_theme(self) -> None:
         apply_theme(self.theme)
         self.menus.paint_icons()
+
+    def toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.WindowStateChange:
+            self._follow_full_screen()
+        super().changeEvent(event)
+
+    def _follow_full_screen(self) -> None:
+        self.menuBar().setVisible(not (self.isFullScreen() and self.workspace))
+        if self.workspace:
+            self.workspace.show_pictures_alone(self.isFullScreen())
 
     def new_book(self) -> None:
         dialog = NewBookDialog(self)
@@ -109,6 +122,7 @@ class MainWindow(QMainWindow):
         self._pages.setCurrentWidget(self.workspace)
         self.menus.attach(self.workspace)
         self.workspace.backup_wanted.connect(self.offer_backup)
+        self._follow_full_screen()
         self.workspace.grid.setFocus()
         self.menus.refresh()
         self.setWindowTitle(
@@ -129,6 +143,7 @@ class MainWindow(QMainWindow):
 
     def close_book(self) -> None:
         self._shut_book()
+        self._follow_full_screen()
         self.setWindowTitle("Curator")
         self.start_screen.refresh()
         self.menus.refresh()
@@ -143,6 +158,7 @@ class MainWindow(QMainWindow):
         )
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
         set_preference("geometry", bytes(self.saveGeometry().toBase64().data()).decode())
         self.hide()
         self._shut_book()

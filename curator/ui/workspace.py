@@ -1,6 +1,6 @@
 """An open book's three columns, wired together."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from curator.book.errors import DamagedBook
@@ -13,6 +13,7 @@ from curator.ui.image_actions import ImageActions
 from curator.ui.image_pane import ImagePane
 from curator.ui.panels.side_panel import SidePanel
 from curator.ui.pictures import Pictures
+from curator.ui.placing_actions import PlacingActions
 from curator.ui.preferences import preference, set_preference
 from curator.ui.session import Session, View
 from curator.ui.status_bar import StatusBar
@@ -34,9 +35,10 @@ class Workspace(QWidget):
         self.image_pane = ImagePane(session, self.pictures)
         self.grid = self.image_pane.grid
         self.grid.set_tile_size(preference("tile_size", DEFAULT_TILE_SIZE))
-        self.panel = SidePanel(session, self.grid)
-        self._wants_panel = True
+        self.panel = SidePanel(session, self.grid, self.pictures)
+        self._wants_panel, self._is_crowded, self._is_alone = True, False, False
         self.image_actions = ImageActions(session, self.image_pane, self.pictures)
+        self.placing = PlacingActions(session, self.image_pane, self.image_actions, self.panel.suggestions)
         self.book_actions = BookActions(self, session, self.grid, self.pictures)
         self.status = StatusBar(session, self.book_actions.choose_model)
         self.trouble = Banner("Find a backup…", lambda: self.backup_wanted.emit(session.upkeep.trouble))
@@ -44,9 +46,10 @@ class Workspace(QWidget):
         self.unplaced = Banner("Place…", self.book_actions.place_picks)
         self.guest = Banner("Switch reviewer…", self.book_actions.manage_reviewers)
         self.scoring_failure = Banner("Models…", self.book_actions.choose_model)
-        self.unassigned = Banner("Open the tray", lambda: session.show_view(View.TRAY))
+        self.unassigned = Banner("Open the tray", lambda: session.show_library(show="unassigned"))
         self._scan_failure = Banner("Try again", session.watcher.rescan)
-        self._tray_hint = Banner("Move to…", lambda: self.image_actions.send(copy=False))
+        self.first_steps = Banner("", lambda: None)
+        self._is_beginner = not preference("has_picked", False)
         for banner in (
             self.trouble,
             self.offline,
@@ -55,7 +58,7 @@ class Workspace(QWidget):
             self.scoring_failure,
             self.unassigned,
             self._scan_failure,
-            self._tray_hint,
+            self.first_steps,
         ):
             self.image_pane.footer.addWidget(banner)
 
@@ -72,10 +75,10 @@ class Workspace(QWidget):
         layout.setStretch(0, 1)
         self.setLayout(layout)
 
-        self.story.story.dropped.connect(self.image_actions.dropped_on)
+        self.story.story.dropped.connect(self.placing.dropped_on)
         self.image_pane.crowded.connect(self._make_room)
         self.story.finished.connect(self.image_pane.setFocus)
-        self.image_pane.add_images_requested.connect(self.book_actions.add_images)
+        self.image_pane.empty.add_images_requested.connect(self.book_actions.add_images)
         self.status.problems.clicked.connect(self.book_actions.show_problems)
         session.failed.connect(lambda message: tell(self.window(), message))
         session.scanned.connect(self._scanned)
@@ -99,34 +102,50 @@ class Workspace(QWidget):
         )
         self.offline.show_text(lost)
         self._scan_failure.show_text(report.failure)
-        if count := report.unplaced.total():
+        if (count := report.unplaced.total()) and self.session.view is not View.LIBRARY:
             self.unassigned.show_text(f"{counted(count, 'new image')} matched no paragraph.")
         if report.notices:
             self.status.say(" ".join(report.notices))
 
     def _show_banners(self) -> None:
         session, trouble = self.session, self.session.upkeep.trouble
-        count, in_tray = len(session.overview.unplaced), session.view is View.TRAY
+        count, in_library = len(session.overview.unplaced), session.view is View.LIBRARY
         kept = f"Kept {counted(count, 'pick')} whose paragraph has left the story."
         guest = (
             f"Voting as {session.reviewer}, a guest. The book's pictures are {session.book.owner}'s picks."
         )
-        hint = "Drag images onto a paragraph in the story. Ctrl+click selects several."
         for banner, text, applies in (
             (self.trouble, str(trouble), trouble),
             (self.unplaced, kept, count),
             (self.guest, guest, session.is_guest),
             (self.scoring_failure, session.scoring.error, True),
-            (self._tray_hint, hint, in_tray and session.overview.unassigned),
+            (self.first_steps, self._first_steps(), True),
         ):
             banner.show_text(text if applies else "")
         self.trouble.action.setVisible(isinstance(trouble, DamagedBook))
-        if in_tray:
+        if in_library:
             self.unassigned.show_text("")
+
+    def _first_steps(self) -> str:
+        """For somebody who has never picked, until they leave the paragraph of their first pick."""
+        session = self.session
+        if not self._is_beginner:
+            return ""
+        if session.book.winners(session.paragraph.id, session.reviewer):
+            set_preference("has_picked", True)
+            return (
+                "Picked and saved. Enter goes on to the next paragraph; a second click would clear the pick."
+            )
+        self._is_beginner = not preference("has_picked", False)
+        has_pictures = session.view is View.ANYWHERE or session.paragraph.id in session.overview.counts
+        hint = "Click a picture to pick it for this paragraph. Double-click to look closer."
+        return hint if self._is_beginner and has_pictures and session.view.is_of_a_paragraph else ""
 
     def escape(self) -> None:
         """First bring the keyboard back to the pictures; from there, leave the present view."""
-        if self.image_pane.hasFocus():
+        if self.window().isFullScreen() and self.image_pane.hasFocus():
+            self.window().setWindowState(self.window().windowState() ^ Qt.WindowState.WindowFullScreen)
+        elif self.image_pane.hasFocus():
             self.image_actions.escape()
         self.story.back_to_story()
 
@@ -153,12 +172,37 @@ class Workspace(QWidget):
     def toggle_view(self, view: View) -> None:
         self.session.show_view(View.PARAGRAPH if self.session.view is view else view)
 
+    @property
+    def is_in_tray(self) -> bool:
+        return self.session.view is View.LIBRARY and self.session.library.options.show == "unassigned"
+
+    def toggle_tray(self) -> None:
+        session = self.session
+        if session.library.options.show == "unassigned":  # as it was left
+            self.toggle_view(View.LIBRARY)
+        else:
+            session.show_library(show="unassigned")
+
+    def toggle_library(self) -> None:
+        if self.session.library.options.show == "unassigned":
+            self.session.show_library(show="all")
+        else:
+            self.toggle_view(View.LIBRARY)
+
+    def show_pictures_alone(self, alone: bool) -> None:
+        self._is_alone = alone
+        for each in (self.story, self.status, self.image_pane.bar):
+            each.setVisible(not alone)
+        self._make_room(self._is_crowded)
+        self.image_pane.setFocus()
+
     def toggle_panel(self) -> None:
         self._wants_panel = not self.panel.isVisible()
         self.panel.setVisible(self._wants_panel)
 
     def _make_room(self, crowded: bool) -> None:
-        self.panel.setVisible(self._wants_panel and not crowded)
+        self._is_crowded = crowded
+        self.panel.setVisible(self._wants_panel and not (crowded or self._is_alone))
 
     def shut_down(self) -> None:
         self.pictures.close()

@@ -125,7 +125,7 @@ def clicks(desk):
         title = f"Paragraph {number}"
         turns += time_to_paint(
             lambda: desk.press("PgDown", settle=False),
-            lambda title=title: desk.image_pane.title.text() == title and grid.has_all_pictures(),
+            lambda title=title: desk.image_pane.bar.title.text() == title and grid.has_all_pictures(),
         )
         pause(THINKING_SECONDS)
     desk.press("PgDown")

@@ -1,7 +1,7 @@
 """A person at the window, for tests and benchmarks."""
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
@@ -73,6 +73,16 @@ class Desk:
         if settle:
             self.settle()
         return name
+
+    def second_click(self, point):
+        """Of a double-click."""
+        for kind in (QEvent.Type.MouseButtonDblClick, QEvent.Type.MouseButtonRelease):
+            left, at = Qt.MouseButton.LeftButton, QPointF(point)
+            QApplication.sendEvent(self.grid.viewport(), QMouseEvent(kind, at, at, left, left, NO_MODIFIER))
+
+    def type(self, text):
+        QTest.keyClicks(QApplication.focusWidget(), text)
+        return self.settle()
 
     def press(self, *keys, settle=True):
         for key in keys:

@@ -1,5 +1,8 @@
+import re
+
 import pytest
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QLabel, QWidget
 
 from curator.book.ballot import Kind
 from curator.project import Actor, commands
@@ -10,6 +13,8 @@ CONTROL = Qt.KeyboardModifier.ControlModifier
 
 
 def steps(desk):
+    if not desk.panel.numbers.is_open:
+        desk.panel.numbers.toggle()
     return {step.name: step for step in desk.panel.composite.waterfall.steps}
 
 
@@ -63,9 +68,9 @@ def test_a_ranking_lifts_tiles_and_the_slider_takes_the_lift_away(desk):
     assert [row["borda"] for row in desk.project.rank(1)] == [3, 2, 1, 0, 0, 0]
     assert desk.names()[:3] == best
     boosts.sliders[1].setValue(0)
-    assert {tile.figure for tile in desk.settle().grid.tiles} == {"20%"}
+    assert {tile.strength for tile in desk.settle().grid.tiles} == {1}
     boosts.reset.click()
-    assert desk.settle().grid.tiles[0].figure == "22%"
+    assert desk.settle().grid.tiles[-1].strength == pytest.approx(1 / 1.1)
     assert [slider.value() for slider in boosts.sliders] == [15, 10]
 
 
@@ -129,7 +134,8 @@ def test_weights_can_be_pinned_and_switched_off(desk):
 def test_the_panel_reports_held_out_quality_and_history(desk):
     desk.press("Return", "Return", "Return")
     desk.wait_until(lambda: desk.panel.weights.headline.text().endswith("of the last 3."))
-    desk.panel.ensureWidgetVisible(desk.panel.history)
+    desk.panel.numbers.toggle()
+    desk.settle().panel.ensureWidgetVisible(desk.panel.history)
     plot = desk.panel.history.plot
     desk.wait_until(lambda: plot.history is not None and list(plot.history.picks) == [0, 1, 2, 3])
 
@@ -147,10 +153,10 @@ def test_the_loupe_steps_zooms_to_real_pixels_and_keeps_its_order(desk):
     desk.press("Space", "Right", "Z")
     assert [image.filename for image in panes.images] == [names[1]]
     assert panes.scale == pytest.approx(1)
-    desk.press("X")
+    desk.press("X", "Right")
     assert [image.filename for image in panes.images] == [names[2]]
     desk.press("Space")
-    desk.wait_until(lambda: desk.names()[-1] == names[1])
+    assert desk.names() == names
 
 
 def test_compared_images_zoom_and_pan_in_step(desk):
@@ -183,3 +189,70 @@ def test_a_guest_cannot_mark_the_owners_paragraph(desk):
     assert "Only Me" in desk.failures.pop()
     assert not any(tile.candidate.shortlisted for tile in desk.grid.tiles)
     assert not any(paragraph.status for paragraph in desk.project.book.paragraphs)
+
+
+def test_a_ranking_of_the_three_lowest_leads_with_its_badges_under_the_pick(desk):
+    picked = desk.click(1)
+    desk.press("R")
+    best = [desk.click(index) for index in (5, 4, 3)]
+    desk.press("Return", "PgDown", "PgUp")
+    assert desk.names()[:4] == [picked, *best] == [row["filename"] for row in desk.project.rank(1)][:4]
+    assert [tile.place for tile in desk.grid.tiles] == [0, 1, 2, 3, 0, 0]
+    desk.click(1, caption=True)
+    assert "You ranked it 1st" in desk.panel.standing.remarks.text()
+
+
+def test_a_tie_goes_on_without_a_winner_and_both_bad_rejects_both(desk):
+    duel, before = desk.image_pane.duel, desk.project.rank(1)
+    desk.press("D")
+    desk.wait_until(lambda: ready(duel))
+    tied = {each.image for each in duel.bout.images}
+    desk.press("Up")
+    assert desk.project.rank(1) == before
+    duel.show_rest.click()
+    desk.wait_until(lambda: ready(duel))
+    bad = {each.image for each in duel.bout.images}
+    assert len(bad) == 2 and bad != tied
+    desk.press("Down")
+    assert {image for _, image in desk.grid.marks.rejects} == bad
+    assert not bad & {each.image for each in duel.bout.images}
+
+
+def test_duels_say_how_many_they_left_out_and_show_them_when_asked(desk):
+    duel = desk.image_pane.duel
+    desk.session.act(commands.pin("Drama", 10))
+    desk.click(0)
+
+    def keep_the_leader():
+        while not duel.is_settled:
+            desk.wait_until(lambda: ready(duel))
+            desk.press("Left" if duel.bout.images[0].filename in desk.picked() else "Right")
+
+    desk.press("D")
+    keep_the_leader()
+    unshown = 6 - len(duel.bout.contenders)
+    assert unshown > 0 and f"{unshown} other" in duel.hint.text() and "Settled" not in duel.hint.text()
+    duel.show_rest.click()
+    desk.settle()
+    keep_the_leader()
+    assert len(duel.bout.contenders) == 6 and duel.hint.text().startswith("Settled after 5 duels")
+
+
+def test_the_panel_opens_in_plain_words_with_the_formulas_one_click_deeper(desk):
+    def on_show():
+        widgets = (each for each in desk.panel.findChildren(QWidget) if each.isVisible())
+        return " ".join(
+            each.text() if isinstance(each, QLabel) else each.accessibleDescription() for each in widgets
+        )
+
+    jargon = re.compile("prior|posterior|quantile|log-odds|composite|elo |borda", re.IGNORECASE)
+    desk.click(4)
+    assert not jargon.search(on_show())
+    story, *others = (bar.figure for bar in desk.panel.weights.sources.bars)
+    assert (story, sum(int(share.removesuffix("%")) for share in others)) == ("–", 100)
+    assert not any("%" in tile.figure for tile in desk.grid.tiles)
+    row, picks = desk.project.rank(1)[0], desk.panel.standing.adjustments.bars[0]
+    assert picks.name == "Picked 1 of 1 time"
+    assert picks.figure == f"{row['posterior_mean'] / ((11 * row['posterior_mean'] - 1) / 10) - 1:+.0%}"
+    desk.panel.numbers.toggle()
+    assert "Posterior mean" in on_show()

@@ -32,6 +32,7 @@ from curator.ui.dialogs.text import NoticeDialog, TextDialog
 from curator.ui.dialogs.unplaced import UnplacedDialog
 from curator.ui.grid.grid import DRAG_FORMAT
 from curator.ui.help_sheet import key_groups
+from curator.ui.session import View
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -114,7 +115,9 @@ def test_the_storyboard_flags_a_picture_used_twice(desk):
         ("¶ 3", "Also used in ¶ 1"),
     ]
     desk.click(1)
-    assert desk.image_pane.title.text() == "Paragraph 3"
+    assert (desk.session.number, desk.image_pane.bar.title.text()) == (3, "Storyboard")
+    desk.press("Return")
+    assert desk.image_pane.bar.title.text() == "Paragraph 3"
 
 
 def test_the_loupe_shows_the_prompt_and_seed(desk, material):
@@ -264,7 +267,8 @@ def test_every_control_has_a_name_and_no_label_takes_text_for_markup(desk):
 
 
 def test_no_key_does_two_things_and_the_manual_lists_them_all():
-    keys = [key for entries in MENUS.values() for entry in entries if entry for key in entry.keys]
+    actions = [entry for entries in MENUS.values() for entry in entries if entry]
+    keys = [(key, view) for entry in actions for key in entry.keys for view in entry.views or View]
     assert len(keys) == len(set(keys))
     manual = (RESOURCES.parent / "docs/keys.md").read_text(encoding="utf-8")
     assert [text for group in key_groups().values() for text in group if f"| {text} |" not in manual] == []

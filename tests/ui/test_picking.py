@@ -21,7 +21,7 @@ def picks_on_disk(path):
 
 def test_the_grid_is_in_the_order_that_rank_prints(desk):
     assert desk.names() == [row["filename"] for row in desk.project.rank(1)]
-    assert desk.image_pane.title.text() == "Paragraph 1"
+    assert desk.image_pane.bar.title.text() == "Paragraph 1"
 
 
 def test_a_click_picks_moves_the_weights_and_pins_the_winner(desk, book):
@@ -57,6 +57,7 @@ def test_another_click_clears_the_pick_and_shift_adds_a_winner(desk, book):
 
 
 def test_a_click_on_a_caption_selects_and_shows_scores_without_picking(desk):
+    desk.panel.numbers.toggle()
     name = desk.click(3, caption=True)
     scores = next(row["scores"] for row in desk.project.rank(1) if row["filename"] == name)
     assert desk.picked() == []
@@ -65,14 +66,29 @@ def test_a_click_on_a_caption_selects_and_shows_scores_without_picking(desk):
     ]
 
 
-def test_the_second_click_of_a_double_click_does_nothing(desk):
-    name, window = desk.names()[2], desk.window
-    QTest.mouseDClick(
-        window.windowHandle(),
-        Qt.MouseButton.LeftButton,
-        pos=desk.grid.viewport().mapTo(window, desk.point(2)),
-    )
-    assert desk.settle().picked() == [name]
+@pytest.mark.parametrize("picked_before", [None, 2, 4])
+@pytest.mark.parametrize("tiles_moved_between_the_clicks", [False, True])
+def test_a_double_click_opens_the_loupe_and_leaves_the_pick(
+    desk, picked_before, tiles_moved_between_the_clicks
+):
+    name = desk.names()[2]
+    picks = [desk.click(picked_before)] if picked_before else []
+    order, weights, ballots = desk.names(), desk.weights(), desk.project.book.ballots
+    point = desk.point(order.index(name))
+    desk.click(order.index(name), settle=tiles_moved_between_the_clicks)
+    desk.second_click(point)
+    assert [image.filename for image in desk.settle().image_pane.viewer.panes.images] == [name]
+    assert (desk.picked(), desk.names(), desk.weights()) == (picks, order, weights)
+    assert desk.project.book.ballots == ballots
+    assert desk.project.redo() == "There is nothing to redo."
+    assert desk.project.undo() == ("Undid: pick." if picks else "There is nothing to undo.")
+
+
+def test_a_double_click_on_a_caption_takes_no_earlier_pick_back(desk):
+    name = desk.click(3)
+    desk.click(2, caption=True)
+    desk.second_click(desk.point(2, caption=True))
+    assert (desk.settle().picked(), desk.image_pane.viewer) == ([name], desk.image_pane.loupe)
 
 
 def test_a_click_never_lands_on_an_image_that_just_moved_there(desk, monkeypatch):
@@ -102,7 +118,7 @@ def test_arriving_scores_wait_until_the_pointer_leaves(desk, material, monkeypat
     (material / "more.csv").write_text(f"{header}\n1,{before[-1]},10,10,10\n")
     with Project.open(desk.project.path) as other:
         other.import_scores(material / "more.csv")
-    desk.wait_until(lambda: desk.grid.tiles[-1].label == "1")
+    desk.wait_until(lambda: desk.grid.tiles[-1].label == "#1")
     assert desk.settle().names() == before
     QApplication.sendEvent(desk.grid.viewport(), QEvent(QEvent.Type.Leave))
     desk.wait_until(lambda: desk.names()[0] == before[-1])
@@ -137,14 +153,14 @@ def test_a_ballot_holds_only_the_images_that_were_on_screen(desk):
 
 def test_rejects_go_last_and_filters_narrow_the_grid(desk):
     best, second, *_ = desk.names()
-    desk.press("X", "S")
+    desk.press("X", "Right", "S", "F5")
     assert desk.names()[-1] == best
     desk.press("F")
     assert best not in desk.names()
     desk.press("F")
     assert desk.names() == [second]
     desk.press("F", "F")
-    assert desk.image_pane.empty_title.text() == "Nothing fits this filter"
+    assert desk.image_pane.empty.title.text() == "Nothing fits this filter"
 
 
 def test_marked_paragraphs_are_not_open(desk):
@@ -180,7 +196,7 @@ def test_near_duplicates_fold_into_a_stack(desk, material):
     from PIL import Image
 
     Image.open(material / "images/1/a.webp").save(material / "images/1/again.jpg", quality=70)
-    desk.wait_until(lambda: desk.image_pane.summary.text().startswith("7 candidates"))
+    desk.wait_until(lambda: desk.image_pane.bar.summary.text().startswith("7 candidates"))
     (stack,) = [index for index, tile in enumerate(desk.settle().grid.tiles) if tile.beneath]
     assert len(desk.names()) == 6
     desk.click(stack, caption=True)
@@ -207,7 +223,9 @@ def test_enter_on_a_marked_paragraph_only_goes_on(desk, book):
 def test_no_vote_lands_on_a_grid_that_nobody_has_had_time_to_see(desk, book, monkeypatch):
     monkeypatch.setattr("curator.ui.grid.grid.JUST_OPENED_SECONDS", 600)
     desk.press("PgDown", settle=False)
-    desk.wait_until(lambda: desk.image_pane.title.text() == "Paragraph 2" and desk.grid.has_all_pictures())
+    desk.wait_until(
+        lambda: desk.image_pane.bar.title.text() == "Paragraph 2" and desk.grid.has_all_pictures()
+    )
     desk.press("Return", "X", settle=False)
     desk.click(1, settle=False)
     desk.wait_until(lambda: desk.session.idle)
@@ -222,9 +240,55 @@ def test_enter_does_not_pull_the_user_away_from_where_they_went_next(desk):
     assert desk.settle().session.number == 2
 
 
-def test_rejecting_the_last_image_never_moves_the_cursor_onto_a_reject(desk):
-    desk.press("End", "X", "X", "X")
-    assert len(desk.grid.marks.rejects) == 3
+def test_rejecting_moves_nothing_and_the_arrows_visit_each_image_once(desk):
+    order, weights, visited = desk.names(), desk.weights(), []
+    for rejects in (True, True, False, True, False, False):
+        visited.append(desk.grid.current.candidate.filename)
+        desk.press(*["X"] * rejects, "Right")
+        assert desk.names() == order
+    assert visited == order
+    assert desk.weights() != weights
+    desk.image_pane.bar.sort_again.click()
+    assert set(desk.settle().names()[3:]) == {order[0], order[1], order[3]}
+    assert not desk.image_pane.bar.sort_again.isVisible()
+
+
+def test_a_pick_lets_go_of_the_order_that_a_reject_held(desk):
+    desk.press("X")
+    name = desk.click(4)
+    assert desk.names() == [row["filename"] for row in desk.project.rank(1)]
+    assert desk.names()[0] == name
+
+
+def test_a_pick_moves_to_another_paragraph_and_stays_picked(desk, book):
+    name = desk.click(2)
+    desk.session.act(commands.set_alt_text(desk.grid.current.candidate, "A rider"))
+    desk.settle().workspace.placing.dropped_on(desk.project.book.numbered(3).id, copy=False)
+    assert name not in desk.settle().names()
+    assert picks_on_disk(book) == {(3, name)}
+    assert [each.alt for winners in desk.session.overview.winners.values() for each in winners] == ["A rider"]
+    desk.press("Ctrl+Z")
+    assert picks_on_disk(book) == {(1, name)}
+
+
+def test_a_newcomer_is_told_that_a_click_picks_until_they_have(desk, book):
+    hint = desk.workspace.first_steps
+    assert hint.isVisible() and "Click a picture to pick it" in hint.text.text()
+    desk.click(1)
+    desk.press("Return")
+    assert not hint.isVisible()
+    desk.window.close_book()
+    assert not desk.open(book).workspace.first_steps.isVisible()
+
+
+def test_full_screen_shows_the_pictures_alone_and_keeps_the_keys(desk):
+    desk.press("Space", "F11")
+    others = desk.workspace.story, desk.panel, desk.window.menuBar()
+    assert desk.window.isFullScreen() and not any(each.isVisible() for each in others)
+    desk.press("P", "Ctrl+Z", "Right", "P")
+    assert len(desk.project.book.ballots) == len(desk.picked()) == 1
+    desk.press("Esc")
+    assert not desk.window.isFullScreen() and all(each.isVisible() for each in others)
 
 
 def test_a_mark_in_the_storyboard_is_for_the_selected_picture(desk, book):
@@ -237,7 +301,7 @@ def test_reloading_the_story_keeps_the_place(desk, material):
     desk.press("PgDown")
     story.write_text(story.read_text().replace("A rider", "Something new comes first.\n\nA rider"))
     desk.session.act(commands.reload_story())
-    assert desk.settle().image_pane.title.text() == "Paragraph 3"
+    assert desk.settle().image_pane.bar.title.text() == "Paragraph 3"
 
 
 def test_a_closed_book_leaves_memory(desk):

@@ -33,29 +33,11 @@ def admit(draft: Draft, paragraph: int, images: Iterable[int]) -> int:
     return len(strangers)
 
 
-@command("Copy")
-def copy(draft: Draft, images: Sequence[Candidate], paragraph: int) -> int:
-    return admit(draft, paragraph, {each.image for each in images})
-
-
-@command("Move")
-def move(draft: Draft, images: Sequence[Candidate], paragraph: int | None) -> int:
-    """To another paragraph, or with None out to the Unassigned tray. Returns how many moved."""
-    moving = [each for each in images if each.paragraph != paragraph]
-    for each in moving:
-        if each.image in draft.book.winners(each.paragraph, draft.book.owner):
-            raise CuratorError(f"{each.filename} is its paragraph's pick. Copy it, or clear the pick first.")
-        if each.paragraph:
-            mark(draft, each.paragraph, each.image, placed=False)
-        if paragraph:
-            mark(draft, paragraph, each.image, placed=True)
-    return len(moving)
-
-
 @command("Shortlist")
 def shortlist(draft: Draft, images: Sequence[Candidate], listed: bool) -> None:
     for each in images:
         mark(draft, each.paragraph, each.image, shortlisted=listed)
+        admit(draft, each.paragraph, [each.image] if listed else ())
 
 
 @command("Crop")

@@ -1,23 +1,21 @@
 """Casting votes. Paragraphs and images are given by id, and `seen` is the images that were on screen."""
 
-import json
 import secrets
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from curator.book.ballot import OWN_NAME, Ballot, Kind
+from curator.book.ballot import Ballot, Kind
 from curator.book.story import Status
 from curator.project.draft import Draft, command
-from curator.project.edits.candidates import admit, mark, mark_paragraph
-from curator.storage import candidates
+from curator.project.edits.candidates import admit, mark_paragraph
 
 
 @command("Pick", guests=True)
 def pick(draft: Draft, paragraph: int, winners: Collection[int], seen: Collection[int]) -> None:
-    _replace(draft, paragraph, Kind.PICK, set(winners), seen)
+    replace_ballot(draft, paragraph, Kind.PICK, set(winners), seen)
     rejects = draft.book.rejects(paragraph, draft.reviewer)
     if rejects & set(winners):
-        _replace(draft, paragraph, Kind.REJECT, rejects - set(winners), ())
+        replace_ballot(draft, paragraph, Kind.REJECT, rejects - set(winners), ())
     admit(draft, paragraph, winners)  # a winner may come from a neighbouring paragraph
     if not winners:
         draft.label = "Clear pick"
@@ -33,27 +31,46 @@ def toggle_pick(
     winners = set(draft.book.winners(paragraph, draft.reviewer))
     if image in winners:
         draft.label = "Clear pick"
-        _replace(draft, paragraph, Kind.PICK, winners - {image}, seen)
+        replace_ballot(draft, paragraph, Kind.PICK, winners - {image}, seen)
     else:
         pick(paragraph, {image, *winners} if add else {image}, seen).run(draft)
+
+
+@command("Reject", guests=True)
+def reject(draft: Draft, paragraph: int, images: Collection[int], seen: Collection[int]) -> None:
+    rejects = draft.book.rejects(paragraph, draft.reviewer).union(images)
+    replace_ballot(draft, paragraph, Kind.REJECT, rejects, seen)
+    winners = set(draft.book.winners(paragraph, draft.reviewer))
+    if winners & rejects:
+        replace_ballot(draft, paragraph, Kind.PICK, winners - rejects, ())
 
 
 @command("Reject", guests=True)
 def toggle_reject(draft: Draft, paragraph: int, images: Collection[int], seen: Collection[int]) -> None:
     rejects = draft.book.rejects(paragraph, draft.reviewer)
     if rejects >= set(images):
-        draft.label, rejects = "Clear reject", rejects - set(images)
+        draft.label = "Clear reject"
+        replace_ballot(draft, paragraph, Kind.REJECT, rejects - set(images), seen)
     else:
-        rejects |= set(images)
-    _replace(draft, paragraph, Kind.REJECT, rejects, seen)
-    winners = set(draft.book.winners(paragraph, draft.reviewer))
-    if winners & rejects:
-        _replace(draft, paragraph, Kind.PICK, winners - rejects, ())
+        reject(paragraph, images, seen).run(draft)
+
+
+@command("Reject", guests=True)
+def toggle_rejects(draft: Draft, images: Mapping[int, Collection[int]], seen: Collection[int]) -> None:
+    """By paragraph. They are cleared only if all are rejected already."""
+    clears = all(draft.book.rejects(each, draft.reviewer) >= set(some) for each, some in images.items())
+    for paragraph, some in images.items():
+        (toggle_reject if clears else reject)(paragraph, some, seen).run(draft)
 
 
 @command("Duel", guests=True)
 def duel(draft: Draft, paragraph: int, winner: int, loser: int) -> None:
-    _cast(draft, Ballot(draft.reviewer, "", Kind.DUEL, paragraph, (winner, loser), (1, 0)))
+    cast(draft, Ballot(draft.reviewer, "", Kind.DUEL, paragraph, (winner, loser), (1, 0)))
+
+
+@command("Tie", guests=True)
+def tie(draft: Draft, paragraph: int, one: int, other: int) -> None:
+    cast(draft, Ballot(draft.reviewer, "", Kind.TIE, paragraph, (one, other), (1, 1)))
 
 
 @command("Ranking", guests=True)
@@ -66,7 +83,7 @@ def rank(
             draft.remove_ballot(earlier)
     images = tuple({*seen, *best})
     values = tuple(best.index(image) + 1 if image in best else 0 for image in images)
-    _cast(draft, Ballot(draft.reviewer, "", Kind.RANKING, paragraph, images, values, category))
+    cast(draft, Ballot(draft.reviewer, "", Kind.RANKING, paragraph, images, values, category))
     admit(draft, paragraph, best)
 
 
@@ -76,38 +93,21 @@ def set_status(draft: Draft, paragraph: int, status: Status) -> None:
     if status:
         draft.label = f"Mark “{status}”"
     if status is Status.NO_PICTURE:
-        _replace(draft, paragraph, Kind.PICK, set(), ())
+        replace_ballot(draft, paragraph, Kind.PICK, set(), ())
 
 
-@command("Place pick")
-def attach(draft: Draft, unplaced: int, paragraph: int) -> None:
-    """Give the candidates and votes of a paragraph that has left the story to one that is in it."""
-    book = draft.book
-    for each in candidates.read(draft.db, book.folder_paths, unplaced):
-        kept = {"alt": each.alt, "crop": each.crop and json.dumps(each.crop), "shortlisted": each.shortlisted}
-        if each.active or each.image in book.picks.get(unplaced, ()):
-            mark(
-                draft, paragraph, each.image, placed=True, **{k: value for k, value in kept.items() if value}
-            )
-    for ballot in book.votes.get(unplaced, ()):
-        draft.remove_ballot(ballot)
-        moved = replace(ballot, paragraph=paragraph)
-        _cast(draft, moved) if OWN_NAME.fullmatch(ballot.name) else draft.add_ballot(moved)
-    mark_paragraph(draft, paragraph, status=Status.OPEN)
-
-
-def _replace(draft: Draft, paragraph: int, kind: Kind, marked: set[int], seen: Collection[int]) -> None:
+def replace_ballot(draft: Draft, paragraph: int, kind: Kind, marked: set[int], seen: Collection[int]) -> None:
     earlier = draft.book.cast_by(draft.reviewer, paragraph, kind)
     for ballot in earlier:
         draft.remove_ballot(ballot)
     if marked:
         images = tuple(marked.union(seen, *(ballot.images for ballot in earlier)))
         values = tuple(int(image in marked) for image in images)
-        _cast(draft, Ballot(draft.reviewer, "", kind, paragraph, images, values))
+        cast(draft, Ballot(draft.reviewer, "", kind, paragraph, images, values))
 
 
-def _cast(draft: Draft, ballot: Ballot) -> None:
+def cast(draft: Draft, ballot: Ballot) -> None:
     """Its name is the same in every copy of the book, so that a guest's changed pick replaces the old one."""
     name = f"{ballot.kind}-{ballot.paragraph}-{draft.book.by_id[ballot.paragraph].crc:08x}"
-    ending = secrets.token_hex(4) if ballot.kind is Kind.DUEL else ballot.category
+    ending = secrets.token_hex(4) if ballot.kind in (Kind.DUEL, Kind.TIE) else ballot.category
     draft.add_ballot(replace(ballot, name=f"{name}-{ending}" if ending else name))

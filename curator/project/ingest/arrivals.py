@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+from curator.images.embedded import Embedded
 from curator.images.facts import ImageFacts
 from curator.images.scan import FoundFile
 from curator.project.draft import Draft, command
 from curator.project.ingest.match import BookPlacer, Place
 from curator.project.ingest.report import ScanReport
 from curator.project.snapshot import Snapshot
-from curator.storage import candidates, files
+from curator.storage import candidates, files, library
 from curator.storage.files import Folder, KnownFile
 
 Fresh = tuple[FoundFile, KnownFile | None]  # a file to read, and its record if it is only to be refreshed
@@ -51,6 +52,8 @@ def store_files(
     for found, record, fact in read:
         stamp = (found.size, found.mtime_ns)
         image = None if isinstance(fact, str) else files.write_image(db, fact)
+        if image and not isinstance(fact, str):
+            library.write_prompt(db, image, Embedded(fact.prompt, fact.seed))
         if record and image:
             files.confirm(db, [(*stamp, record.id)])
         elif record or files.is_recorded(db, folder.id, found.name, image):
@@ -62,6 +65,13 @@ def store_files(
             file = files.add_file(db, folder.id, found.name, stamp, image, place.numbered, place.note)
             _assign(draft, image, file, place, placer, report)
     return report
+
+
+@command("")
+def store_prompts(draft: Draft, scanned: Snapshot, read: list[tuple[int, Embedded]]) -> None:
+    _check(draft, scanned)
+    for image, found in read:
+        library.write_prompt(draft.db, image, found)
 
 
 def _assign(

@@ -13,21 +13,29 @@ from curator.book.errors import CuratorError
 from curator.book.limits import MAX_IMAGES
 from curator.book.progress import Progress, no_progress
 from curator.images.decode import UnreadableImage
+from curator.images.embedded import read_embedded
 from curator.images.facts import ImageFacts, holds, read_facts
 from curator.images.scan import FoundFile, scan_folder
 from curator.project.draft import CURATOR, Draft, command
 from curator.project.edits.options import configure
-from curator.project.ingest.arrivals import Fresh, Overtaken, follow_moves, record_losses, store_files
+from curator.project.ingest.arrivals import (
+    Fresh,
+    Overtaken,
+    follow_moves,
+    record_losses,
+    store_files,
+    store_prompts,
+)
 from curator.project.ingest.earlier_picks import adopt
 from curator.project.ingest.match import BookPlacer, Placer
 from curator.project.ingest.report import ScanReport
 from curator.project.snapshot import Snapshot
 from curator.project.writer import Writer
-from curator.storage import files
+from curator.storage import files, library
 from curator.storage.files import Folder, KnownFile
 
 SETTLE_SECONDS = 1.0
-FIRST_BATCH, BATCH = 12, 48
+FIRST_BATCH, BATCH, PROMPT_BATCH = 12, 48, 500
 
 
 def is_offline(folder: Path) -> bool:
@@ -127,8 +135,20 @@ class Scanner:
             writer.submit(configure(import_unfinished=False), CURATOR)
         if files.any_moved(db):
             report.offline = writer.submit(follow_moves(report.offline), CURATOR)
+        self.read_prompts(advance)
         report.missing, report.unreadable = files.count_missing(db), files.unreadable(db)
         return report
+
+    def read_prompts(self, progress: Progress = no_progress) -> None:
+        """Of the images that came in before books kept them."""
+        book = self.writer.book
+        unread = [] if book.db.cannot_save else library.read_unread(book.db)
+        for start in range(0, len(unread), PROMPT_BATCH):
+            progress("Reading prompts", start, len(unread))
+            batch = unread[start : start + PROMPT_BATCH]
+            paths = ((image, book.folder_paths[folder] / name) for image, folder, name in batch)
+            read = [(image, read_embedded(path)) for image, path in paths if os.access(path, os.R_OK)]
+            self.writer.submit(store_prompts(book, read), CURATOR)
 
     def _survey(
         self, book: Snapshot, folder: Folder, report: ScanReport, live: bool

@@ -1,9 +1,10 @@
-"""Indexing in the background: every image, and the text around those that have a paragraph."""
+"""Indexing in the background: every image, and the text that they may belong to."""
 
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, zip_longest
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from curator.book.story import BookParagraph
 from curator.project.draft import Draft
 from curator.project.jobs.service import Backlog, Report, Service, Task, onward
 from curator.project.jobs.status import Phase, ScoringStatus
+from curator.project.snapshot import Snapshot
 from curator.project.taste.features import section_of
 from curator.project.views.illustrations import candidate_counts
+from curator.project.views.overview import count_unassigned
 from curator.project.writer import Change, Writer
 from curator.scoring.catalog import INDEX
 from curator.scoring.index.indexer import FIRST_GUESS_JOB, ImageJob, Indexer, TextJob, open_indexer
@@ -23,6 +26,14 @@ from curator.storage.commits import Topic
 # Each commit waits for the disk and is followed by the window, so answers are saved in batches.
 SAVE_SECONDS = 1.0
 RECOUNT_SECONDS = 5.0  # while images keep arriving
+
+
+def paragraphs_to_read(book: Snapshot) -> list[BookParagraph]:
+    """The sections that have candidates or, while any image is looking for a place, the whole story."""
+    if count_unassigned(book):
+        return book.paragraphs
+    sections = {section_of(book, each) for each in candidate_counts(book) if book.by_id[each].number}
+    return [each for section in sections for each in section]
 
 
 class IndexingService(Service[Indexer]):
@@ -52,8 +63,7 @@ class IndexingService(Service[Indexer]):
         found = vectors.read_backlog(book.db)
         backlog.images, backlog.left = set(found), {image for image, unseen in found.items() if unseen}
         backlog.missing, self._done = set(), set()
-        wanted = {section_of(book, each) for each in candidate_counts(book) if book.by_id[each].number}
-        self._texts = {(each.id, each.crc) for section in wanted for each in section}
+        self._texts = {(each.id, each.crc) for each in paragraphs_to_read(book)}
         self._texts |= {(vectors.FIRST_GUESS, 0)} if found else set()
         self._texts_in_all = len(self._texts)
         self._texts -= vectors.known_texts(book.db)
@@ -104,8 +114,8 @@ class IndexingService(Service[Indexer]):
                 self._done.update(() if unseen else [paragraph.id])
                 yield from sorted(unseen)
             yield from section if place == 0 else ()
-        yield from list(self.backlog.left)
-        yield from order
+        # Turn about: search needs the one, and suggesting paragraphs needs both.
+        yield from chain.from_iterable(zip_longest(sorted(self.backlog.left), order))
         self._count()  # what is still wanted has left the story
         self._wake.set()
 

@@ -7,7 +7,7 @@ from curator.book.ballot import Kind
 from curator.book.candidate import Candidate
 from curator.project.snapshot import Snapshot
 from curator.project.taste.fit import taste_of
-from curator.project.taste.ranked import ranked_paragraph, tally_of
+from curator.project.taste.ranked import ballots_by, ranked_paragraph, tally_of
 from curator.ranking.composite import standings
 from curator.ranking.duels import next_duel
 
@@ -16,26 +16,27 @@ class Bout(NamedTuple):
     images: list[Candidate]  # left and right; or, once the top is settled, the leader alone
     fought: int
     contenders: set[int]  # the images that have been in a duel
+    unshown: int  # the paragraph's others that are not rejected, the leader apart
 
 
 def next_bout(
-    book: Snapshot, reviewer: str, paragraph: int, among: Collection[int], pair: Sequence[int] = ()
+    book: Snapshot, reviewer: str, paragraph: int, among: Collection[int] | None, pair: Sequence[int] = ()
 ) -> Bout:
-    ranked = ranked_paragraph(book, paragraph, taste_of(book))
-    duels, rejects = book.cast_by(reviewer, paragraph, Kind.DUEL), book.rejects(paragraph, reviewer)
+    """With None for `among`, the duels go on until every candidate has been shown."""
+    ranked, rejects = ranked_paragraph(book, paragraph, taste_of(book)), book.rejects(paragraph, reviewer)
+    duels = [each for each in ballots_by(book, reviewer, paragraph) if each.kind in (Kind.DUEL, Kind.TIE)]
+    contenders = {image for duel in duels for image in duel.images}
     by_image = {each.image: each for each in ranked.candidates}
-    rows = [
-        row
-        for row, each in enumerate(ranked.candidates)
-        if each.present and each.image in among and each.image not in rejects
-    ]
+    eligible = {each.image for each in ranked.candidates if each.present} - rejects
+    wanted = eligible if among is None else eligible & {*among, *contenders}
+    rows = [row for row, each in enumerate(ranked.candidates) if each.image in wanted]
     if rows and not pair:
         images = ranked.roster.images[rows]
         figures = standings(
             tally_of(book), images * 0 + paragraph, images, ranked.learned[rows], *ranked.blend
         )
-        advice = next_duel(images, figures, duels)
+        # Whoever asks for a duel gets one, however clear the favourite.
+        advice = next_duel(images, figures, duels, thorough=among is None or not duels)
         pair = advice.pair or [image for image in [advice.leader] if image]
-    return Bout(
-        [by_image[image] for image in pair], len(duels), {image for duel in duels for image in duel.images}
-    )
+    unshown = len(eligible - contenders - set(pair))
+    return Bout([by_image[image] for image in pair], len(duels), contenders, unshown)

@@ -39,10 +39,9 @@ def record_of(book: Snapshot, checkpoint: Checkpoint = carry_on) -> tuple[str, s
     if record.picks < FEWEST_PICKS:
         return "", f"After {FEWEST_PICKS} picks, Curator shows here how well it predicts them."
     ours, plain = round(record.learner), round(record.plain_sum)
-    comparison = f"Plain sum {plain}, chance {record.chance:.1f}."
-    if ours <= plain:
-        comparison += " Not yet beating the plain sum."
-    return f"Your pick was in the top 3 in {ours} of the last {record.picks}.", comparison
+    comparison = f"Luck would give {record.chance:.0f}"
+    comparison += f", and simply adding up the categories {plain}." if book.scorer else "."
+    return f"Your pick was in Curator's top 3 in {ours} of the last {record.picks}.", comparison
 
 
 def history_of(book: Snapshot, checkpoint: Checkpoint = carry_on) -> WeightHistory:

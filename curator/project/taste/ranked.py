@@ -6,6 +6,7 @@ from typing import get_args
 
 import numpy as np
 
+from curator.book.ballot import Ballot
 from curator.book.candidate import Candidate
 from curator.book.errors import CuratorError
 from curator.images.likeness import near_duplicate_groups
@@ -15,6 +16,7 @@ from curator.project.taste.features import feature_inputs, features_of
 from curator.ranking.composite import Prior, Standings, Tally, standings, tally
 from curator.ranking.features import Features
 from curator.ranking.taste import Taste
+from curator.ranking.verdicts import obeying
 from curator.storage import candidates
 from curator.storage.commits import Topic
 
@@ -106,3 +108,22 @@ def ranked_paragraph(book: Snapshot, paragraph: int, taste: Taste, prior: Prior 
     learned = taste.utility(features)
     figures = standings(tally_of(book), np.full(len(learned), paragraph), roster.images, learned, *blend)
     return Ranked(paragraph, roster, features, taste, learned, figures, blend)
+
+
+def ballots_by(book: Snapshot, reviewer: str | None, paragraph: int) -> list[Ballot]:
+    return [each for each in book.votes.get(paragraph, ()) if each.reviewer == reviewer]
+
+
+def in_order(book: Snapshot, reviewer: str | None, ranked: Ranked, by: np.ndarray | None = None) -> list[int]:
+    """Rows as the reviewer has spoken: picks first, rejects last, and between them rankings and duels hold.
+
+    The composite orders the rest. Sorted `by` something else, rankings and duels do not count.
+    """
+    paragraph, rows = ranked.paragraph, ranked.best_first(by)
+    if not (ballots := ballots_by(book, reviewer, paragraph)):
+        return rows
+    row_of = dict(zip(ranked.roster.images[rows].tolist(), rows, strict=True))
+    winners, rejects = set(book.winners(paragraph, reviewer)), book.rejects(paragraph, reviewer)
+    groups = [[each for each in row_of if each in group] for group in (winners, rejects)]
+    groups.insert(1, [each for each in row_of if each not in winners and each not in rejects])
+    return [row_of[image] for group in groups for image in (obeying(group, ballots) if by is None else group)]

@@ -23,18 +23,18 @@ def explain_order(ranked: Ranked, above: int, below: int) -> tuple[list[Reason],
     reasons.sort(key=lambda reason: -reason.difference)
     lead, figures = sum(differences), ranked.standings
     if ranked.blend.prior == "flat":
-        sentences = ["With the flat prior, the learned scores do not count."]
+        sentences = ["The book is set to order by votes alone, so taste does not count."]
     elif abs(lead) < NEGLIGIBLE:
-        sentences = ["Their learned scores are level."]
+        sentences = ["By your taste they are level."]
     else:
-        chief = reasons[0 if lead > 0 else -1].name
-        sentences = [
-            f"Its learned score is {abs(lead):.2f} {'higher' if lead > 0 else 'lower'}, chiefly for {chief}."
-        ]
-    if figures.shown[above] or figures.shown[below]:
+        side, chief = ("left", reasons[0].name) if lead > 0 else ("right", reasons[-1].name)
+        sentences = [f"Your taste favours the one on the {side}, chiefly for {chief}."]
+    if figures.selected[above] or figures.selected[below]:
         records = [f"{figures.selected[row]:.0f} of {figures.shown[row]:.0f}" for row in (above, below)]
-        sentences.append(f"It won {records[0]} picks, against {records[1]}.")
+        sentences.append(f"The left one won {records[0]} picks, against {records[1]}.")
     boosts = [figures.composite[row] / figures.posterior_mean[row] - 1 for row in (above, below)]
     if max(boosts) > NEGLIGIBLE:
         sentences.append(f"Duels and rankings add {boosts[0]:.0%}, against {boosts[1]:.0%}.")
+    if figures.composite[above] < figures.composite[below]:
+        sentences.append("Your own votes put the left one first, and they overrule the scores.")
     return reasons, sentences

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
@@ -14,7 +15,7 @@ from curator.project.taste.fit import taste_of
 from curator.project.taste.ranked import roster_features, tally_of
 from curator.project.views.illustrations import candidate_counts, everything_but_scores, winners_of
 from curator.ranking.advice import most_informative_paragraph
-from curator.storage import candidates
+from curator.storage import candidates, library
 from curator.storage.commits import Topic
 
 MOST_CONSIDERED = 150
@@ -35,10 +36,11 @@ class Overview:
     coverage: dict[str, int] = field(default_factory=dict)  # how many images each signal covers
     unassigned: int = 0
     unplaced: list[BookParagraph] = field(default_factory=list)  # have left the story with a pick
+    newest_image: int = 0
 
 
 @derived(lambda book: (book.stamp(Topic.IMAGES), book.stamp(Topic.STORY)))
-def _count_unassigned(book: Snapshot) -> int:
+def count_unassigned(book: Snapshot) -> int:
     return candidates.count_unassigned(book.db)
 
 
@@ -58,17 +60,14 @@ def overview_of(book: Snapshot) -> Overview:
         first = (wanting or by_chapter[chapter.number])[0].number
         chapters.append(ChapterProgress(chapter, first, done, len(wanting)))
     unplaced = [book.by_id[each] for each in winners if not book.by_id[each].number]
-    return Overview(
-        counts, dict(winners), chapters, tally_of(book).coverage, _count_unassigned(book), unplaced
-    )
+    coverage, newest = tally_of(book).coverage, library.newest_image(book.db)
+    return Overview(counts, dict(winners), chapters, coverage, count_unassigned(book), unplaced, newest)
 
 
-def next_open(book: Snapshot, reviewer: str, overview: Overview, after: int) -> int | None:
-    """The next paragraph that has candidates and no decision, going round at the end."""
+def next_open(book: Snapshot, reviewer: str, among: Container[int], after: int) -> int | None:
+    """The next of these paragraphs that has no decision, going round at the end."""
     onward = book.paragraphs[after:] + book.paragraphs[: after - 1]
-    return next(
-        (each.number for each in onward if each.id in overview.counts and book.is_open(each, reviewer)), None
-    )
+    return next((each.number for each in onward if each.id in among and book.is_open(each, reviewer)), None)
 
 
 def most_informative(book: Snapshot, reviewer: str) -> int | None:

@@ -13,7 +13,7 @@ from curator.book.story import BookParagraph, Status
 from curator.formats.tables import VOTE_COLUMNS, timed_name
 from curator.project.snapshot import Snapshot
 from curator.project.taste.fit import taste_with
-from curator.project.taste.ranked import all_time_roster, ranked_paragraph, roster_of
+from curator.project.taste.ranked import all_time_roster, in_order, ranked_paragraph, roster_of
 from curator.project.views.illustrations import candidate_counts
 from curator.ranking.composite import Prior
 from curator.ranking.evaluation import Evaluation
@@ -59,7 +59,7 @@ def rank_rows(
         scores = _plain(ranked.scores)
         standings = (getattr(ranked.standings, name) for name in FIGURES)
         figures = _plain(np.column_stack([ranked.learned, *standings, ranked.features.story_match]))
-        for row in ranked.best_first():
+        for row in in_order(book, book.owner, ranked):
             each, by_category = ranked.candidates[row], _row(taste.categories, *scores[row])
             picked = each.image in winners
             rows.append(

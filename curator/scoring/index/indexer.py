@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from curator.book.candidate import Crop
 from curator.book.errors import CuratorError
 from curator.scoring.catalog import INDEX, installed_files
 from curator.scoring.device import usable_cores
@@ -18,12 +19,14 @@ _MOST_THREADS = 8  # each needs its own working memory
 class LoadIndex:
     archive: Path
     threads: int
+    for_queries: bool = False  # someone is waiting, so one job at a time gets all the threads
 
 
 @dataclass(frozen=True)
 class ImageJob:
     image: str  # content id
     path: Path
+    region: Crop | None = None
 
 
 @dataclass(frozen=True)
@@ -52,9 +55,9 @@ FIRST_GUESS_JOB = TextJob(
 Indexer = Supervisor[ImageJob | TextJob, np.ndarray]
 
 
-def open_indexer(cancelled: threading.Event) -> Indexer:
+def open_indexer(cancelled: threading.Event, *, for_queries: bool = False) -> Indexer:
     if (files := installed_files(INDEX.name)) is None:
         raise CuratorError(f"{INDEX.title} is not installed. Download it first.")
     threads = min(usable_cores(), _MOST_THREADS)
     # Twice as many jobs as threads, so that none waits for the next to be sent.
-    return Supervisor(LoadIndex(files[0], threads), INDEX.title, 2 * threads, cancelled)
+    return Supervisor(LoadIndex(files[0], threads, for_queries), INDEX.title, 2 * threads, cancelled)

@@ -1,7 +1,8 @@
-"""Running the converted model. Each call uses one core, and several may run at once."""
+"""Running the converted model. Several calls may run at once."""
 
 import threading
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -10,6 +11,7 @@ import onnxruntime
 from PIL import Image
 from sentencepiece import SentencePieceProcessor
 
+from curator.book.candidate import Crop
 from curator.book.errors import CuratorError
 from curator.images.decode import load_image
 from curator.scoring.index import archive
@@ -20,22 +22,34 @@ _CPU = "CPUExecutionProvider"
 # The model learned from captions, and gives a long text's end little heed.
 WINDOW_TOKENS = 48
 MOST_WINDOWS = 8
+_REGION_SOURCE_SIDE = 2048
 
 
 class Towers:
-    def __init__(self, path: Path, *, quantized: bool = True) -> None:
+    def __init__(self, path: Path, *, quantized: bool = True, threads: int = 1) -> None:
+        """`threads` is for each call."""
         onnxruntime.disable_telemetry_events()  # for builds that report through Windows
         self._path, self._reading = path, threading.Lock()
         self._archive: ZipFile | None = None
-        gpus = [each for each in _GPU_PROVIDERS if each in onnxruntime.get_available_providers()]
-        # A provider that is installed may still find no card, and the runtime then takes the processor.
-        self._image = self._session(archive.FLOAT_IMAGE_TOWER, *gpus) if gpus or not quantized else None
-        self.is_on_gpu = bool(self._image and self._image.get_providers()[0] != _CPU)
-        if quantized and not self.is_on_gpu:
-            self._image = self._session(archive.IMAGE_TOWER)
+        self._quantized, self._threads = quantized, threads
         self._text = self._session(archive.TEXT_TOWER)
         self._tokenizer = SentencePieceProcessor(model_proto=self._read(archive.TOKENIZER))
         self._on_gpu = threading.Lock()  # DirectML takes one call at a time
+
+    @cached_property
+    def _image(self) -> onnxruntime.InferenceSession:
+        """Loaded when first wanted, which for a search it seldom is."""
+        gpus = [each for each in _GPU_PROVIDERS if each in onnxruntime.get_available_providers()]
+        if gpus or not self._quantized:
+            tower = self._session(archive.FLOAT_IMAGE_TOWER, *gpus)
+            # A provider that is installed may still find no card, and the runtime then takes the processor.
+            if tower.get_providers()[0] != _CPU or not self._quantized:
+                return tower
+        return self._session(archive.IMAGE_TOWER)
+
+    @cached_property
+    def is_on_gpu(self) -> bool:
+        return bool(self._image.get_providers()[0] != _CPU)
 
     def _read(self, name: str) -> bytes:
         try:
@@ -50,11 +64,14 @@ class Towers:
 
     def _session(self, name: str, *gpus: str) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.enable_mem_pattern = 1, not gpus
+        options.intra_op_num_threads, options.enable_mem_pattern = self._threads, not gpus
+        options.add_session_config_entry(
+            "session.force_spinning_stop", "1"
+        )  # the window wants the cores next
         return onnxruntime.InferenceSession(self._read(name), options, providers=[*gpus, _CPU])
 
-    def image_vector(self, path: Path) -> np.ndarray:
-        patches = patches_of(path)
+    def image_vector(self, path: Path, region: Crop | None = None) -> np.ndarray:
+        patches = patches_of(path, region)
         if not self.is_on_gpu:
             return self.run_image_tower(patches)
         with self._on_gpu:
@@ -84,9 +101,11 @@ class Towers:
         return _run(self._text, np.array(rows, np.float32))
 
 
-def patches_of(path: Path) -> np.ndarray:
+def patches_of(path: Path, region: Crop | None = None) -> np.ndarray:
     """The picture squashed to a square, from -1 to 1, with a row for each patch."""
-    square = load_image(path, 2 * SIDE).resize((SIDE, SIDE), Image.Resampling.BILINEAR)
+    image = load_image(path, _REGION_SOURCE_SIDE if region else 2 * SIDE)
+    left, top, right, bottom = np.multiply(region or (0, 0, 1, 1), image.size * 2).tolist()
+    square = image.resize((SIDE, SIDE), Image.Resampling.BILINEAR, (left, top, right, bottom))
     cells = np.asarray(square, np.float32).reshape(-1, PATCH_SIDE, SIDE // PATCH_SIDE, PATCH_SIDE, 3)
     return cells.transpose(0, 2, 4, 1, 3).reshape(archive.PATCHES, WIDTH) / 127.5 - 1
 

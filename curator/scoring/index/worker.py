@@ -16,13 +16,14 @@ from curator.scoring.jobs import ImageSetAside
 
 
 def serve(load: LoadIndex, inbox: SimpleQueue[Any], send: Callable[[object], None]) -> None:
-    towers = Towers(load.archive)
-    send(Device("GPU" if towers.is_on_gpu else "CPU", ""))
+    threads_a_job, jobs_at_once = (load.threads, 1) if load.for_queries else (1, load.threads)
+    towers = Towers(load.archive, threads=threads_a_job)
+    send(Device("GPU" if not load.for_queries and towers.is_on_gpu else "CPU", ""))
 
     def answer(number: int, job: ImageJob | TextJob) -> None:
         try:
             if isinstance(job, ImageJob):
-                send((number, towers.image_vector(job.path)))
+                send((number, towers.image_vector(job.path, job.region)))
             else:
                 texts, opposites = (sum(map(towers.text_vector, each)) for each in (job.texts, job.opposites))
                 send((number, texts - opposites))
@@ -32,6 +33,6 @@ def serve(load: LoadIndex, inbox: SimpleQueue[Any], send: Callable[[object], Non
             traceback.print_exc()
             os._exit(1)
 
-    pool = ThreadPoolExecutor(load.threads)
+    pool = ThreadPoolExecutor(jobs_at_once)
     while True:
         pool.submit(answer, *inbox.get())

@@ -11,30 +11,26 @@ from curator.ui.widgets import STRETCH, ElidedLabel, column, label, row, scrolli
 
 
 class WhyDialog(Dialog):
-    def __init__(self, parent: QWidget, pictures: Pictures, one: Tile, other: Tile) -> None:
+    def __init__(self, parent: QWidget, pictures: Pictures, above: Tile, below: Tile) -> None:
         super().__init__(parent, "Why is this above that?")
-        ranked = one.ranked
+        ranked = above.ranked
         assert ranked
-        below, above = sorted((one, other), key=lambda tile: ranked.standings.composite[tile.row])
         reasons, sentences = explain_order(ranked, above.row, below.row)
         self.bars = Bars("What separates them", accent=True)
         reach = max(0.05, *(abs(reason.difference) for reason in reasons))
         bars = [
-            Bar(f"{reason.name}  {reason.scores}", reason.difference, signed(reason.difference))
+            Bar(reason.name, reason.difference, reason.scores, tip=f"{signed(reason.difference)} in log-odds")
             for reason in reasons
         ]
         self.bars.show_bars(bars, -reach, reach)
-        self.bars.longest_name = 230
         sides = []
-        for word, tile in (("Above", above), ("Below", below)):
+        for tile in (above, below):
             caption = ElidedLabel("muted")
-            caption.setText(
-                f"{word} · {ranked.standings.composite[tile.row]:.3f} · {tile.candidate.filename}"
-            )
+            caption.setText(f"{tile.label} · {tile.candidate.filename}")
             sides.append(column(Thumbnail(pictures, tile.candidate, 290, 190), caption, spacing=4))
         self.summary = label(" ".join(sentences), wrap=True)
         self.summary.setFixedWidth(588)
-        legend = label("Each bar is in log-odds; to the right it favours the image above.", "small")
+        legend = label("An amber bar speaks for the first picture, and a grey one against it.", "small")
         self.lay_out(
             row(*sides),
             self.summary,

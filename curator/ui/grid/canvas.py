@@ -1,7 +1,9 @@
 """A scrolling sheet of tiles that paints only what is visible, and glides to a new order."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
+from itertools import count
+from operator import attrgetter
 
 from PySide6.QtCore import QEasingCurve, QPointF, QRectF, Qt, QVariantAnimation
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
@@ -15,6 +17,7 @@ from curator.ui.theme import colours
 from curator.ui.widgets import set_up
 
 GLIDE_MS = 200
+_KEY = attrgetter("candidate.paragraph", "candidate.image")  # as Tile.key, but quick enough for 50,000
 
 
 class TileCanvas(QAbstractScrollArea):
@@ -29,6 +32,7 @@ class TileCanvas(QAbstractScrollArea):
         self.index_of: dict[Key, int] = {}
         self.marks = Marks()
         self.selection: list[Key] = []  # the last is the current tile
+        self.is_selected: set[Key] = set()
         self.hovered: Key | None = None
         self.seen: set[Key] = set()  # whose picture was on screen at some time since the paragraph was opened
         self.moved_at: dict[Key, float] = {}
@@ -69,7 +73,7 @@ class TileCanvas(QAbstractScrollArea):
 
     def _take(self, tiles: list[Tile]) -> None:
         self.tiles = tiles
-        self.index_of = {tile.key: index for index, tile in enumerate(tiles)}
+        self.index_of = dict(zip(map(_KEY, tiles), count(), strict=False))
         self._lay_out()
 
     def set_tile_size(self, size: int) -> None:
@@ -80,7 +84,9 @@ class TileCanvas(QAbstractScrollArea):
         before = self.cells
         self.cells = Geometry.fitting(self.viewport().size(), self.tile_size, self._shape, len(self.tiles))
         if self.seen and self.cells.columns != before.columns:
-            self.moved_at.update(dict.fromkeys(self.index_of, time.monotonic()))
+            self.moved_at.update(
+                dict.fromkeys((self.tiles[i].key for i in self.visible(1)), time.monotonic())
+            )
         bar, height = self.verticalScrollBar(), self.viewport().height()
         bar.setRange(0, max(0, self.cells.total_height(len(self.tiles)) - height))
         bar.setPageStep(height)
@@ -117,12 +123,10 @@ class TileCanvas(QAbstractScrollArea):
         lowest = round(rect.bottom()) + GAP - self.viewport().height()
         bar.setValue(min(max(bar.value(), lowest), round(rect.top()) - GAP))
 
-    def repaint_tiles(self, keys: Iterable[Key | None]) -> None:
-        for key in keys:
-            if key in self.index_of:
-                self.viewport().update(
-                    self.rect_of(self.index_of[key]).toAlignedRect().adjusted(-4, -4, 4, 4)
-                )
+    def repaint_tiles(self, keys: Collection[Key | None]) -> None:
+        for index in self.visible():
+            if self.tiles[index].key in keys:
+                self.viewport().update(self.rect_of(index).toAlignedRect().adjusted(-4, -4, 4, 4))
 
     def request_for(self, tile: Tile, cells: Geometry | None = None) -> Request:
         return Request.thumbnail(
@@ -144,7 +148,7 @@ class TileCanvas(QAbstractScrollArea):
 
     def _picture_arrived(self, content_id: str) -> None:
         shown = (self.tiles[index] for index in self.visible())
-        self.repaint_tiles(tile.key for tile in shown if tile.candidate.content_id == content_id)
+        self.repaint_tiles({tile.key for tile in shown if tile.candidate.content_id == content_id})
 
     def paintEvent(self, event: QPaintEvent) -> None:
         visible, dirty, screen = self.visible(), event.region(), QRectF(self.viewport().rect())
@@ -161,5 +165,5 @@ class TileCanvas(QAbstractScrollArea):
                     self.seen.add(tile.key)
                 if dirty.intersects(rect.toAlignedRect().adjusted(-4, -4, 4, 4)):
                     tile_painter.paint(
-                        tile, rect, picture, failure, tile.key in self.selection, tile.key == self.hovered
+                        tile, rect, picture, failure, tile.key in self.is_selected, tile.key == self.hovered
                     )

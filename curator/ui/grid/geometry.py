@@ -7,13 +7,17 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF, QSize
 
 from curator.project import Tile
+from curator.ui.theme import scaled
 
 DEFAULT_TILE_SIZE = 230
 GAP = 10
-CAPTION = 26
 PADDING = 5
 # Beyond these, one panorama or one pillar would waste most of every other tile.
 NARROWEST, WIDEST = 0.62, 1.9
+
+
+def caption_height() -> int:
+    return scaled(26)
 
 
 def typical_shape(tiles: Sequence[Tile]) -> float:
@@ -41,11 +45,11 @@ class Geometry:
     @classmethod
     def _with_columns(cls, available: int, columns: int, shape: float) -> "Geometry":
         width = max(40, (available - GAP) // columns - GAP)
-        return cls(columns, width, round((width - 2 * PADDING) / shape) + PADDING + CAPTION)
+        return cls(columns, width, round((width - 2 * PADDING) / shape) + PADDING + caption_height())
 
     @property
     def picture_side(self) -> int:
-        return max(self.width - 2 * PADDING, self.height - PADDING - CAPTION)
+        return max(self.width - 2 * PADDING, self.height - PADDING - caption_height())
 
     def rect(self, index: int) -> QRectF:
         row, column = divmod(index, self.columns)
@@ -67,8 +71,8 @@ class Geometry:
 
 
 def picture_box(tile: QRectF) -> QRectF:
-    return tile.adjusted(PADDING, PADDING, -PADDING, -CAPTION)
+    return tile.adjusted(PADDING, PADDING, -PADDING, -caption_height())
 
 
 def stack_badge(tile: QRectF) -> QRectF:
-    return QRectF(tile.right() - PADDING - 50, tile.top() + PADDING + 5, 45, 21)
+    return QRectF(tile.right() - PADDING - 5 - scaled(48), tile.top() + PADDING + 5, scaled(48), scaled(21))

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Iterable
 
 from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import (
@@ -31,6 +32,8 @@ _SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.Contro
 
 class Grid(TileCanvas):
     picture_clicked = Signal(object, bool)  # the Tile, and whether Shift was held
+    pressed = Signal()
+    double_clicked = Signal(object)  # the Tile that the first click was on
     stack_clicked = Signal(object)
     selection_changed = Signal()
     menu_requested = Signal(object)  # a global position
@@ -40,6 +43,8 @@ class Grid(TileCanvas):
         self.setAccessibleName("Candidates")
         self.viewport().setMouseTracking(True)
         self.frozen = False  # while another view steps through the tiles
+        self.clicks_select = False  # and do not pick, so that Shift is free to select a range
+        self._clicked: tuple[Tile, list[Tile]] | None = None  # by the last press, with the order then
         self._pressed: tuple[Key, QPointF] | None = None
         self._cursor_is_ours, self._opened_at = True, 0.0
         self._pointer_moved_at = 0.0
@@ -56,7 +61,7 @@ class Grid(TileCanvas):
         return [self.tiles[self.index_of[key]] for key in self.selection]
 
     def open_tiles(self, tiles: list[Tile]) -> None:
-        self._held_back = self._pressed = None
+        self._held_back = self._pressed = self._clicked = None
         self.selection, self._opened_at = [], time.monotonic()
         self.reset(tiles)
         self.select([tile.key for tile in tiles[:1]])
@@ -69,19 +74,27 @@ class Grid(TileCanvas):
         if self._must_hold(deliberate):
             self._held_back = tiles, deliberate
             self._retry.start()
-            fresh = {tile.key: tile for tile in tiles}
-            staying = (tile for tile in self.tiles if tile.key in fresh or not self.frozen)
-            tiles = [fresh.pop(tile.key, tile) for tile in staying] + list(fresh.values())
+            tiles = self._in_present_order(tiles)
         place = self.index_of[self.selection[-1]] if self.selection else 0
         # Until the user moves the cursor, it stays on whichever image is best.
         ours = self._cursor_is_ours and not self.frozen
         kept, self.selection = [] if ours else self.selection, []
         self.reorder(tiles)
         if not self.index_of.keys() >= set(kept):  # a neighbour's image changes key when it is picked
-            by_image = {key[1]: key for key in self.index_of}
+            wanted = {image for _, image in kept}
+            by_image = {key[1]: key for key in self.index_of if key[1] in wanted}
             kept = [key if key in self.index_of else by_image[key[1]] for key in kept if key[1] in by_image]
-        self.select(kept or [tile.key for tile in tiles[: place + 1][-1:]], reveal=False)
+        self.select(kept or [tile.key for tile in tiles[min(place, len(tiles) - 1) :][:1]], reveal=False)
         self._cursor_is_ours = ours
+
+    def _in_present_order(self, tiles: list[Tile]) -> list[Tile]:
+        # An image changes its key when it gets a paragraph. Only the storyboard can show one twice.
+        fresh: dict[object, Tile] = {tile.candidate.image: tile for tile in tiles}
+        keys: Iterable[object] = (image for _, image in self.index_of)
+        if len(fresh) < len(tiles):
+            fresh, keys = {tile.key: tile for tile in tiles}, self.index_of
+        staying = [pair for pair in zip(keys, self.tiles, strict=True) if pair[0] in fresh or not self.frozen]
+        return [fresh.pop(key, tile) for key, tile in staying] + list(fresh.values())
 
     def keep_cursor(self) -> None:
         """From now on the cursor follows its image."""
@@ -122,7 +135,8 @@ class Grid(TileCanvas):
             QApplication.sendPostedEvents(self.window(), QEvent.Type.UpdateRequest)
 
     def select(self, keys: list[Key], *, reveal: bool = True) -> None:
-        self.repaint_tiles([*self.selection, *keys])
+        before, self.is_selected = self.is_selected, set(keys)
+        self.repaint_tiles(before | self.is_selected)
         self.selection, self._cursor_is_ours = keys, False
         if keys and reveal:
             self.reveal(self.index_of[keys[-1]])
@@ -130,7 +144,14 @@ class Grid(TileCanvas):
         self.selection_changed.emit()
 
     def select_all(self) -> None:
-        self.select([key for key in self.index_of if key not in self.selection[-1:]] + self.selection[-1:])
+        current = self.selection[-1:]
+        self.select([key for key in self.index_of if key not in current] + current)
+
+    def _select_range(self, key: Key) -> None:
+        """From the first that was selected."""
+        start, end = self.index_of[(self.selection or [key])[0]], self.index_of[key]
+        way = 1 if end >= start else -1
+        self.select([self.tiles[index].key for index in range(start, end + way, way)], reveal=False)
 
     def step(self, places: int, *, extend: bool = False) -> None:
         if self.selection:
@@ -141,10 +162,12 @@ class Grid(TileCanvas):
     def describe(self, tile: Tile) -> str:
         image = tile.candidate
         lines = [image.filename, " · ".join([f"{image.width} × {image.height}", *self.marks.words(tile)])]
+        if tile.strength < 1:
+            lines.append("The bar shows how near it comes to the strongest here")
         if tile.lift:
             lines.append(f"Duels and rankings moved it {'up' if tile.lift > 0 else 'down'} {abs(tile.lift)}")
         if tile.beneath:
-            lines.append(f"On a stack of {len(tile.beneath) + 1} near-duplicates; K unfolds it")
+            lines.append(f"On a stack of {len(tile.beneath) + 1}; K unfolds it")
         return "\n".join(filter(None, [*lines, ": ".join(filter(None, (tile.warning, image.note)))]))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -162,12 +185,20 @@ class Grid(TileCanvas):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pointer_moved_at = time.monotonic()
-        tile = self._tile_at(event.position())
+        tile, self._clicked = self._tile_at(event.position()), None
+        self.pressed.emit()
         if tile and not self.just_moved(tile) and event.button() == Qt.MouseButton.LeftButton:
-            self._pressed = tile.key, event.position()
+            self._pressed, self._clicked = (tile.key, event.position()), (tile, self.tiles)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """Does nothing: the first click has picked, and the second would clear it or pick another."""
+        """The first click may have picked, and moved another tile under the pointer. So that is put back."""
+        clicked, self._clicked, self._pressed = self._clicked, None, None
+        if clicked and event.button() == Qt.MouseButton.LeftButton and not event.modifiers():
+            tile, order = clicked
+            self._held_back, self.selection = None, []
+            self.reorder(order)
+            self.select([tile.key], reveal=False)
+            self.double_clicked.emit(tile)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         pressed, self._pressed = self._pressed, None
@@ -179,8 +210,12 @@ class Grid(TileCanvas):
             others = [key for key in self.selection if key != tile.key]
             self.select(others if others and others != self.selection else [*others, tile.key], reveal=False)
             return
+        if self.clicks_select and event.modifiers() & _SHIFT:
+            self._select_range(tile.key)
+            return
         self.select([tile.key], reveal=False)
         if tile.beneath and stack_badge(rect).contains(event.position()):
+            self._clicked = None
             self.stack_clicked.emit(tile)
         elif picture_box(rect).contains(pressed[1]) or picture_box(rect).contains(event.position()):
             self.picture_clicked.emit(tile, bool(event.modifiers() & _SHIFT))
@@ -204,7 +239,7 @@ class Grid(TileCanvas):
 
     def _drag(self, key: Key) -> None:
         self.keep_cursor()
-        if key not in self.selection:
+        if key not in self.is_selected:
             self.select([key], reveal=False)
         drag, data = QDrag(self), QMimeData()
         data.setData(DRAG_FORMAT, b"selection")
@@ -219,7 +254,7 @@ class Grid(TileCanvas):
         tile = (
             self._tile_at(QPointF(event.pos())) if event.reason() == QContextMenuEvent.Reason.Mouse else None
         )
-        if tile and tile.key not in self.selection:
+        if tile and tile.key not in self.is_selected:
             self.select([tile.key], reveal=False)
         if self.selection:
             self.keep_cursor()

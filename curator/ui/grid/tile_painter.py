@@ -1,14 +1,16 @@
 """Painting one tile. Every state has a word or a shape, not only a colour."""
 
+import math
 from dataclasses import dataclass, field
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPen
 
+from curator.book.candidate import crop_box, is_mirrored
 from curator.project import Tile
-from curator.ui.grid.geometry import CAPTION, PADDING, picture_box, stack_badge
+from curator.ui.grid.geometry import PADDING, caption_height, picture_box, stack_badge
 from curator.ui.pictures import fitted
-from curator.ui.theme import colours, glyph, small_font
+from curator.ui.theme import colours, glyph, scaled, small_font
 
 Key = tuple[int, int]
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -31,6 +33,8 @@ class Marks:
             "pick": tile.key in self.winners,
             "rejected": tile.key in self.rejects,
             "shortlisted": tile.candidate.shortlisted,
+            f"ranked {ORDINALS[tile.place - 1]}": 0 < tile.place <= len(ORDINALS),
+            "new": tile.is_new,
         }
         return [word for word, applies in said.items() if applies]
 
@@ -75,7 +79,8 @@ class TilePainter:
         self._painter.drawPixmap(at.toPoint(), glyph(name, colour, size, self._ratio))
 
     def _crop(self, tile: Tile, target: QRectF) -> None:
-        if crop := tile.candidate.crop:
+        if tile.candidate.crop:
+            crop = crop_box(tile.candidate.crop)
             width, height = target.width(), target.height()
             kept = target.adjusted(
                 crop[0] * width, crop[1] * height, (crop[2] - 1) * width, (crop[3] - 1) * height
@@ -83,6 +88,8 @@ class TilePainter:
             self._painter.setPen(QPen(_ON_SCRIM, 1.5, Qt.PenStyle.DashLine))
             self._painter.setBrush(Qt.BrushStyle.NoBrush)
             self._painter.drawRect(kept)
+            if is_mirrored(tile.candidate.crop):
+                self._icon("flip-horizontal", _ON_SCRIM, kept.bottomRight() - QPointF(20, 20))
 
     def _pill(self, rect: QRectF, text: str, icon: str = "", *, accent: bool = False) -> None:
         painter, ink = self._painter, self._colours.on_fill if accent else _ON_SCRIM
@@ -90,7 +97,7 @@ class TilePainter:
         painter.setBrush(self._colours.fill if accent else _SCRIM)
         painter.drawRoundedRect(rect, 4, 4)
         if icon:
-            self._icon(icon, ink, rect.topLeft() + QPointF(4, 3), 15)
+            self._icon(icon, ink, QPointF(rect.left() + 4, rect.center().y() - 7), 15)
         painter.setPen(ink)
         painter.setFont(self._bold)
         painter.drawText(rect.adjusted(17 if icon else 0, 0, 0, 0), CENTRE, text)
@@ -99,22 +106,41 @@ class TilePainter:
         box = picture_box(rect).adjusted(5, 5, -5, -5)
         if tile.beneath:
             self._pill(stack_badge(rect), str(len(tile.beneath) + 1), "layers-triple-outline")
-        if tile.key in self._marks.places:
-            self._pill(
-                QRectF(box.left(), box.top(), 44, 26),
-                ORDINALS[self._marks.places.index(tile.key)],
-                accent=True,
-            )
+        corner, places = QRectF(box.left(), box.top(), scaled(42), scaled(21)), self._marks.places
+        if tile.key in places:
+            self._pill(corner, ORDINALS[places.index(tile.key)], accent=True)
+        elif 0 < tile.place <= len(ORDINALS) and not places:
+            self._pill(corner, ORDINALS[tile.place - 1])
+        elif tile.is_new:
+            self._pill(corner, "New")
         if warning:
             width = min(box.width(), self._metrics.horizontalAdvance(warning) + 30)
-            self._pill(QRectF(box.left(), box.bottom() - 21, width, 21), warning, "alert-outline")
+            self._pill(
+                QRectF(box.left(), box.bottom() - scaled(21), width, scaled(21)), warning, "alert-outline"
+            )
+
+    def _strength(self, line: QRectF, strength: float, ink: QColor) -> None:
+        """A length, since any number would be read as a mark out of 100."""
+        track = QRectF(0, line.center().y() - 2, min(44, line.width() / 4), 4)
+        track.moveRight(line.right())
+        line.setRight(track.left())
+        self._painter.setPen(Qt.PenStyle.NoPen)
+        self._painter.setBrush(ink)
+        for opacity, share in ((0.2, 1), (1, max(strength, 0.1))):
+            self._painter.setOpacity(opacity)
+            self._painter.drawRoundedRect(track.adjusted(0, 0, (share - 1) * track.width(), 0), 2, 2)
 
     def _caption(self, tile: Tile, rect: QRectF, picked: bool, rejected: bool) -> None:
         painter, c = self._painter, self._colours
         line = QRectF(
-            rect.left() + PADDING + 3, rect.bottom() - CAPTION, rect.width() - 2 * PADDING - 6, CAPTION
+            rect.left() + PADDING + 3,
+            rect.bottom() - caption_height(),
+            rect.width() - 2 * PADDING - 6,
+            caption_height(),
         )
         strong, weak = (c.on_fill, c.on_fill) if picked else (c.text, c.muted)
+        if not math.isnan(tile.strength):
+            self._strength(line, tile.strength, weak)
         painter.setFont(self._bold)
         painter.setPen(strong)
         painter.drawText(line, RIGHT, tile.figure)
@@ -127,9 +153,11 @@ class TilePainter:
             painter.drawText(line, RIGHT, lift)
             line.setRight(line.right() - self._metrics.horizontalAdvance(lift) - 6)
             painter.setPen(weak)
-        text = self._metrics.elidedText(tile.label, Qt.TextElideMode.ElideMiddle, int(line.width()))
+        marks = tile.candidate.shortlisted + picked + rejected
+        cut = Qt.TextElideMode.ElideRight if " " in tile.label else Qt.TextElideMode.ElideMiddle
+        text = painter.fontMetrics().elidedText(tile.label, cut, int(line.width()) - 24 * marks)
         painter.drawText(line, LEFT, text)
-        line.setLeft(line.left() + self._metrics.horizontalAdvance(text) + 7)
+        line.setLeft(line.left() + painter.fontMetrics().horizontalAdvance(text) + 7)
         for applies, icon, word in [
             (tile.candidate.shortlisted, "star", ""),
             (picked, "check-bold", "PICK"),

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QRectF, Qt, QVariantAnimation, Signal
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from curator.ui.grid.tile_painter import LEFT, RIGHT
-from curator.ui.theme import colours, glyph, small_font
+from curator.ui.theme import colours, glyph, scaled, small_font
 from curator.ui.widgets import plain_tip
 
-ROW, FIGURE, NOTE = 20, 34, 38
+ROW, NAMES = 20, 150
 
 
 class Bar(NamedTuple):
@@ -31,9 +31,12 @@ class Bars(QWidget):
 
     clicked = Signal(int, object)  # a row, and the global position
 
-    def __init__(self, name: str, *, accent: bool = False, figure_first: bool = False) -> None:
+    def __init__(
+        self, name: str, *, accent: bool = False, figure_first: bool = False, note: str = ""
+    ) -> None:
+        """`note` is as wide as the widest that a row may get, so that the bars keep their length."""
         super().__init__(accessibleName=name)
-        self.longest_name = 150
+        self._widest_note = note
         self.bars: Sequence[Bar] = ()
         self._accent, self._figure_first = accent, figure_first
         self._from: list[float] = []
@@ -53,7 +56,7 @@ class Bars(QWidget):
             if self._from is not target:
                 self._glide.start()
         self.bars = bars
-        self.setFixedHeight(ROW * len(bars))
+        self.setFixedHeight(scaled(ROW) * len(bars))
         self.setAccessibleDescription("; ".join(f"{bar.name} {bar.figure} {bar.note}" for bar in bars))
         self.update()
 
@@ -62,7 +65,7 @@ class Bars(QWidget):
         return [start + (end - start) * share for start, end in zip(self._from, self._to, strict=True)]
 
     def _row_at(self, y: float) -> int | None:
-        return int(y // ROW) if 0 <= y < ROW * len(self.bars) else None
+        return int(y // scaled(ROW)) if 0 <= y < scaled(ROW) * len(self.bars) else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (index := self._row_at(event.position().y())) is not None:
@@ -80,9 +83,12 @@ class Bars(QWidget):
         if not self.bars:
             return
         c, (least, greatest, *values) = colours(), self._now()
-        names = min(self.longest_name, int(self.width() * 0.42))
-        left = names + 6 + (FIGURE + 2 if self._figure_first else 0)
-        span = self.width() - names - FIGURE - NOTE - 10
+        metrics, height = QFontMetrics(small_font()), scaled(ROW)
+        names = min(scaled(NAMES), int(self.width() * 0.4))
+        figure = max(scaled(34), *(metrics.horizontalAdvance(bar.figure) + 6 for bar in self.bars))
+        note = metrics.horizontalAdvance(self._widest_note) + 6 if self._widest_note else 0
+        left = names + 6 + (figure + 2 if self._figure_first else 0)
+        span = self.width() - names - figure - note - 10
         figure_at = names if self._figure_first else left + span
 
         def x_of(value: float) -> float:
@@ -93,16 +99,18 @@ class Bars(QWidget):
             painter.setFont(small_font())
             painter.fillRect(QRectF(round(x_of(0)), 2, 1, self.height() - 4), c.line)
             for index, (bar, value) in enumerate(zip(self.bars, values, strict=True)):
-                top, middle = index * ROW, index * ROW + ROW / 2
+                top, middle = index * height, index * height + height / 2
                 painter.setPen(c.faint if bar.faded else c.text)
                 name = painter.fontMetrics().elidedText(bar.name, Qt.TextElideMode.ElideRight, names)
-                painter.drawText(QRectF(0, top, names, ROW), LEFT, name)
-                painter.drawText(QRectF(figure_at, top, FIGURE, ROW), RIGHT, bar.figure)
+                painter.drawText(QRectF(0, top, names, height), LEFT, name)
+                painter.drawText(QRectF(figure_at, top, figure, height), RIGHT, bar.figure)
                 painter.setPen(c.muted)
-                painter.drawText(QRectF(self.width() - NOTE, top, NOTE, ROW), RIGHT, bar.note)
+                painter.drawText(QRectF(self.width() - note, top, note, height), RIGHT, bar.note)
                 if bar.icon:
                     painter.drawPixmap(
-                        self.width() - 14, top + 3, glyph(bar.icon, c.muted, 14, self.devicePixelRatioF())
+                        self.width() - 14,
+                        round(middle) - 7,
+                        glyph(bar.icon, c.muted, 14, self.devicePixelRatioF()),
                     )
                 painter.setPen(Qt.PenStyle.NoPen)
                 if bar.interval and all(map(math.isfinite, bar.interval)):

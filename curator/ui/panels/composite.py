@@ -11,7 +11,7 @@ from curator.project import Tile
 from curator.ui.grid.tile_painter import LEFT, RIGHT
 from curator.ui.panels.scores import signed
 from curator.ui.panels.section import Section
-from curator.ui.theme import colours, small_font
+from curator.ui.theme import colours, scaled, small_font
 from curator.ui.widgets import column, label
 
 STEP, NAMES, FIGURE = 29, 128, 44
@@ -76,7 +76,7 @@ class Waterfall(QWidget):
     def __init__(self) -> None:
         super().__init__(accessibleName="From learned score to composite")
         self.steps: list[Step] = []
-        self.setFixedHeight(5 * STEP)
+        self.setFixedHeight(5 * scaled(STEP))
 
     def show_steps(self, steps: list[Step]) -> None:
         self.steps = steps
@@ -86,7 +86,7 @@ class Waterfall(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        c, left = colours(), min(NAMES, self.width() // 3)
+        c, left = colours(), min(scaled(NAMES), self.width() // 3)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if not self.steps:
@@ -97,22 +97,24 @@ class Waterfall(QWidget):
                 )
                 return
             reach = max(0.5, *(max(step.end, *(step.interval or (0,))) for step in self.steps))
-            scale = (self.width() - left - FIGURE - 6) / reach
+            scale = (self.width() - left - scaled(FIGURE) - 6) / reach
             for index, step in enumerate(self.steps):
-                top, last = index * STEP, index == len(self.steps) - 1
-                line = QRectF(0, top, self.width(), 17)
+                top, last = index * scaled(STEP), index == len(self.steps) - 1
+                line = QRectF(0, top, self.width(), scaled(17))
                 painter.setFont(small_font(bold=last))
                 painter.setPen(c.text)
                 painter.drawText(line, LEFT, step.name)
                 painter.drawText(line, RIGHT, step.figure)
                 font = small_font()
-                font.setPixelSize(11)
+                font.setPixelSize(scaled(11))
                 painter.setFont(font)
                 painter.setPen(c.muted)
                 if not step.figure:  # a missing signal has words in place of a bar
                     painter.drawText(line.adjusted(left, 0, 0, 0), LEFT, step.detail)
                     continue
-                painter.drawText(QRectF(left, top + 14, self.width() - left, 15), LEFT, step.detail)
+                painter.drawText(
+                    QRectF(left, top + scaled(14), self.width() - left, scaled(15)), LEFT, step.detail
+                )
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(c.line)
                 painter.drawRoundedRect(QRectF(left, top + 4.5, step.start * scale, 8), 2, 2)

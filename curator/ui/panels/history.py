@@ -11,7 +11,7 @@ from curator.book.wording import counted
 from curator.ranking.history import WeightHistory
 from curator.ui.grid.tile_painter import LEFT, RIGHT
 from curator.ui.panels.section import Section
-from curator.ui.theme import colours, small_font
+from curator.ui.theme import colours, scaled, small_font
 from curator.ui.widgets import column, label
 
 LINE, AXIS, NAMES = 13, 24, 112
@@ -28,7 +28,7 @@ class HistoryPlot(QWidget):
 
     def show_history(self, names: Sequence[str], history: WeightHistory) -> None:
         self._names, self.history = names, history
-        self.setFixedHeight(max(130, LINE * len(self._names) + 24))
+        self.setFixedHeight(max(130, scaled(LINE) * len(self._names) + 24))
         self.setVisible(len(history.picks) > 1)
         self.update()
 
@@ -37,7 +37,7 @@ class HistoryPlot(QWidget):
             return
         # Only the categories: Story match and Look are on another scale.
         c, picks, weights = colours(), self.history.picks, self.history.weights[:, : len(self._names)]
-        area = QRectF(AXIS, 7, self.width() - AXIS - NAMES - 12, self.height() - 27)
+        area = QRectF(AXIS, 7, self.width() - AXIS - scaled(NAMES) - 12, self.height() - 27)
         least, greatest = min(0.0, weights.min()), max(2.0, weights.max())
         xs = area.left() + area.width() * picks / picks[-1]
 
@@ -45,7 +45,7 @@ class HistoryPlot(QWidget):
             return float(area.bottom() - area.height() * (weight - least) / (greatest - least))
 
         font = small_font()
-        font.setPixelSize(11)
+        font.setPixelSize(scaled(11))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(font)
@@ -66,9 +66,9 @@ class HistoryPlot(QWidget):
                 painter.drawLine(points[-1], QPointF(area.right() + 12, name_y))
                 painter.setPen(c.muted if place else c.accent)
                 name = painter.fontMetrics().elidedText(
-                    self._names[line], Qt.TextElideMode.ElideRight, NAMES - 3
+                    self._names[line], Qt.TextElideMode.ElideRight, scaled(NAMES) - 3
                 )
-                painter.drawText(QRectF(area.right() + 15, name_y - 8, NAMES, 16), LEFT, name)
+                painter.drawText(QRectF(area.right() + 15, name_y - 16, scaled(NAMES), 32), LEFT, name)
 
 
 class HistorySection(Section):

@@ -15,7 +15,7 @@ def signed(value: float) -> str:
 class ScoresSection(Section):
     def __init__(self) -> None:
         self.bars, self.note = (
-            Bars("Scores of the selected image", figure_first=True),
+            Bars("Scores of the selected image", figure_first=True, note="+0.00"),
             label(role="small", wrap=True),
         )
         super().__init__(

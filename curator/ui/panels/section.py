@@ -10,21 +10,22 @@ from curator.ui.widgets import STRETCH, IconButton, Item, column, framed, row
 class Section(QFrame):
     opened = Signal()
 
-    def __init__(self, title: str, body: QLayout, *controls: Item) -> None:
+    def __init__(
+        self, title: str, body: QLayout, *controls: Item, folded: bool = False, inset: int = 12
+    ) -> None:
         super().__init__()
         self.setProperty("role", "bar")
         self._key, self._body = f"folded/{title}", framed(body)
-        self._toggle = IconButton("chevron-down", title, self._toggled)
-        self._toggle.setText(title)
-        self._toggle.setToolTip("")
-        self._toggle.setProperty("role", "section")
-        self._toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.setLayout(
-            column(row(self._toggle, STRETCH, *controls, spacing=4), self._body, spacing=3, margins=(12, 7))
-        )
-        self._show(not preference(self._key, False))
+        self._header = IconButton("chevron-down", title, self.toggle)
+        self._header.setText(title)
+        self._header.setToolTip("")
+        self._header.setProperty("role", "section")
+        self._header.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        header = row(self._header, STRETCH, *controls, spacing=4, margins=(12 - inset, 0))
+        self.setLayout(column(header, self._body, spacing=3, margins=(inset, 7)))
+        self._show(not preference(self._key, folded))
 
-    def _toggled(self) -> None:
+    def toggle(self) -> None:
         set_preference(self._key, self.is_open)
         self._show(not self.is_open)
         self.opened.emit()
@@ -32,4 +33,4 @@ class Section(QFrame):
     def _show(self, is_open: bool) -> None:
         self.is_open = is_open
         self._body.setHidden(not is_open)
-        self._toggle.show_icon("chevron-down" if is_open else "chevron-right")
+        self._header.show_icon("chevron-down" if is_open else "chevron-right")

@@ -3,14 +3,20 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QScrollArea
 
-from curator.project import advice_for, history_of, record_of
+from curator.project import advice_for, history_of, look_of, record_of
 from curator.ui.grid.grid import Grid
 from curator.ui.panels.boosts import BoostsSection
 from curator.ui.panels.composite import CompositeSection
 from curator.ui.panels.history import HistorySection
+from curator.ui.panels.look import LookSection
 from curator.ui.panels.scores import ScoresSection
+from curator.ui.panels.section import Section
+from curator.ui.panels.standing import StandingSection
+from curator.ui.panels.suggestions import PromptSection, SuggestionsSection
 from curator.ui.panels.weights import WeightsSection
-from curator.ui.session import Session
+from curator.ui.pictures import Pictures
+from curator.ui.session import Session, View
+from curator.ui.theme import scaled
 from curator.ui.widgets import STRETCH, column, framed, set_up
 
 # The held-out figures take many fits, which would slow a click that came meanwhile. So the quick ones run
@@ -19,9 +25,11 @@ AFTER_VOTE_MS, BEFORE_ADVICE_MS, AFTER_SCORES_MS = 270, 4000, 15_000
 
 
 class SidePanel(QScrollArea):
-    def __init__(self, session: Session, grid: Grid) -> None:
+    def __init__(self, session: Session, grid: Grid, pictures: Pictures) -> None:
         super().__init__()
-        set_up(self, widgetResizable=True, frameShape=QFrame.Shape.NoFrame, minimumWidth=310)
+        set_up(
+            self, widgetResizable=True, frameShape=QFrame.Shape.NoFrame, minimumWidth=min(scaled(310), 420)
+        )
         self.setAccessibleName("Weights and scores")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -29,13 +37,19 @@ class SidePanel(QScrollArea):
         self.weights, self.composite = WeightsSection(session), CompositeSection()
         self.boosts = BoostsSection(session)
         self.scores, self.history = ScoresSection(), HistorySection()
-        self.setWidget(
-            framed(
-                column(
-                    self.weights, self.composite, self.scores, self.boosts, self.history, STRETCH, spacing=0
-                )
-            )
-        )
+        self.standing, self.look = StandingSection(), LookSection(pictures)
+        self.suggestions, self.prompt = SuggestionsSection(session, grid), PromptSection(session, grid)
+        deeper = column(self.composite, self.scores, self.boosts, self.history, spacing=0)
+        self.numbers = Section("The numbers behind it", deeper, folded=True, inset=0)
+        self._views = {
+            self.suggestions: {View.LIBRARY},
+            self.weights: {View.PARAGRAPH, View.ANYWHERE, View.STORYBOARD},
+            self.standing: {View.PARAGRAPH},
+            self.prompt: {View.LIBRARY, View.ANYWHERE},
+            self.look: {View.PARAGRAPH, View.ANYWHERE, View.STORYBOARD},
+            self.numbers: {View.PARAGRAPH},
+        }
+        self.setWidget(framed(column(*self._views, STRETCH, spacing=0)))
         self._has_assessed = self._has_history = False
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._assess)
@@ -45,12 +59,30 @@ class SidePanel(QScrollArea):
         session.marks_changed.connect(self._start_over)
         session.setup_changed.connect(self._start_over)
         session.taste_changed.connect(self._taste_changed)
-        for signal in (self.history.opened, self.verticalScrollBar().valueChanged):
+        session.moved.connect(self._show_view)
+        session.arranged.connect(self._suggest)
+        session.overview_changed.connect(self._suggest)
+        self.numbers.opened.connect(self._show_tile)
+        for signal in (self.numbers.opened, self.history.opened, self.verticalScrollBar().valueChanged):
             signal.connect(self._history_may_show)
+        self._show_view()
+
+    def _show_view(self) -> None:
+        for section, views in self._views.items():
+            section.setVisible(self._session.view in views)
+
+    def _suggest(self) -> None:
+        if self._session.view is View.LIBRARY:
+            self.suggestions.ask()
 
     def _show_tile(self) -> None:
-        self.composite.show_tile(self._grid.current)
-        self.scores.show_tile(self._grid.current)
+        self._suggest()
+        if not self.prompt.isHidden():
+            self.prompt.ask()
+        self.standing.show_tile(self._grid.current)
+        if self.numbers.is_open:
+            self.composite.show_tile(self._grid.current)
+            self.scores.show_tile(self._grid.current)
 
     def _start_over(self) -> None:
         self._session.scheduler.cancel("assess")
@@ -76,7 +108,11 @@ class SidePanel(QScrollArea):
         self._has_assessed, self._has_history = True, self._history_shows()
         with_history, categories = self._has_history, session.book.categories
 
+        taste, is_learned = session.taste, bool(book.picks or book.settings.profile)
+
         def work() -> None:
+            if taste:
+                scheduler.report(self.look.show_look, look_of(book, taste), is_learned)
             scheduler.report(self.weights.show_record, record_of(book, scheduler.checkpoint))
             if with_history:
                 scheduler.report(

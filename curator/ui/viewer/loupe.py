@@ -1,25 +1,32 @@
 """The grid's current image shown large, or a few side by side. The grid's selection stays in charge."""
 
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, Signal
 
 from curator.book.wording import opening
-from curator.images.embedded import Embedded, read_embedded
-from curator.project import Tile
+from curator.images.embedded import Embedded
+from curator.project import Tile, prompt_of
 from curator.ui.grid.grid import Grid
 from curator.ui.grid.tile_painter import Key
 from curator.ui.pictures import Pictures
-from curator.ui.scheduler import Scheduler
+from curator.ui.session import Session
 from curator.ui.viewer.viewer import Viewer
+from curator.ui.widgets import button
 
 LONGEST_PROMPT = 420
 
 
 class Loupe(Viewer):
-    def __init__(self, grid: Grid, pictures: Pictures, scheduler: Scheduler) -> None:
+    alike_wanted = Signal()
+
+    def __init__(self, grid: Grid, pictures: Pictures, session: Session) -> None:
         super().__init__(pictures, "Loupe")
-        self._grid, self._pictures, self._scheduler = grid, pictures, scheduler
+        self._grid, self._pictures, self._session = grid, pictures, session
         self.compared: list[Key] = []  # with none, it follows the current tile
         self._described = ""
+        self.panes.offers_regions = True
+        self.more_like = button("More like this", self.alike_wanted.emit)
+        self.controls.insertWidget(1, self.more_like)
+        self.panes.region_changed.connect(self._offer_region)
         self.panes.clicked.connect(self._clicked)
         self.panes.painted.connect(lambda image: grid.seen.add((image.paragraph, image.image)))
         grid.selection_changed.connect(self.refresh)
@@ -27,9 +34,18 @@ class Loupe(Viewer):
     def start(self) -> None:
         self._described = ""
         self.details.hide()
-        self.hint.setText("← → next image · Enter picks · X rejects · Z 100% · Shift+arrows pan")
+        self.more_like.setVisible(not self.compared)
+        self.panes.mark_region(None)
         self.panes.fit()
         self.refresh()
+
+    def _offer_region(self) -> None:
+        hints = ["← → next image", "Enter picks" if self._session.view.is_of_a_paragraph else "", "Z 100%"]
+        hints.append(
+            "Shift+arrows pan" if self.compared else "drag over a face or a detail to find more of it"
+        )
+        self.hint.setText(" · ".join(filter(None, hints)))
+        self.more_like.setText("More like this part" if self.panes.region else "More like this")
 
     def _shown(self) -> list[Tile]:
         grid = self._grid
@@ -57,8 +73,10 @@ class Loupe(Viewer):
             )
             image = tiles[0].candidate
             if image.content_id != self._described:
-                self._described = image.content_id
-                self._scheduler.run(lambda: read_embedded(image.path), self._describe, key="prompt")
+                self._described, book = image.content_id, self._session.book
+                self._session.scheduler.run(
+                    lambda: prompt_of(book, image.image), self._describe, key="prompt"
+                )
 
     def _caption(self, tile: Tile) -> str:
         image, words = tile.candidate, (word.upper() for word in self._grid.marks.words(tile))
@@ -75,6 +93,8 @@ class Loupe(Viewer):
     def _clicked(self, index: int) -> None:
         if self.compared:
             self._grid.select([self._shown()[index].key])
+        elif self.panes.region:
+            self.panes.mark_region(None)
         else:
             self.panes.toggle_actual_size_at_pointer()
 

@@ -3,14 +3,24 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QMouseEvent,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QApplication, QWidget
 
-from curator.book.candidate import Candidate
+from curator.book.candidate import Candidate, Crop
 from curator.ui.pictures import Pictures, Request, fitted
-from curator.ui.theme import colours, small_font
+from curator.ui.theme import colours, scaled, small_font
 
 GAP, CAPTION = 8, 28
+SMALLEST_REGION = 16  # screen pixels
 LARGEST_ZOOM = 8.0  # screen pixels for each of the image's
 FIT_SIDES, FULL_SIDE = (2048, 4096), 12000
 
@@ -19,6 +29,7 @@ class Panes(QWidget):
     clicked = Signal(int)
     painted = Signal(object)  # a Candidate, whose picture is now on screen
     zoomed = Signal()
+    region_changed = Signal()
 
     def __init__(self, pictures: Pictures) -> None:
         super().__init__(accessibleName="Large pictures")
@@ -32,6 +43,9 @@ class Panes(QWidget):
         self.centre = QPointF(0.5, 0.5)
         self._pressed_at: QPointF | None = None
         self._last_at = QPointF()
+        self.offers_regions = False
+        self.region: Crop | None = None  # a part of the one picture, marked by dragging
+        self._region_from: QPointF | None = None
         pictures.arrived.connect(self._picture_arrived)
 
     def show_images(
@@ -41,6 +55,8 @@ class Panes(QWidget):
         active: int | None = None,
         accented: Sequence[bool] = (),
     ) -> None:
+        if [each.image for each in images] != [each.image for each in self.images]:
+            self.mark_region(None)
         self.images, self._captions, self._active = images, captions, active
         self._accented = accented or [False] * len(images)
         self.setAccessibleDescription("; ".join(captions))
@@ -59,7 +75,7 @@ class Panes(QWidget):
             width, height = (self.width() - GAP) / columns, (self.height() - GAP) / -(-count // columns)
             corners = (divmod(index, columns) for index in range(count))
             return [
-                QRectF(GAP + x * width, GAP + y * height, width - GAP, height - GAP - CAPTION)
+                QRectF(GAP + x * width, GAP + y * height, width - GAP, height - GAP - scaled(CAPTION))
                 for y, x in corners
             ]
 
@@ -130,7 +146,8 @@ class Panes(QWidget):
     def _index_at(self, point: QPointF) -> int | None:
         cells = self._cells() if self.images else []
         return next(
-            (i for i, cell in enumerate(cells) if cell.adjusted(0, 0, 0, CAPTION).contains(point)), None
+            (i for i, cell in enumerate(cells) if cell.adjusted(0, 0, 0, scaled(CAPTION)).contains(point)),
+            None,
         )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -142,12 +159,35 @@ class Panes(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._last_at = event.position()
         self._pressed_at = event.position() if event.button() == Qt.MouseButton.LeftButton else None
+        # A picture that is zoomed in needs the plain drag for panning.
+        marks = self.offers_regions and len(self.images) == 1 and (self.zoom <= 1 or event.modifiers())
+        self._region_from = self._pressed_at if marks else None
+
+    def mark_region(self, region: Crop | None) -> None:
+        self.region = region
+        self.update()
+        self.region_changed.emit()
+
+    def _drag_region(self, start: QPointF, end: QPointF) -> None:
+        whole = self.target(0)
+        part = QRectF(start, end).normalized().intersected(whole).translated(-whole.topLeft())
+        width, height = whole.width(), whole.height()
+        region = (
+            part.left() / width,
+            part.top() / height,
+            min(part.right() / width, 1),
+            min(part.bottom() / height, 1),
+        )
+        self.mark_region(region if min(part.width(), part.height()) >= SMALLEST_REGION else None)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._last_at = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.pan(event.position() - self._last_at)
+        if self._region_from is not None and self.images:
+            self._drag_region(self._region_from, event.position())
+        else:
+            self.pan(event.position() - self._last_at)
         self._last_at = event.position()
         if (
             self._pressed_at
@@ -156,7 +196,7 @@ class Panes(QWidget):
             self._pressed_at = None
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        pressed, self._pressed_at = self._pressed_at, None
+        pressed, self._pressed_at, self._region_from = self._pressed_at, None, None
         if pressed and (index := self._index_at(pressed)) is not None:
             self.clicked.emit(index)
 
@@ -188,6 +228,8 @@ class Panes(QWidget):
                 if picture := self._pictures.get(request):
                     painter.drawImage(target, picture)
                     self.painted.emit(self.images[index])
+                if self.region:
+                    _paint_region(painter, target, self.region)
                 painter.setClipping(False)
                 painter.setFont(small_font(bold=self._accented[index]))
                 if failure := self._pictures.failure(request):
@@ -205,7 +247,19 @@ class Panes(QWidget):
                     self._captions[index], Qt.TextElideMode.ElideMiddle, int(cell.width())
                 )
                 painter.drawText(
-                    QRectF(cell.left(), shown.bottom() + 2, cell.width(), CAPTION),
+                    QRectF(cell.left(), shown.bottom() + 2, cell.width(), scaled(CAPTION)),
                     Qt.AlignmentFlag.AlignCenter,
                     text,
                 )
+
+
+def _paint_region(painter: QPainter, whole: QRectF, region: Crop) -> None:
+    left, top, right, bottom = region
+    width, height = whole.width(), whole.height()
+    part = whole.adjusted(left * width, top * height, (right - 1) * width, (bottom - 1) * height)
+    outside = QPainterPath()
+    outside.addRect(whole)
+    outside.addRect(part)
+    painter.fillPath(outside, QColor(0, 0, 0, 130))
+    painter.setPen(QPen(colours().fill, 2))
+    painter.drawRect(part)

@@ -1,0 +1,40 @@
+"""Commands that find images, and paragraphs for them."""
+
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+from curator.cli.output import Book, Format, FormatOption, notify, print_rows, progress_shown
+from curator.project import Encoder, Project, library_rows
+
+
+def search(
+    book: Book,
+    text: Annotated[
+        str, typer.Argument(metavar="[TEXT]", help="What it shows, or words of its prompt or name.")
+    ] = "",
+    like: Annotated[str | None, typer.Option(metavar="FILENAME", help="Find more like this image.")] = None,
+    limit: Annotated[
+        int, typer.Option(metavar="N", min=1, help="At most this many.")
+    ] = library_rows.DEFAULT_LIMIT,
+    format_: FormatOption = Format.TABLE,
+) -> None:
+    """Find images, best first."""
+    with Project.open(book) as project, closing(Encoder()) as encoder:
+        project.scanner.read_prompts()
+        found = library_rows.search_rows(project.book, encoder, text, like, limit)
+        notify(library_rows.unindexed_notice(project.book, encoder if text.strip() else None))
+    if format_ is not Format.JSON:
+        found = [row | {"paragraphs": " ".join(map(str, row["paragraphs"]))} for row in found]
+    print_rows(library_rows.SEARCH_COLUMNS, found, format_)
+
+
+def suggest(book: Book, format_: FormatOption = Format.TABLE) -> None:
+    """Suggest five paragraphs for each image that has none. Nothing is placed."""
+    with Project.open(book) as project:
+        with progress_shown() as progress:
+            project.scanner.read_prompts(progress)
+            found = library_rows.suggestion_rows(project.book, progress)
+        notify(library_rows.suggesting_notice(project.book))
+    print_rows(library_rows.SUGGEST_COLUMNS, found, format_)

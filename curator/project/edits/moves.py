@@ -1,0 +1,74 @@
+"""Giving images to paragraphs, with what the owner has said of them."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from curator.book.ballot import OWN_NAME, Kind
+from curator.book.candidate import Candidate
+from curator.book.errors import CuratorError
+from curator.book.story import Status
+from curator.project.draft import Draft, command
+from curator.project.edits.candidates import admit, mark, mark_paragraph
+from curator.project.edits.votes import cast, pick, replace_ballot
+from curator.storage import candidates
+
+
+@command("Copy")
+def copy(draft: Draft, images: Sequence[Candidate], paragraph: int) -> int:
+    return admit(draft, paragraph, {each.image for each in images})
+
+
+@command("Place")
+def place(draft: Draft, paragraphs: Mapping[int, int]) -> None:
+    """Give each image its paragraph, unless it has got one meanwhile."""
+    for image, paragraph in paragraphs.items():
+        if not any(draft.book.by_id[each].number for each in candidates.paragraphs_of(draft.db, image)):
+            mark(draft, paragraph, image, placed=True)
+
+
+@command("Move")
+def move(draft: Draft, images: Sequence[Candidate], paragraph: int | None) -> int:
+    """To another paragraph, or with None out to the Unassigned tray. Returns how many moved.
+
+    A pick stays one, beside any that the paragraph has.
+    """
+    book, moving, picks = draft.book, defaultdict[int, set[int]](set), set[int]()
+    for each in images:
+        if each.paragraph != (paragraph or 0):
+            moving[each.paragraph].add(each.image)
+    for each in candidates.read_chosen(draft.db, book.folder_paths, moving):
+        if not paragraph and each.image in book.picks.get(each.paragraph, ()):
+            raise CuratorError(f"{each.filename} is its paragraph's pick. Clear the pick first.")
+        mark(draft, each.paragraph, each.image, placed=False)
+        if paragraph:
+            _carry(draft, each, paragraph)
+    for source, leaving in moving.items():
+        if (winners := set(book.picks.get(source, ()))) & leaving:
+            picks |= winners & leaving
+            replace_ballot(draft, source, Kind.PICK, winners - leaving, ())
+    if paragraph:
+        admit(draft, paragraph, moving.get(0, ()))
+        if picks:
+            pick(paragraph, {*picks, *book.picks.get(paragraph, ())}, ()).run(draft)
+    return sum(map(len, moving.values()))
+
+
+@command("Place pick")
+def attach(draft: Draft, unplaced: int, paragraph: int) -> None:
+    """Give the candidates and votes of a paragraph that has left the story to one that is in it."""
+    book = draft.book
+    for each in candidates.read(draft.db, book.folder_paths, unplaced):
+        if each.active or each.image in book.picks.get(unplaced, ()):
+            _carry(draft, each, paragraph)
+    for ballot in book.votes.get(unplaced, ()):
+        draft.remove_ballot(ballot)
+        moved = replace(ballot, paragraph=paragraph)
+        cast(draft, moved) if OWN_NAME.fullmatch(ballot.name) else draft.add_ballot(moved)
+    mark_paragraph(draft, paragraph, status=Status.OPEN)
+
+
+def _carry(draft: Draft, image: Candidate, paragraph: int) -> None:
+    kept = {"alt": image.alt, "crop": image.crop and json.dumps(image.crop), "shortlisted": image.shortlisted}
+    mark(draft, paragraph, image.image, placed=True, **{name: value for name, value in kept.items() if value})

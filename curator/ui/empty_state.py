@@ -1,0 +1,110 @@
+"""What stands in the grid's place when it has no tiles: why, and the way on."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame
+
+from curator.project import Arrangement
+from curator.ui.session import Session, View
+from curator.ui.theme import colours, glyph, scaled
+from curator.ui.widgets import STRETCH, button, column, label, row, set_up
+
+Remedy = tuple[str, Callable[[], object]]
+Explanation = tuple[str, str, list[Remedy]]
+NO_INDEX = "To search by what the pictures show, download SigLIP 2 with the button below."
+
+
+class EmptyState(QFrame):
+    add_images_requested = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        set_up(self, focusPolicy=Qt.FocusPolicy.StrongFocus, accessibleName="Nothing to show")
+        self.setProperty("role", "surround")
+        self._session = session
+        self._icon, self.title, self.text = (
+            label(),
+            label(role="heading", wrap=True),
+            label(role="muted", wrap=True),
+        )
+        self.text.setFixedWidth(scaled(340))
+        self._remedies: list[Remedy] = []
+        self.buttons = [
+            button("", lambda: self._remedies[0][1](), "primary"),
+            button("", lambda: self._remedies[1][1]()),
+        ]
+        for each in (self._icon, self.title, self.text):
+            each.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        centred = [row(STRETCH, each, STRETCH) for each in (self.text, *self.buttons)]
+        self.setLayout(column(STRETCH, self._icon, self.title, *centred, STRETCH, spacing=12))
+
+    def explain(self, shown: Arrangement) -> None:
+        title, text, self._remedies = self._explanation(shown)
+        self._icon.setPixmap(glyph("image-multiple-outline", colours().faint, 48, self.devicePixelRatioF()))
+        self.title.setText(title)
+        self.text.setText(text)
+        for place, each in enumerate(self.buttons):
+            each.setVisible(place < len(self._remedies))
+            each.setText(self._remedies[place][0] if place < len(self._remedies) else "")
+
+    def _explanation(self, shown: Arrangement) -> Explanation:
+        session, view = self._session, self._session.view
+        back: Remedy = ("Back to the paragraph", lambda: session.show_view(View.PARAGRAPH))
+        if shown.trouble:
+            return (
+                "That did not work",
+                shown.trouble,
+                [("Show all images", lambda: session.show_library(show="all"))],
+            )
+        if view is View.STORYBOARD and shown.candidates:
+            everything = ("Show all pictures", lambda: session.library.filter_storyboard(""))
+            return "No paragraph with a pick has that word", "Alt texts are searched too.", [everything]
+        if view is View.STORYBOARD:
+            return "No picks yet", "Each picture that you pick appears here, in the story's order.", [back]
+        if view is View.LIBRARY and shown.candidates:
+            return self._in_library(back)
+        if view is View.ANYWHERE and shown.candidates:
+            text = NO_INDEX if session.scoring.lacks_index else "They appear as the index reads the images."
+            return "No pictures to suggest yet", text, [back]
+        return self._in_paragraph(shown)
+
+    def _in_library(self, back: Remedy) -> Explanation:
+        session, options = self._session, self._session.library.options
+        everything: Remedy = ("Show all images", lambda: session.show_library(show="all"))
+        if options.is_search:
+            text = "No prompt or name has all of these words."
+            return (
+                "Nothing found",
+                f"{text} {NO_INDEX}" if session.scoring.lacks_index else text,
+                [everything],
+            )
+        if options.show == "unassigned":
+            return (
+                "Every image has a paragraph",
+                "Images that Curator cannot match wait here.",
+                [back, everything],
+            )
+        return "Nothing fits this filter", "The library has other images.", [everything]
+
+    def _in_paragraph(self, shown: Arrangement) -> Explanation:
+        session, overview = self._session, self._session.overview
+        onward: Remedy = ("Go to the next open paragraph", session.go_to_next_open)
+        anywhere: Remedy = ("Find pictures for this paragraph", lambda: session.show_view(View.ANYWHERE))
+        tray: Remedy = ("Place the unassigned images", lambda: session.show_library(show="unassigned"))
+        if shown.candidates:
+            everything = ("Show all images", lambda: session.set_options(show="all"))
+            return "Nothing fits this filter", "This paragraph has other candidates.", [everything]
+        if session.is_importing:
+            return "Reading the images…", "This paragraph's candidates come first, if it has any.", [onward]
+        if overview.counts:
+            text = "Curator can look through all your images for some. New files appear by themselves."
+            return "No candidates here", text, [anywhere, onward]
+        if overview.unassigned:
+            text = (
+                "Their names do not say where they belong. Curator can suggest a paragraph for each image, "
+                "or images for each paragraph."
+            )
+            return "Your images have no paragraphs yet", text, [tray, anywhere]
+        text = "Images appear here as soon as they are saved in the book's folder."
+        return "No images yet", text, [("Add images…", self.add_images_requested.emit)]
