@@ -1,12 +1,14 @@
 """Commands that make, open, fill and export a book."""
 
 import dataclasses
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
 from curator.book.errors import CuratorError, DamagedBook
+from curator.book.languages import name_of
 from curator.cli.output import Book, Format, FormatOption, confirming, notify, print_rows, progress_shown
 from curator.formats.files import AlreadyThere
 from curator.formats.names import MatchRule
@@ -19,9 +21,11 @@ from curator.project import (
     demo_book,
     find_backup,
     known_reviewer,
+    left_out_summary,
     read_profile,
     rows,
     rule_of,
+    story_notices,
     story_summary,
 )
 
@@ -39,6 +43,8 @@ Numbering = Annotated[
     Literal["auto", "story", "chapter"] | None,
     typer.Option(help="Whether numbers start again in each chapter."),
 ]
+Language = Annotated[str | None, typer.Option(help="The story's, such as de or pt-BR. The book keeps it.")]
+BLOCK_COLUMNS = ("block", "role", "paragraph", "reason", "text")
 Taste = Annotated[Path | None, _file("A taste profile to start from.")]
 
 
@@ -69,9 +75,31 @@ def _scan(project: Project) -> list[str]:
         return project.import_images(progress=progress)
 
 
+def _story_notices(project: Project) -> list[str]:
+    return [*story_notices(project.book.story), *_where_to_look(project)]
+
+
+def _where_to_look(project: Project) -> list[str]:
+    advice = (
+        "`curator check BOOK --blocks` lists all of the text, and `curator import BOOK --role` "
+        "changes its use."
+    )
+    return [advice] if left_out_summary(project.book.story) else []
+
+
+def _roles(given: list[str]) -> dict[int, str]:
+    roles: dict[int, str] = {}
+    for each in given:
+        if not (match := re.fullmatch(r"(\d{1,6})(?:-(\d{1,6}))?=(.+)", each.strip())):
+            raise typer.BadParameter(f"--role takes a block and a role, such as 12=chapter; not “{each}”.")
+        first, last = sorted((int(match[1]), int(match[2] or match[1])))
+        roles |= dict.fromkeys(range(first, last + 1), match[3])
+    return roles
+
+
 def new(
     book: Book,
-    story: Annotated[Path, _file("Text, Markdown, HTML, EPUB or DOCX.")],
+    story: Annotated[Path, _file("Text, Markdown, HTML, EPUB, DOCX, ODT or RTF.")],
     images: Annotated[Path, typer.Option(metavar="DIR", help="The folder of candidates.")],
     manifest: Manifest = None,
     rubric: Annotated[str | None, typer.Option(metavar="NAME|FILE", help="A preset or a TOML file.")] = None,
@@ -79,14 +107,15 @@ def new(
     offset: Offset = None,
     numbering: Numbering = None,
     taste: Taste = None,
+    language: Language = None,
 ) -> None:
     """Make a book from a story and a folder of images."""
     rule = MatchRule(**_given(pattern=pattern, offset=offset, numbering=numbering))
     profile = read_profile(taste) if taste else None
     with Project.create(
-        book, story, images, manifest=manifest, rubric=rubric, rule=rule, profile=profile
+        book, story, images, manifest=manifest, rubric=rubric, rule=rule, profile=profile, language=language
     ) as made:
-        notify(f"Created {book}: {story_summary(made.book.story)}.")
+        notify(f"Created {book}: {story_summary(made.book.story)}.", *_story_notices(made))
         notify(
             *_scan(made) or ["The folder has no images yet; they will be taken in as they are saved there."]
         )
@@ -99,6 +128,11 @@ def import_(
     scores: Annotated[Path | None, _file("Scores as CSV or JSON Lines.")] = None,
     votes: Annotated[Path | None, _file("A votes table.")] = None,
     story: Annotated[Path | None, _file("The edited story. Picks stay with their paragraphs.")] = None,
+    role: Annotated[
+        list[str] | None,
+        typer.Option(metavar="N=ROLE", help="What a block of the story is: 12=chapter, 3-5=left-out."),
+    ] = None,
+    language: Language = None,
     taste: Taste = None,
     categories: Annotated[
         str | None, typer.Option(help="What a score_array holds: names between commas, or 'rubric'.")
@@ -113,8 +147,9 @@ def import_(
     yes: Annotated[bool, typer.Option("--yes", help="Go ahead where Curator would ask first.")] = False,
 ) -> None:
     """Bring images, scores, votes, an edited story or a taste profile into a book."""
-    if sum(source is not None for source in (images, scores, votes, story, taste)) != 1:
-        raise typer.BadParameter("give one of --images, --scores, --votes, --story and --taste.")
+    sources = sum(source is not None for source in (images, scores, votes, story, role or None, taste))
+    if sources > 1 or (not sources and language is None):
+        raise typer.BadParameter("give one of --images, --scores, --votes, --story, --role and --taste.")
     changes = _given(pattern=pattern, offset=offset, numbering=numbering)
     if not images and (manifest or changes):
         raise typer.BadParameter("--manifest, --pattern, --offset and --numbering go with --images.")
@@ -123,6 +158,9 @@ def import_(
     if reviewer and not votes:
         raise typer.BadParameter("--reviewer goes with --votes.")
     with Project.open(book) as project:
+        if language is not None:
+            project.set_title_page(language=language)
+            notify(f"The story's language is {name_of(project.book.title_page['language']) or 'not set'}.")
         if images:
             rule = dataclasses.replace(rule_of(project.book, images), **changes)
             notices = project.add_folder(images, manifest=manifest, rule=rule)
@@ -132,7 +170,12 @@ def import_(
         elif votes:
             notify(*confirming(lambda confirmed: _import_votes(project, votes, reviewer, confirmed), yes))
         elif story:
-            notify(*confirming(lambda confirmed: project.reload_story(story, confirmed=confirmed), yes))
+            notify(
+                *confirming(lambda confirmed: project.reload_story(story, confirmed=confirmed), yes),
+                *_where_to_look(project),
+            )
+        elif role:
+            notify(*project.set_block_roles(_roles(role)))
         elif taste:
             project.submit(commands.start_from(read_profile(taste)))
             notify(f"Learning now starts from {taste.name}.")
@@ -184,6 +227,10 @@ def reviewers(
 def check(
     book: Book,
     restore: Annotated[bool, typer.Option("--restore", help="Put back the newest good backup.")] = False,
+    blocks: Annotated[
+        bool, typer.Option("--blocks", help="List all of the story's text, and what was made of each piece.")
+    ] = False,
+    format_: FormatOption = Format.TABLE,
 ) -> None:
     """Read all of a book to see whether it is whole, and offer a backup if it is not."""
     try:
@@ -196,6 +243,9 @@ def check(
         notify(str(damage), offer.text, *offer.restore())
     else:
         notify(f"{book} is whole.")
+    if blocks:
+        with Project.open(book) as project:
+            print_rows(BLOCK_COLUMNS, project.blocks(), format_)
 
 
 def export(
@@ -205,12 +255,19 @@ def export(
     replace: Annotated[bool, typer.Option("--replace", help="Replace an earlier export.")] = False,
     title: Annotated[str | None, typer.Option(help="For the title page. The book keeps it.")] = None,
     author: Annotated[str | None, typer.Option(help="Likewise.")] = None,
+    language: Language = None,
 ) -> None:
     """Write the illustrated book, or a folder of the winners and tables."""
     with Project.open(book) as project, progress_shown() as progress:
         try:
             notices = project.export(
-                out, draft=draft, replace=replace, progress=progress, title=title, author=author
+                out,
+                draft=draft,
+                replace=replace,
+                progress=progress,
+                title=title,
+                author=author,
+                language=language,
             )
         except AlreadyThere as error:
             raise CuratorError(f"{out} already exists. Choose another name, or add --replace.") from error

@@ -8,7 +8,7 @@ from curator.project.draft import OWNER, Actor, Command, Draft
 from curator.project.edits.options import known_reviewer, reviewers
 from curator.project.ingest.folders import rule_of
 from curator.project.ingest.match import Preview, preview
-from curator.project.ingest.report import ScanReport, story_summary
+from curator.project.ingest.report import ScanReport, left_out_summary, story_notices, story_summary
 from curator.project.ingest.votes import WhoseVotes
 from curator.project.ingest.watch import FolderWatcher
 from curator.project.jobs.critique import critique, try_question

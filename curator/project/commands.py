@@ -23,6 +23,6 @@ from curator.project.edits.votes import (
 )
 from curator.project.ingest.folders import add_folder, locate_folder
 from curator.project.ingest.scores import import_scores
-from curator.project.ingest.story import reload_story
+from curator.project.ingest.story import reload_story, set_block_roles
 from curator.project.ingest.votes import import_votes
 from curator.project.taste.profiles import start_from

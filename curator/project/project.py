@@ -1,8 +1,9 @@
 """An open book: the documented Python interface, and the way in for the window and the commands."""
 
 import secrets
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing, suppress
+from itertools import count
 from os import PathLike
 from os.path import lexists
 from pathlib import Path
@@ -10,9 +11,10 @@ from typing import Self, TypeVar
 
 from curator.book.atomic import written_atomically
 from curator.book.errors import CuratorError
+from curator.book.languages import checked_tag
 from curator.book.progress import Progress, no_progress
 from curator.book.rubric import Rubric
-from curator.book.story import Status, Story
+from curator.book.story import Role, Status, Story
 from curator.formats.names import MatchRule
 from curator.formats.story import read_story
 from curator.formats.tables import VOTE_COLUMNS, write_csv
@@ -23,7 +25,14 @@ from curator.project.export import export
 from curator.project.ingest.folders import add_folder
 from curator.project.ingest.scan import Scanner
 from curator.project.ingest.scores import import_scores
-from curator.project.ingest.story import reload_story, story_rows, title_page_of
+from curator.project.ingest.story import (
+    Chosen,
+    recast,
+    reload_story,
+    set_block_roles,
+    story_rows,
+    title_page_of,
+)
 from curator.project.ingest.tables import TableReader
 from curator.project.ingest.votes import import_votes
 from curator.project.jobs.indexing import IndexingService
@@ -76,17 +85,21 @@ class Project:
         rubric: str | Path | Rubric | None = None,
         rule: MatchRule | None = None,
         profile: Profile | None = None,
+        language: str | None = None,
         previewed: Story | None = None,
+        roles: Mapping[int, Role] | None = None,
     ) -> Self:
         """Make the book file. Its images come in with `import_images`, or when a window opens it."""
         path, listing = Path(path).resolve(), Path(manifest) if manifest else None
         _check_vacant(path)
         if not isinstance(rubric, Rubric):
             rubric = profile.rubric if profile and not rubric else load_rubric(rubric or DEFAULT_RUBRIC)
-        text = previewed or read_story(Path(story))
+        title_page = {} if language is None else {"language": checked_tag(language)}
+        text, chosen = recast(previewed or read_story(Path(story)), roles or {})
         path.parent.mkdir(parents=True, exist_ok=True)
         with written_atomically(path) as draft, closing(book_file.create(draft, to_be=path)) as db:
-            _write_story(db, text, story_file=files.location_of(db, Path(story)), rubric=rubric)
+            story_file = files.location_of(db, Path(story))
+            _write_story(db, text, chosen, story_file=story_file, rubric=rubric, title_page=title_page)
             writer = Writer(db)
             writer.submit(add_folder(Path(images), rule, listing, previewed=previewed is not None), OWNER)
             writer.submit(start_from(profile), OWNER)
@@ -167,6 +180,25 @@ class Project:
         notices = self.submit(reload_story(Path(path) if path else None, confirmed))
         return notices + unplaced_notices(self.book)
 
+    def blocks(self) -> list[Row]:
+        """All of the story file's text, with what was made of each piece."""
+        numbers = count(1)
+        return [
+            {
+                "block": position,
+                "role": block.role.value,
+                "paragraph": next(numbers) if block.role is Role.PARAGRAPH else None,
+                "reason": block.reason,
+                "text": block.text,
+            }
+            for position, block in enumerate(self.refresh().story.blocks(), 1)
+        ]
+
+    def set_block_roles(self, roles: Mapping[int, str]) -> list[str]:
+        """By the numbers that `blocks` gives. The roles outlast a reload, and picks stay with their text."""
+        notices = self.submit(set_block_roles({block - 1: Role.named(role) for block, role in roles.items()}))
+        return notices + unplaced_notices(self.book)
+
     def set_rubric(self, rubric: Rubric) -> None:
         """Scores are kept by question, so only new or reworded questions need the model again."""
         self.submit(options.configure(rubric=rubric))
@@ -226,13 +258,18 @@ class Project:
     def evaluate(self, test_chapters: Collection[int] | None = None) -> Evaluation:
         return evaluation_of(self.refresh(), test_chapters)
 
-    def _title_page_changes(self, title: str | None, author: str | None) -> dict[str, str]:
+    def _title_page_changes(
+        self, title: str | None, author: str | None, language: str | None
+    ) -> dict[str, str]:
         given = {"title": (title or "").strip() or None, "author": author and author.strip()}
+        given["language"] = language and checked_tag(language)
         return {k: text for k, text in given.items() if text is not None and text != self.book.title_page[k]}
 
-    def set_title_page(self, title: str | None = None, author: str | None = None) -> None:
+    def set_title_page(
+        self, title: str | None = None, author: str | None = None, language: str | None = None
+    ) -> None:
         """For exports. What is set here outlasts a reload of the story; an empty title is ignored."""
-        if changes := self._title_page_changes(title, author):
+        if changes := self._title_page_changes(title, author, language):
             self.submit(options.set_title_page(changes))
 
     def export_votes(self, path: PathName) -> None:
@@ -247,20 +284,21 @@ class Project:
         progress: Progress = no_progress,
         title: str | None = None,
         author: str | None = None,
+        language: str | None = None,
     ) -> list[str]:
-        """The book keeps `title` and `author`, if it can be written."""
+        """The book keeps `title`, `author` and `language`, if it can be written."""
 
         def rescan() -> Snapshot:
             if not self.is_read_only:
                 self.scanner.scan(progress)
             return self.book
 
-        book, title_page = self.refresh(check_whole=True), self._title_page_changes(title, author)
+        book, title_page = self.refresh(check_whole=True), self._title_page_changes(title, author, language)
         notices = export(
             book, rescan, Path(out), title_page, draft=draft, replacing=replace, progress=progress
         )
         try:
-            self.set_title_page(title, author)
+            self.set_title_page(title, author, language)
         except CuratorError as error:
             notices.append(f"The title page is in this export, but the book could not keep it. {error}")
         return notices
@@ -271,13 +309,12 @@ def _check_vacant(path: Path) -> None:
         raise CuratorError(f"{path} exists already. Open it, or choose another name.")
 
 
-def _write_story(db: Database, story: Story, **values: object) -> None:
+def _write_story(db: Database, story: Story, chosen: Chosen, **values: object) -> None:
     """The first commit, before which there is no snapshot to give a command."""
     values |= {"book_id": secrets.token_hex(8), "story": title_page_of(story)}
     with db.transaction():
-        for (table, key), row in story_rows(
-            story, {each.number: each.number for each in story.paragraphs}
-        ).items():
+        ids = {each.number: each.number for each in story.paragraphs}
+        for (table, key), row in story_rows(story, ids, chosen).items():
             work.write(db, table, key, row)
         for name, value in values.items():
             work.write(db, "settings", (name,), (settings.encode(value),))

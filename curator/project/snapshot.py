@@ -9,7 +9,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from curator.book.ballot import Ballot, Kind
 from curator.book.errors import CuratorError
-from curator.book.story import BookParagraph, Chapter, Status, Story
+from curator.book.story import BookParagraph, Chapter, Placed, Status, Story, Surroundings
 from curator.project import settings
 from curator.project.settings import Settings
 from curator.scoring.passage import passage_for
@@ -37,6 +37,8 @@ class Snapshot:
     chapters: tuple[Chapter, ...]
     by_id: Mapping[int, BookParagraph]  # also those that have left the story
     paragraphs: list[BookParagraph]
+    others: tuple[Placed, ...]
+    surroundings: Surroundings
     votes: Mapping[int, list[Ballot]]  # by paragraph
     memo: dict[object, Any] = field(default_factory=dict)  # shared with the snapshots that follow
 
@@ -83,7 +85,9 @@ class Snapshot:
 
     @property
     def story(self) -> Story:
-        return Story(chapters=self.chapters, paragraphs=tuple(self.paragraphs), **self.title_page)
+        return Story(
+            chapters=self.chapters, paragraphs=tuple(self.paragraphs), others=self.others, **self.title_page
+        )
 
     @property
     def story_file(self) -> Path:
@@ -176,11 +180,14 @@ def _read_folders(db: Database) -> dict[str, Any]:
 
 
 def _read_story(db: Database) -> dict[str, Any]:
-    stored = paragraphs.read_all(db)
+    stored, others = paragraphs.read_all(db), paragraphs.read_blocks(db)
+    in_story = [paragraph for paragraph in stored if paragraph.number]
     return {
         "chapters": paragraphs.read_chapters(db),
         "by_id": {paragraph.id: paragraph for paragraph in stored},
-        "paragraphs": [paragraph for paragraph in stored if paragraph.number],
+        "paragraphs": in_story,
+        "others": others,
+        "surroundings": Surroundings.of(others, len(in_story)),
     }
 
 

@@ -72,9 +72,14 @@ def _parse(table: dict[str, Any], default_name: str) -> Rubric:
         if not isinstance(entry, dict):
             raise CuratorError(f"Category {position} is not a [[category]] table.")
         _check_fields(entry, _CATEGORY_FIELDS, f"Category {position}")
-        name, question = entry.get("name", "").strip(), entry.get("question", "").strip()
+        name, question = _spaced(entry.get("name", "")), entry.get("question", "").strip()
         categories.append(Category(name, question, entry.get("reads_passage", False)))
-    return Rubric(table.get("name", default_name), tuple(categories))
+    return Rubric(_spaced(table.get("name", default_name)), tuple(categories))
+
+
+def _spaced(name: str) -> str:
+    """A no-break space looks like the space that is typed to refer to the name."""
+    return " ".join(name.split())
 
 
 def _check_fields(table: dict[str, Any], kinds: dict[str, type], owner: str) -> None:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 
-from curator.storage import files, paragraphs, schema, scores
+from curator.storage import commits, files, paragraphs, schema, scores, work
 from curator.storage.database import Database
 
 _RESHAPED = ("settings", "chapters", "paragraphs", "folders", "manifest", "files", "candidates", "ballots")
@@ -20,7 +20,7 @@ INSERT INTO settings SELECT 'left_at', json_set(json_extract(value, '$.grid'),
 INSERT INTO adoptions SELECT substr(key, 13), json_extract(value, '$[0]'), json_extract(value, '$[1]')
     FROM old_settings WHERE key GLOB 'fit_adopted_*';
 INSERT INTO chapters SELECT * FROM old_chapters;
-INSERT INTO paragraphs SELECT id, number, chapter, text, italics FROM old_paragraphs;
+INSERT INTO paragraphs SELECT id, number, chapter, text, '[' || italics || ']' FROM old_paragraphs;
 INSERT INTO paragraph_marks SELECT id, status, trains FROM old_paragraphs WHERE status != '' OR NOT trains;
 INSERT INTO manifest SELECT * FROM old_manifest;
 INSERT INTO files SELECT *, NULL FROM old_files;
@@ -42,12 +42,23 @@ def migrate(db: Database, version: int) -> None:
     """The caller adds the triggers, which are made anew for every format."""
     for (trigger,) in db.rows("SELECT name FROM sqlite_master WHERE type = 'trigger'"):
         db.run(f"DROP TRIGGER {trigger}")
-    (_from_format_1 if version == 1 else _add_missing_tables)(db)
+    (_from_format_1 if version == 1 else _from_format_2)(db)
+    # Of all that is no paragraph, older formats kept only the chapters' titles.
+    db.run(
+        """INSERT INTO blocks SELECT NULL, min(paragraphs.number) - 1, title, 'chapter', '[[]]', '', 0
+           FROM chapters JOIN paragraphs ON chapter = chapters.number AND paragraphs.number
+           WHERE title != '' GROUP BY chapter ORDER BY chapter"""
+    )
 
 
-def _add_missing_tables(db: Database) -> None:
+def _from_format_2(db: Database) -> None:
     for statement in schema.tables():
         db.run(re.sub(r"CREATE (TABLE|INDEX|VIEW) (?!IF)", r"CREATE \1 IF NOT EXISTS ", statement))
+    # The caller seals the book with a new checksum, which must not hide damage.
+    if work.checksum(db) != commits.head(db).checksum:
+        raise db.damage("its story, votes or marks are not as they were saved")
+    db.run("ALTER TABLE paragraphs RENAME COLUMN italics TO style")
+    db.run("UPDATE paragraphs SET style = '[' || style || ']'")
 
 
 def _from_format_1(db: Database) -> None:

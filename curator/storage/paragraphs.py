@@ -3,19 +3,38 @@
 import json
 from collections.abc import Sequence
 
-from curator.book.story import BookParagraph, Chapter, Status
+from curator.book.story import PLAIN, Block, BookParagraph, Chapter, Paragraph, Placed, Role, Status, Style
 from curator.storage.database import Database, Row
 
 Edition = list[tuple[int, int]]  # for each number from 1, the paragraph's id and the CRC of its text then
 
-_SELECT = """SELECT number, chapter, text, italics, id, coalesce(status, ''), coalesce(trains, 1)
+_SELECT = """SELECT number, chapter, text, style, id, coalesce(status, ''), coalesce(trains, 1)
              FROM paragraphs LEFT JOIN paragraph_marks ON paragraph = id"""
 
 
+_PLAIN = "[[]]"
+
+
+def _style(stored: str) -> Style:
+    return PLAIN if stored == _PLAIN else Style(*(tuple(map(tuple, pairs)) for pairs in json.loads(stored)))
+
+
+def _stored(style: Style) -> str:
+    """The italics, and the rest only if there is any."""
+    return _PLAIN if style == PLAIN else json.dumps(style if style.bold or style.notes else style[:1])
+
+
+def values_of(paragraph: Paragraph) -> Row:
+    return paragraph.number, paragraph.chapter, paragraph.text, _stored(paragraph.style)
+
+
+def block_values(paragraphs_before: int, block: Block) -> Row:
+    return paragraphs_before, block.text, block.role.value, _stored(block.style), block.reason, block.note
+
+
 def _paragraph(row: Row) -> BookParagraph:
-    number, chapter, text, italics, id_, status, trains = row
-    spans = tuple((start, end) for start, end in json.loads(italics)) if italics != "[]" else ()
-    return BookParagraph(number, chapter, text, spans, id_, Status(status), bool(trains))
+    number, chapter, text, style, id_, status, trains = row
+    return BookParagraph(number, chapter, text, _style(style), id_, Status(status), bool(trains))
 
 
 def read_all(db: Database) -> list[BookParagraph]:
@@ -28,6 +47,18 @@ def read(db: Database, paragraph: int) -> BookParagraph:
 
 def read_chapters(db: Database) -> tuple[Chapter, ...]:
     return tuple(Chapter(*row) for row in db.rows("SELECT number, title FROM chapters ORDER BY number"))
+
+
+def read_blocks(db: Database) -> tuple[Placed, ...]:
+    return tuple(
+        (before, Block(text, Role(role), _style(style), reason, note))
+        for _, before, text, role, style, reason, note in db.rows("SELECT * FROM blocks ORDER BY id")
+    )
+
+
+def read_chosen_roles(db: Database) -> dict[int, tuple[str, Role]]:
+    """By position, the text and its role."""
+    return {position: (text, Role(role)) for position, text, role in db.rows("SELECT * FROM chosen_roles")}
 
 
 def add_edition(db: Database, story: Sequence[BookParagraph | None]) -> None:

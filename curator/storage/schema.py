@@ -18,7 +18,25 @@ CREATE TABLE paragraphs (
     number INTEGER NOT NULL,  -- 0 while an edit has it out of the story; no row is ever deleted
     chapter INTEGER NOT NULL,
     text TEXT NOT NULL,
-    italics TEXT NOT NULL
+    style TEXT NOT NULL  -- italics, bold and footnotes' marks
+);
+
+-- All the rest of the story's file, in order: headings, scene breaks, footnotes, and what was left out.
+CREATE TABLE blocks (
+    id INTEGER PRIMARY KEY,
+    paragraphs_before INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    role TEXT NOT NULL,
+    style TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    note INTEGER NOT NULL
+);
+
+-- The roles that the user has given, which a reload gives again.
+CREATE TABLE chosen_roles (
+    position INTEGER PRIMARY KEY,  -- among paragraphs and blocks; negative while the story lacks the text
+    text TEXT NOT NULL,
+    role TEXT NOT NULL
 );
 
 CREATE TABLE paragraph_marks (
@@ -222,6 +240,7 @@ _WATCHED = {
     "scorers": ("settings", _NO_PARAGRAPH),
     "chapters": ("story", _NO_PARAGRAPH),
     "paragraphs": ("story", _NO_PARAGRAPH),
+    "blocks": ("story", _NO_PARAGRAPH),
     "folders": ("folders", _NO_PARAGRAPH),
     "paragraph_marks": ("votes", _ITS_PARAGRAPH),
     "ballots": ("votes", _ITS_PARAGRAPH),

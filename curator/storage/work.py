@@ -11,6 +11,8 @@ KEY_COLUMNS = {
     "settings": ("key",),
     "chapters": ("number",),
     "paragraphs": ("id",),
+    "blocks": ("id",),
+    "chosen_roles": ("position",),
     "paragraph_marks": ("paragraph",),
     "marks": ("paragraph", "image"),
     "ballots": ("paragraph", "reviewer", "name"),

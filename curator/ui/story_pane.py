@@ -17,7 +17,7 @@ from curator.project import find_text
 from curator.ui.pictures import Pictures
 from curator.ui.session import Session
 from curator.ui.story_view import StoryView
-from curator.ui.theme import colours, small_font, story_font
+from curator.ui.theme import colours, scaled, small_font, story_font
 from curator.ui.widgets import ElidedLabel, IconButton, column, framed, label, row, set_up, top_bar
 
 
@@ -27,7 +27,7 @@ class _ChapterRow(QStyledItemDelegate):
         self._session = session
 
     def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
-        return QSize(100, 56)
+        return QSize(100, scaled(28) + 28)
 
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
@@ -42,8 +42,11 @@ class _ChapterRow(QStyledItemDelegate):
         painter.drawText(line, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, count)
         painter.setFont(story_font(17))
         painter.setPen(c.text)
-        room = int(line.width()) - 68
-        title = painter.fontMetrics().elidedText(progress.chapter.name, Qt.TextElideMode.ElideRight, room)
+        room = int(line.width()) - scaled(68)
+        # The end of a part's name gives way before the chapter's own does.
+        part, dot, own = progress.chapter.name.rpartition(" · ")
+        elided, mode = painter.fontMetrics().elidedText, Qt.TextElideMode.ElideRight
+        title = elided(elided(part, mode, room // 3) + dot + own, mode, room)
         painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, title)
         track = QRectF(line.left(), line.bottom() + 4, line.width(), 3)
         painter.fillRect(track, c.line)

@@ -4,11 +4,10 @@ Only what is on screen is laid out, so a long novel costs no more than a short t
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
+    QContextMenuEvent,
     QDragEnterEvent,
     QDragLeaveEvent,
     QDragMoveEvent,
@@ -20,64 +19,24 @@ from PySide6.QtGui import (
     QResizeEvent,
     QTextCharFormat,
     QTextLayout,
-    QTextOption,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QMenu
 
-from curator.book.candidate import Candidate
-from curator.book.story import BookParagraph, Span
+from curator.book.candidate import Candidate, crop_box, is_mirrored
+from curator.book.story import BookParagraph, Role
 from curator.book.wording import counted
 from curator.project import matches
+from curator.ui.dialogs.structure import StructureDialog
 from curator.ui.grid.grid import DRAG_FORMAT
-from curator.ui.pictures import Pictures, Request, fitted
+from curator.ui.pictures import Pictures, Request
 from curator.ui.session import Session
-from curator.ui.theme import colours, small_font, story_font
+from curator.ui.story_layout import LONGEST_SHOWN, MARGIN, Setting, Stretch, lay_out
+from curator.ui.story_selection import Place, Selection
+from curator.ui.theme import colours, small_font
 from curator.ui.widgets import set_up
 
-MARGIN, SPACE, NOTE = 22, 14, 20
-TEXT_PIXELS, HEADING_PIXELS, LEADING = 17, 22, 1.42
-LONGEST_SHOWN = 6000  # characters of one paragraph; laying out more would stall the window
-
-
-@lru_cache(maxsize=200)
-def _typeset(text: str, italics: tuple[Span, ...], width: int, pixels: int) -> tuple[QTextLayout, float]:
-    if len(text) > LONGEST_SHOWN:
-        text = f"{text[:LONGEST_SHOWN]} […]"
-    layout = QTextLayout(text.replace("\n", "\u2028"), story_font(pixels))
-    option, slanted = QTextOption(), QTextCharFormat()
-    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-    layout.setTextOption(option)
-    layout.setCacheEnabled(True)
-    slanted.setFontItalic(True)
-    layout.setFormats([_range(text, span, slanted) for span in italics if span[0] < len(text)])
-    height = 0.0
-    layout.beginLayout()
-    while (line := layout.createLine()).isValid():
-        line.setLineWidth(width)
-        line.setPosition(QPointF(0, height))
-        height += round(pixels * LEADING)
-    layout.endLayout()
-    return layout, height
-
-
-def _range(text: str, span: Span, style: QTextCharFormat) -> QTextLayout.FormatRange:
-    start, end = (len(text[:edge].encode("utf-16-le")) // 2 for edge in span)  # Qt counts UTF-16 units
-    styled = QTextLayout.FormatRange()
-    styled.start, styled.length, styled.format = start, end - start, style
-    return styled
-
-
-@dataclass
-class _Block:
-    """One paragraph's parts, each with its distance from the block's top."""
-
-    paragraph: BookParagraph
-    heading: QTextLayout | None
-    note_at: float
-    text: QTextLayout
-    pictures: list[tuple[Candidate, QRectF]]
-    height: float
+SCROLL_MS = 30  # while a selection is dragged past an edge
 
 
 class StoryView(QAbstractScrollArea):
@@ -93,6 +52,13 @@ class StoryView(QAbstractScrollArea):
         self._drop_target: int | None = None
         self._shown_ids: set[str] = set()
         self.search_text = ""
+        self._selection: Selection | None = None
+        self._selected_in = session.book.layout
+        self._pressed_at: QPointF | None = None  # until the pointer has moved enough to select
+        self._pointer = QPointF()
+        self._edge_timer = QTimer(self, interval=SCROLL_MS)
+        self._edge_timer.timeout.connect(self._extend_selection)
+        self.viewport().setCursor(Qt.CursorShape.IBeamCursor)
         self.verticalScrollBar().actionTriggered.connect(self._scroll_bar_used)
         session.moved.connect(self.show_current)
         session.overview_changed.connect(self._redraw)
@@ -105,27 +71,14 @@ class StoryView(QAbstractScrollArea):
         if content_id in self._shown_ids:
             self._redraw()
 
-    def _block(self, index: int) -> _Block:
+    def _block(self, index: int) -> Stretch:
         book, width = self._session.book, max(60, self.viewport().width() - 2 * MARGIN)
-        paragraph, heading, y = book.paragraphs[index], None, float(SPACE)
-        if index == 0 or book.paragraphs[index - 1].chapter != paragraph.chapter:
-            title = next((each.title for each in book.chapters if each.number == paragraph.chapter), "")
-            if title:
-                heading, height = _typeset(title, (), width, HEADING_PIXELS)
-                y += height + SPACE
-        note_at = y
-        text, height = _typeset(paragraph.text, paragraph.italics, width, TEXT_PIXELS)
-        y += NOTE + height
-        pictures = []
-        for winner in self._session.overview.winners.get(paragraph.id, []):
-            left, top, right, bottom = winner.crop or (0, 0, 1, 1)
-            shape = winner.width * (right - left) / (winner.height * (bottom - top))
-            box = QRectF(MARGIN, y + 10, width, min(width * 0.8, width / shape))
-            pictures.append((winner, fitted(shape, 1, box)))
-            y = box.bottom()
-        return _Block(paragraph, heading, note_at, text, pictures, y + 4)
+        paragraph = book.paragraphs[index]
+        return lay_out(
+            paragraph, book.surroundings, self._session.overview.winners.get(paragraph.id, []), width
+        )
 
-    def _visible_blocks(self) -> Iterator[tuple[float, _Block]]:
+    def _visible_blocks(self) -> Iterator[tuple[float, Stretch]]:
         count = len(self._session.book.paragraphs)
         index, y = min(self._anchor, count - 1), self._anchor_y
         while y > 0 and index > 0:
@@ -140,6 +93,8 @@ class StoryView(QAbstractScrollArea):
 
     def show_current(self) -> None:
         paragraph, room = self._session.paragraph, self.viewport().height()
+        if self._selected_in != self._session.book.layout:  # its places may be other text now
+            self._selection, self._selected_in = None, self._session.book.layout
         spare = room - self._block(paragraph.number - 1).height
         self._place(paragraph.number - 1, max(0, min(room * 0.3, spare / 2)))
         self.setAccessibleDescription(paragraph.text)
@@ -174,16 +129,76 @@ class StoryView(QAbstractScrollArea):
             (block.paragraph for top, block in self._visible_blocks() if y < top + block.height), None
         )
 
+    def _text_at(self, point: QPointF) -> tuple[Place, str]:
+        """The nearest place in what is shown, and the text that it is in."""
+        blocks = list(self._visible_blocks())
+        top, block = next((each for each in blocks if point.y() < each[0] + each[1].height), blocks[-1])
+        index = max(0, sum(text.top <= point.y() - top for text in block.texts) - 1)
+        _, setting, start = block.texts[index]
+        return Place(
+            block.paragraph.number, index, setting.offset_at(point - QPointF(MARGIN, top + start))
+        ), setting.text
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and (
-            paragraph := self.paragraph_at(event.position().y())
-        ):
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        place = self._text_at(event.position())[0]
+        if self._selection and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self._selection = self._selection._replace(cursor=place)
+        else:
+            self._selection, self._pressed_at = Selection(place, place), event.position()
+        self._redraw()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._pointer, start = event.position(), self._pressed_at
+        is_still = (
+            start is not None and (self._pointer - start).manhattanLength() < QApplication.startDragDistance()
+        )
+        if event.buttons() & Qt.MouseButton.LeftButton and not is_still:
+            self._pressed_at = None
+            self._edge_timer.start()
+            self._extend_selection()
+
+    def _extend_selection(self) -> None:
+        y = self._pointer.y()
+        if beyond := max(0, -y) - max(0, y - self.viewport().height()):
+            self.scroll_by(beyond / 2)
+        if self._selection and (cursor := self._text_at(self._pointer)[0]) != self._selection.cursor:
+            self._selection = self._selection._replace(cursor=cursor)
+            self._redraw()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._edge_timer.stop()
+        start, self._pressed_at = self._pressed_at, None
+        if start is not None and (paragraph := self.paragraph_at(start.y())):
             top, first = next(self._visible_blocks())
             self._session.go_to(paragraph.number)
             self._place(first.paragraph.number - 1, top)  # the text stays under the pointer
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.show_current()
+        self._selection = Selection.of_word(*self._text_at(event.position()))
+        self._redraw()
+
+    def selected_text(self) -> str:
+        return self._selection.text(self._session.book) if self._selection else ""
+
+    def copy(self, paragraph: BookParagraph | None = None) -> None:
+        """The selection, or else a whole paragraph: by default the present one."""
+        selected, paragraph = self.selected_text(), paragraph or self._session.paragraph
+        QApplication.clipboard().setText(selected or paragraph.text)
+        self._session.said.emit(
+            "Copied the selected text." if selected else f"Copied paragraph {paragraph.number}."
+        )
+
+    def edit_structure(self, paragraph: BookParagraph | None = None) -> None:
+        StructureDialog(self, self._session, (paragraph or self._session.paragraph).number).open()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu, paragraph = QMenu(self), self.paragraph_at(event.pos().y())
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Copy" if self.selected_text() else "Copy the paragraph", lambda: self.copy(paragraph))
+        menu.addAction("Make it a heading, or leave it out…", lambda: self.edit_structure(paragraph))
+        menu.popup(event.globalPos())
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(event.mimeData().hasFormat(DRAG_FORMAT))
@@ -214,11 +229,13 @@ class StoryView(QAbstractScrollArea):
             if isinstance(part, str) and part
         )
 
-    def _highlights(self, text: str) -> list[QTextLayout.FormatRange]:
-        style = QTextCharFormat()
-        style.setBackground(colours().fill)
-        style.setForeground(colours().on_fill)
-        return [_range(text, span, style) for span in matches(text, self.search_text)]
+    def _highlights(self, number: int, index: int, setting: Setting) -> list[QTextLayout.FormatRange]:
+        look = QTextCharFormat()
+        look.setBackground(colours().fill)
+        look.setForeground(colours().on_fill)
+        selected = self._selection and self._selection.span_in(number, index, setting.text)
+        spans = [selected] if selected else matches(setting.text[:LONGEST_SHOWN], self.search_text)
+        return [setting.highlight(span, look) for span in spans]
 
     def paintEvent(self, event: QPaintEvent) -> None:
         c, width, requests = colours(), self.viewport().width(), []
@@ -228,27 +245,23 @@ class StoryView(QAbstractScrollArea):
             )
             painter.fillRect(event.rect(), c.page)
             for top, block in self._visible_blocks():
-                paragraph, start = block.paragraph, top + block.note_at
+                paragraph, start = block.paragraph, top + block.caption.top()
                 current = paragraph.id == self._session.paragraph.id
-                body = QRectF(8, start - 2, width - 12, block.height - block.note_at + 4)
+                body = QRectF(8, start - 2, width - 12, block.bottom - block.caption.top() + 8)
                 if current:
                     painter.fillRect(QRectF(8, body.top() + 4, 3, body.height() - 6), c.accent)
                 if paragraph.id == self._drop_target:
                     painter.setPen(QPen(c.accent, 2, Qt.PenStyle.DashLine))
                     painter.drawRoundedRect(body, 5, 5)
-                painter.setPen(c.text)
-                if block.heading:
-                    block.heading.draw(painter, QPointF(MARGIN, top + SPACE))
                 painter.setPen(c.accent if current else c.faint)
                 painter.setFont(small_font())
-                painter.drawText(
-                    QRectF(MARGIN, start, width, NOTE), Qt.AlignmentFlag.AlignVCenter, self._note(paragraph)
-                )
-                painter.setPen(c.text)
-                painter.setOpacity(1 if current else 0.58)
-                block.text.draw(
-                    painter, QPointF(MARGIN, start + NOTE), self._highlights(paragraph.text[:LONGEST_SHOWN])
-                )
+                caption = block.caption.translated(0, top)
+                painter.drawText(caption, Qt.AlignmentFlag.AlignVCenter, self._note(paragraph))
+                for index, (role, setting, y) in enumerate(block.texts):
+                    highlights = self._highlights(paragraph.number, index, setting)
+                    painter.setPen(c.muted if role in (Role.FOOTNOTE, Role.BREAK) else c.text)
+                    painter.setOpacity(1 if current or highlights or role is not Role.PARAGRAPH else 0.58)
+                    setting.layout.draw(painter, QPointF(MARGIN, top + y), highlights)
                 painter.setOpacity(1)
                 for winner, rect in block.pictures:
                     requests.append(self._paint_picture(painter, winner, rect.translated(0, top)))
@@ -256,14 +269,18 @@ class StoryView(QAbstractScrollArea):
         self._pictures.want("story", requests, urgency=1)
 
     def _paint_picture(self, painter: QPainter, winner: Candidate, rect: QRectF) -> Request:
-        left, top, right, bottom = winner.crop or (0, 0, 1, 1)
+        left, top, right, bottom = crop_box(winner.crop)
         side = max(rect.width() / (right - left), rect.height() / (bottom - top))
         request = Request.thumbnail(winner, side * self.devicePixelRatioF())
         if picture := self._pictures.get(request):
             w, h = picture.width(), picture.height()
-            painter.drawImage(
-                rect, picture, QRectF(left * w, top * h, (right - left) * w, (bottom - top) * h)
-            )
+            painter.save()
+            if is_mirrored(winner.crop):
+                painter.translate(2 * rect.center().x(), 0)
+                painter.scale(-1, 1)
+            source = QRectF(left * w, top * h, (right - left) * w, (bottom - top) * h)
+            painter.drawImage(rect, picture, source)
+            painter.restore()
         else:
             painter.fillRect(rect, colours().surround)
         return request

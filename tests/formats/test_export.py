@@ -13,7 +13,7 @@ from PIL import Image
 from pypdf import PdfReader
 
 from curator.book.errors import Cancelled, CuratorError
-from curator.book.story import Chapter, Paragraph, Story
+from curator.book.story import Block, Role, Story, Style
 from curator.formats.export import Illustration, export_book
 from curator.formats.names import MatchRule, NameMatcher
 from curator.formats.story import read_story
@@ -21,18 +21,21 @@ from curator.formats.writers import pdf_fonts
 from tests.support.stories import story_of
 
 MARKUP = '<script>alert("&amp;")</script> {{ 1 }} <b>'
-STORY = Story(
-    "Salt & <Iron>",
-    (Chapter(0, ""), Chapter(1, "The <Gate>"), Chapter(2, "Дорога")),
-    (
-        Paragraph(1, 0, "For the crew."),
-        Paragraph(2, 1, "She would not wait.", ((4, 13),)),
-        Paragraph(3, 1, MARKUP),
-        Paragraph(4, 2, "The tide goes out,\nThe tide comes in."),
-        Paragraph(5, 2, "Θάλασσα, море, Łódź, Việt."),
-    ),
-    author="Ann Other",
-    language="en-GB",
+STORY = Story("Salt & <Iron>", (), (), author="Ann Other", language="en-GB").with_blocks(
+    [
+        Block("For the crew."),
+        Block("Part One", Role.PART),
+        Block("The <Gate>", Role.CHAPTER),
+        Block("Greywater, <1888>", Role.SUBHEADING),
+        Block("She would not wait.", style=Style(((4, 13),), ((10, 18),), ((19, 1),))),
+        Block("She never <did>.", Role.FOOTNOTE, Style(((4, 9),)), note=1),
+        Block("~ § ~", Role.BREAK),
+        Block(MARKUP),
+        Block("Дорога", Role.CHAPTER),
+        Block("The tide goes out,\nThe tide comes in."),
+        Block("Θάλασσα, море, Łódź, Việt."),
+        Block("Here it ends", Role.SUBHEADING),
+    ]
 )
 RED, BLUE = (200, 0, 0), (0, 0, 200)
 TARGETS = ["book.epub", "book.HTML", "book.pdf", "winners"]
@@ -69,7 +72,17 @@ def pdf_text(path):
 @pytest.mark.parametrize("name", ["book.epub", "book.html"])
 def test_the_story_reads_back_the_same(shelf, pictures, name):
     export_book(STORY, pictures, shelf / name)
-    assert read_story(shelf / name) == STORY
+    story = read_story(shelf / name)
+    assert replace(story, others=()) == replace(STORY, others=())
+    assert [each for each in story.blocks() if each.role not in (Role.TITLE, Role.LEFT_OUT)] == STORY.blocks()
+
+
+@pytest.mark.parametrize("name", ["book.epub", "book.html", "book.pdf"])
+def test_what_is_left_out_is_in_no_export(shelf, name):
+    export_book(STORY.with_roles({3: Role.LEFT_OUT, 5: Role.LEFT_OUT}), [], shelf / name)
+    text = pdf_text(shelf / name) if name == "book.pdf" else repr(read_story(shelf / name).blocks())
+    assert "wait." in text
+    assert not any(words in text for words in ("Greywater", "never", "wait.1", "wait. 1"))
 
 
 def test_epub_passes_epubcheck(shelf, pictures):
@@ -100,14 +113,14 @@ def test_html_holds_each_picture_after_its_paragraph(shelf, pictures):
 def test_pdf_has_all_the_text_and_pictures(shelf, pictures):
     export_book(STORY, pictures, shelf / "book.pdf")
     text = pdf_text(shelf / "book.pdf")
-    for expected in [STORY.title, "Stand-in", *(paragraph.text for paragraph in STORY.paragraphs)]:
+    for expected in [STORY.title, "Stand-in", *(block.text for block in STORY.blocks())]:
         assert " ".join(expected.split()) in text
     book = PdfReader(shelf / "book.pdf", strict=True)
     sizes = [[picture.image.size for picture in page.images] for page in book.pages]
     assert sizes == [[], [], [], [(80, 60)], [(40, 30), (80, 60)]]
     assert [(entry.title, book.get_destination_page_number(entry)) for entry in book.outline] == [
-        ("The <Gate>", 3),
-        ("Дорога", 4),
+        ("Part One · The <Gate>", 3),
+        ("Part One · Дорога", 4),
     ]
 
 

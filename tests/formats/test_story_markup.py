@@ -1,19 +1,12 @@
-import zipfile
-
 import docx
 import pytest
 
 from curator.book.errors import CuratorError
 from curator.book.limits import MAX_STORY_BYTES
 from curator.formats.story import read_story
-
-
-def outline(story):
-    return [(paragraph.chapter, paragraph.text) for paragraph in story.paragraphs]
-
-
-def italics(story):
-    return [text for paragraph in story.paragraphs for text, italic in paragraph.runs() if italic]
+from tests.support.manuscripts import make_epub
+from tests.support.stories import emphasised as italics
+from tests.support.stories import left_out, outline, texts, titles
 
 
 def read_html(tmp_path, html):
@@ -40,38 +33,6 @@ def test_html(tmp_path):
 def test_html_with_tags_never_closed_loses_no_text(tmp_path):
     story = read_html(tmp_path, "".join(f"<div><font size=2>Line {n}." for n in range(3000)))
     assert [paragraph.text for paragraph in story.paragraphs] == [f"Line {n}." for n in range(3000)]
-
-
-def make_epub(path, bodies, *, labels=(), prolog="", extra=None):
-    names = [f"text/part {index}.xhtml" for index in range(len(bodies))]
-    links = [name.replace(" ", "%20") for name in names]
-    items = "".join(
-        f'<item id="i{i}" href="{link}" media-type="application/xhtml+xml"/>' for i, link in enumerate(links)
-    )
-    spine = "".join(f'<itemref idref="i{index}"/>' for index in range(len(names)))
-    points = "".join(
-        f'<navPoint><navLabel><text>{label}</text></navLabel><content src="{link}"/></navPoint>'
-        for label, link in zip(labels, links, strict=False)
-    )
-    files = {
-        "META-INF/container.xml": '<container><rootfile full-path="OPS/book.opf"/></container>',
-        "OPS/book.opf": f'{prolog}<package xmlns:dc="dc"><metadata>'
-        f"<dc:title>Salt{'&x;' if prolog else ''}</dc:title>"
-        f"<dc:creator>Ann Other</dc:creator></metadata><manifest>{items}"
-        '<item id="c" href="s.css" media-type="text/css"/>'
-        f'<item id="n" href="toc.ncx" media-type="application/x-dtbncx+xml"/></manifest>'
-        f"<spine>{spine}</spine></package>",
-        "OPS/s.css": "p { margin: 0 } .slant { font-style: italic }",
-        "OPS/toc.ncx": f"<ncx><navMap>{points}</navMap></ncx>",
-    }
-    for name, body in reversed(list(zip(names, bodies, strict=True))):
-        files[f"OPS/{name}"] = (
-            f'<?xml version="1.0"?>{prolog}<html><head><title/></head><body>{body}</body></html>'
-        )
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in (files | (extra or {})).items():
-            archive.writestr(name, text)
-    return path
 
 
 def test_epub_follows_its_spine(tmp_path):
@@ -161,3 +122,57 @@ def test_docx_accepts_tracked_changes(tmp_path):
         wrapper.append(document.paragraphs[0].add_run(word)._r)
     document.save(tmp_path / "a.docx")
     assert outline(read_story(tmp_path / "a.docx")) == [(1, "It was shut.")]
+
+
+def test_contents_that_point_at_anchors(tmp_path):
+    body = (
+        '<p id="a">The gate</p><p>It was shut.</p><p><a id="b"/>They left.</p><div id="c"><p>III</p>'
+        "<p>Home.</p></div>"
+    )
+    labels, targets = ["The gate", "The road", "III"], ["#a", "#b", "#c"]
+    story = read_story(make_epub(tmp_path / "a.epub", [body], labels=labels, targets=targets))
+    assert (outline(story), titles(story)) == ([(1, "It was shut."), (2, "They left."), (3, "Home.")], labels)
+
+
+@pytest.mark.parametrize(
+    "stanza",
+    [
+        "<p class=v><span>Out</span> <span>And in</span></p>",
+        "<p class=v><span>Out</span><br>\n<span>And in</span></p>",
+        "<p><span class=line>Out</span><span class=line>And in</span></p>",
+        "<div class=stanza>\n<p>Out</p>\n<p>And in</p>\n</div>",
+        "<div><div class=line>Out</div><div class=line>And in</div></div>",
+        "<table><tr><td>Out</td><td>And in</td></tr></table>",
+    ],
+)
+def test_verse_however_it_is_set(tmp_path, stanza):
+    sheet = (
+        "@media print { p { display: none } } p.v > span { display: block } .cap { display: block; "
+        "float: left }"
+    )
+    story = read_html(
+        tmp_path, f"<style>{sheet}</style><p><span class=cap>S</span>he sang.</p>{stanza * 2}<p>Hush."
+    )
+    assert texts(story) == ["She sang.", "Out\nAnd in", "Out\nAnd in", "Hush."]
+
+
+def test_a_fiction_sites_page(tmp_path):
+    story = read_html(
+        tmp_path,
+        """<div id="preface"><dl class="tags"><dt>Rating:<dd>General</dl><h1>Salt</h1>
+        <div class="byline">by wren</div></div><div id="chapters" class="userstuff">
+        <div class="meta"><h2 class="heading">Chapter 1</h2><p>Chapter Notes</p></div><p>It was shut.</p>
+        <div id="endnotes1"><p>Thanks for reading!</p></div>
+        <div class="meta"><h2 class="heading">Chapter 2</h2></div><p>They left.</p></div>""",
+    )
+    assert (story.title, story.author, outline(story)) == (
+        "Salt",
+        "wren",
+        [(1, "It was shut."), (2, "They left.")],
+    )
+    assert "Thanks for reading!" in left_out(story)["a fiction site’s tags and notes"]
+
+
+def test_an_ordinary_preface_and_a_readers_choice_are_story(tmp_path):
+    page = '<div id="preface"><p>It began at sea.</p></div><p><a href="#cave">Go into the cave.</a></p>'
+    assert texts(read_html(tmp_path, page)) == ["It began at sea.", "Go into the cave."]

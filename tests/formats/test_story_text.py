@@ -7,30 +7,13 @@ from hypothesis import strategies as st
 from curator.book.errors import CuratorError
 from curator.book.limits import MAX_STORY_BYTES
 from curator.formats.story import read_story
-from tests.support.stories import prose
+from tests.support.stories import emphasised, prose, texts, titles
 
 A, B, C, D = prose(4)
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text, name="story.txt", encoding="utf-8"):
-        (tmp_path / name).write_bytes(text.encode(encoding))
-        return read_story(tmp_path / name)
-
-    return read
-
-
-def texts(story):
-    return [paragraph.text for paragraph in story.paragraphs]
-
-
 def chapters(story):
     return [paragraph.chapter for paragraph in story.paragraphs]
-
-
-def titles(story):
-    return [chapter.title for chapter in story.chapters]
 
 
 @pytest.mark.parametrize("width", [None, 40, 72, 100])
@@ -182,8 +165,9 @@ def test_text_that_touches_a_gutenberg_marker_is_kept(read, name):
 
 
 def test_underscores_make_italics_only_around_words(read):
-    (paragraph,) = read("It was _her_ ship, the _Salt Wife_, in file_name_one.").paragraphs
-    assert [text for text, italic in paragraph.runs() if italic] == ["her", "Salt Wife"]
+    story = read("It was _her_ ship, the _Salt Wife_, in file_name_one.")
+    (paragraph,) = story.paragraphs
+    assert emphasised(story) == ["her", "Salt Wife"]
     assert paragraph.text == "It was her ship, the Salt Wife, in file_name_one."
 
 
@@ -216,9 +200,9 @@ def test_markdown_structure(read, markdown, title, expected):
 
 def test_markdown_inline(read):
     source = "A *very\nold* **bold** [link](x) &amp; <i>tag</i>, <script>x</script>  \nnext \\*line\\*."
-    (paragraph,) = read(source, "story.md").paragraphs
+    (paragraph,) = (story := read(source, "story.md")).paragraphs
     assert paragraph.text == "A very old bold link & tag, <script>x</script>\nnext *line*."
-    assert [text for text, italic in paragraph.runs() if italic] == ["very old", "tag"]
+    assert (emphasised(story), emphasised(story, "bold")) == (["very old", "tag"], ["bold"])
 
 
 @pytest.mark.parametrize(
@@ -279,4 +263,4 @@ def test_any_text_gives_a_sound_story_or_a_message(tmp_path_factory, pieces, suf
     assert [chapter.number for chapter in story.chapters] == sorted(set(chapters(story)))
     for paragraph in story.paragraphs:
         assert paragraph.text == paragraph.text.strip() != ""
-        assert "".join(text for text, _ in paragraph.runs()) == paragraph.text
+        assert "".join(run.text for run in paragraph.style.runs(paragraph.text)) == paragraph.text

@@ -65,3 +65,12 @@ def test_a_preset_that_was_edited_by_hand_is_not_replaced():
     with pytest.raises(CuratorError, match="in the way"):
         save_preset(rubric)
     assert path.read_text() == ONE
+
+
+def test_a_no_break_space_in_a_name_reads_as_a_space(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text(
+        'name = "My\xa0own"\n[[category]]\nname = "Light\u202fand\xa0shade"\nquestion = "Lit?"', "utf-8"
+    )
+    rubric = load_rubric(path)
+    assert (rubric.name, rubric.categories[0].name) == ("My own", "Light and shade")

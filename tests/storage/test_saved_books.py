@@ -11,11 +11,18 @@ import pytest
 from curator.book.errors import CuratorError, DamagedBook
 from curator.project import Project, overview_of, read_profile, rows
 from curator.project.taste.ranked import roster_features, roster_of
-from curator.storage import candidates, migration, schema
+from curator.storage import candidates, migration, paragraphs, schema
 from tests.support.books import FakeScorer, new_book, picks, swap_in, unprivileged_folder
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 KEPT_IN_RANK = ("paragraph", "filename", "picked", "scores", "elo", "borda", "polarization")
+
+
+def structure(project):
+    """What format 3 added."""
+    story = project.book.story
+    chosen = paragraphs.read_chosen_roles(project.book.db)
+    return {"blocks": story.blocks(), "language": story.language, "chosen": sorted(chosen.items())}
 
 
 def facts(project):
@@ -23,7 +30,10 @@ def facts(project):
     book = project.book
     return {
         "story": [book.story.title, *(chapter.title for chapter in book.chapters)],
-        "paragraphs": [[each.chapter, each.runs(), each.status, each.trains] for each in book.paragraphs],
+        "paragraphs": [
+            [each.chapter, [run[:2] for run in each.style.runs(each.text)], each.status, each.trains]
+            for each in book.paragraphs
+        ],
         "rubric": [
             [each.name, each.question, each.reads_passage] for each in book.settings.rubric.categories
         ],
@@ -61,7 +71,8 @@ def test_a_book_of_each_format_opens_whole(tmp_path, version):
     folder = shutil.copytree(FIXTURES / f"format-{version}", tmp_path / "saved")
     with Project.open(folder / "book.curator") as project:
         project.import_images()
-        assert rounded(json.dumps(facts(project))) == expected(folder)
+        found = facts(project) | (structure(project) if version >= 3 else {})
+        assert rounded(json.dumps(found)) == expected(folder)
         assert project.export(tmp_path / "book.epub")[0].startswith("Exported 2 picks")
         project.pick(2, "b.png")
 

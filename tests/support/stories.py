@@ -2,17 +2,46 @@
 
 import random
 
-from curator.book.story import Chapter, Paragraph, Story
+from curator.book.story import Block, Role, Story
 
 
 def story_of(*chapters, title="The Salt Road"):
     """Each argument is a chapter: its paragraphs' texts, or how many it has."""
-    paragraphs = []
-    for chapter, texts in enumerate(chapters, 1):
-        for text in prose(texts, seed=chapter) if isinstance(texts, int) else texts:
-            paragraphs.append(Paragraph(len(paragraphs) + 1, chapter, text))
-    headings = tuple(Chapter(number, f"Chapter {number}") for number in range(1, len(chapters) + 1))
-    return Story(title, headings, tuple(paragraphs))
+    blocks = []
+    for chapter, given in enumerate(chapters, 1):
+        blocks.append(Block(f"Chapter {chapter}", Role.CHAPTER))
+        blocks += map(Block, prose(given, seed=chapter) if isinstance(given, int) else given)
+    return Story(title, (), ()).with_blocks(blocks)
+
+
+def emphasised(story, kind="italic"):
+    runs = (run for each in story.paragraphs for run in each.style.runs(each.text))
+    return [run.text for run in runs if getattr(run, kind)]
+
+
+def others(story, role):
+    return [block.text for _, block in story.others if block.role is role]
+
+
+def left_out(story):
+    """By reason, in words."""
+    found = {}
+    for _, block in story.others:
+        if block.role is Role.LEFT_OUT:
+            found.setdefault(block.reason, []).append(block.text)
+    return found
+
+
+def texts(story):
+    return [paragraph.text for paragraph in story.paragraphs]
+
+
+def outline(story):
+    return [(paragraph.chapter, paragraph.text) for paragraph in story.paragraphs]
+
+
+def titles(story):
+    return [chapter.title for chapter in story.chapters]
 
 
 def prose(count, seed=0):

@@ -1,9 +1,10 @@
-"""The zip files that EPUB and DOCX are, unpacked no further than the limit on a story's size."""
+"""The zip files that EPUB, DOCX and ODT are, unpacked no further than the limit on a story's size."""
 
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 from lxml import etree
@@ -12,7 +13,13 @@ from curator.book.errors import CuratorError
 from curator.book.limits import MAX_STORY_BYTES
 from curator.formats.readers.manuscript import too_large
 
-SAFE_XML = {"resolve_entities": False, "no_network": True, "load_dtd": False}
+SAFE_XML = {
+    "resolve_entities": False,
+    "no_network": True,
+    "load_dtd": False,
+    "remove_comments": True,
+    "remove_pis": True,
+}
 
 
 class Damaged(Exception):
@@ -74,3 +81,16 @@ def opened(path: Path, kind: str) -> Iterator[Archive]:
 def text_of(root: etree._Element, tag: str) -> str:
     """The text of the first element of that name, in any namespace."""
     return (root.findtext(f".//{{*}}{tag}") or "").strip()
+
+
+@lru_cache(maxsize=1024)
+def local_name(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+def attribute(element: etree._Element, name: str) -> str | None:
+    """Whichever namespace it is in: Word has two for everything."""
+    for key, value in element.items():
+        if local_name(key) == name:
+            return str(value)
+    return None

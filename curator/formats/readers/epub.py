@@ -1,6 +1,5 @@
 """EPUB 2 and 3: the documents of the spine, in order."""
 
-import posixpath
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -8,10 +7,15 @@ from lxml import etree
 
 from curator.formats.files import decode
 from curator.formats.readers.archive import Archive, Damaged, opened, text_of
-from curator.formats.readers.html import add_html, italic_classes_of
-from curator.formats.readers.manuscript import Block, Manuscript
+from curator.formats.readers.css import StyleSheet
+from curator.formats.readers.html import add_html, anchor_of
+from curator.formats.readers.html_roles import is_archive_page
+from curator.formats.readers.manuscript import Entry, Manuscript, Reason
 
-_NOT_STORY = {"cover", "title-page", "toc", "copyright-page", "colophon", "loi"}
+_NOT_STORY = {
+    **dict.fromkeys(("cover", "title-page", "copyright-page", "colophon"), Reason.IMPRINT),
+    **dict.fromkeys(("toc", "loi"), Reason.CONTENTS),
+}
 
 
 def read(path: Path) -> Manuscript:
@@ -21,23 +25,18 @@ def read(path: Path) -> Manuscript:
             raise Damaged("its container names no package")
         package = _Package(archive, rootfile.get("full-path", ""))
         documents = package.documents()
-        archive.check_size(documents)
-        _refuse_locked(archive, documents)
-        italic_classes = set()
+        archive.check_size(list(documents))
+        _refuse_locked(archive, list(documents))
+        sheet = StyleSheet()
         for name in package.files(media_type="text/css"):
-            italic_classes |= italic_classes_of(decode(archive.read(name), name))
-        manuscript = Manuscript([], *(text_of(package.root, tag) for tag in ("title", "creator", "language")))
-        starts = {}
-        for name in documents:
-            starts[len(manuscript.blocks)] = name
-            add_html(manuscript, decode(archive.read(name), f"{name} in {path.name}"), italic_classes)
-        if sum(block.level > 0 for block in manuscript.blocks) < 2:
-            _head_from_contents(manuscript.blocks, starts, package.contents())
+            sheet.add(decode(archive.read(name), name))
+        title, author, language = (text_of(package.root, tag) for tag in ("title", "creator", "language"))
+        manuscript = Manuscript([], title, author, language, contents=package.contents())
+        pages = {name: decode(archive.read(name), f"{name} in {path.name}") for name in documents}
+        on_archive = any(map(is_archive_page, pages.values()))
+        for name, reason in documents.items():
+            add_html(manuscript, pages.pop(name), sheet, name, reason, on_archive=on_archive)
         return manuscript
-
-
-def _resolve(base: str, href: str) -> str:
-    return posixpath.normpath(posixpath.join(posixpath.dirname(base), unquote(href.partition("#")[0])))
 
 
 class _Package:
@@ -48,7 +47,7 @@ class _Package:
         self._items = {item.get("id"): item for item in self.root.iterfind("{*}manifest/{*}item")}
 
     def _path(self, element: etree._Element) -> str:
-        return _resolve(self._name, element.get("href", ""))
+        return anchor_of(self._name, element.get("href", "")).rpartition("#")[0]
 
     def files(self, media_type: str = "", role: str = "") -> list[str]:
         return [
@@ -58,31 +57,42 @@ class _Package:
             if self._path(item) in self._archive
         ]
 
-    def documents(self) -> list[str]:
+    def documents(self) -> dict[str, str]:
+        """Each with the reason for leaving it out, if there is one."""
         # A reference with a fragment points into a document that holds more besides.
-        left_out = set(self.files(role="nav")) | {
-            self._path(reference)
+        reasons: dict[str, str] = dict.fromkeys(self.files(role="nav"), Reason.CONTENTS) | {
+            self._path(reference): _NOT_STORY[reference.get("type")]
             for reference in self.root.iterfind("{*}guide/{*}reference")
             if reference.get("type") in _NOT_STORY and "#" not in reference.get("href", "")
         }
-        spine = [
-            self._items[entry.get("idref")]
+        spine = {
+            self._path(item): Reason.UNORDERED if entry.get("linear") == "no" else ""
             for entry in self.root.iterfind("{*}spine/{*}itemref")
-            if entry.get("idref") in self._items and entry.get("linear") != "no"
-        ]
-        names = [self._path(item) for item in spine if "html" in item.get("media-type", "html")]
-        return [name for name in names if name not in left_out] or names
+            if (item := self._items.get(entry.get("idref"))) is not None
+            if "html" in item.get("media-type", "html")
+        }
+        if all(reason or name in reasons for name, reason in spine.items()):
+            return dict.fromkeys(spine, "")
+        pages = self.files("application/xhtml+xml")
+        unlisted = [name for name in pages if name not in spine and name not in reasons]
+        ordered = spine | dict.fromkeys(unlisted, Reason.UNORDERED)
+        return {name: reasons.get(name, reason) for name, reason in ordered.items()}
 
-    def contents(self) -> dict[str, str]:
-        """The first label that the table of contents gives each document."""
-        entries = []
-        for name in self.files(role="nav"):
-            for link in self._archive.xml(name).iterfind(".//{*}nav[1]//{*}a"):
-                entries.append((_resolve(name, link.get("href", "")), "".join(link.itertext())))
-        for name in self.files(media_type="application/x-dtbncx+xml"):
-            for target in self._archive.xml(name).iterfind(".//{*}navPoint/{*}content"):
-                entries.append((_resolve(name, target.get("src", "")), text_of(target.getparent(), "text")))
-        return {name: " ".join(label.split()) for name, label in reversed(entries)}
+    def contents(self) -> list[Entry]:
+        def entry(name: str, label: str, href: str, depth: int) -> Entry:
+            return Entry(" ".join(label.split()), anchor_of(name, href), max(1, depth))
+
+        return [
+            entry(
+                name, "".join(link.itertext()), link.get("href", ""), len(list(link.iterancestors("{*}li")))
+            )
+            for name in self.files(role="nav")
+            for link in self._archive.xml(name).iterfind(".//{*}nav[1]//{*}a")
+        ] or [
+            entry(name, text_of(to.getparent(), "text"), to.get("src", ""), len(list(to.iterancestors())) - 2)
+            for name in self.files(media_type="application/x-dtbncx+xml")
+            for to in self._archive.xml(name).iterfind(".//{*}navPoint/{*}content")
+        ]
 
 
 def _refuse_locked(archive: Archive, documents: list[str]) -> None:
@@ -90,17 +100,3 @@ def _refuse_locked(archive: Archive, documents: list[str]) -> None:
         locked = archive.xml("META-INF/encryption.xml").iterfind(".//{*}CipherReference")
         if {unquote(reference.get("URI", "")) for reference in locked}.intersection(documents):
             raise Damaged("its text is locked with DRM")
-
-
-def _head_from_contents(blocks: list[Block], starts: dict[int, str], labels: dict[str, str]) -> None:
-    """Converters often style headings as paragraphs; then only the table of contents tells the chapters."""
-    headings = {
-        start: labels[name] for start, name in starts.items() if labels.get(name) and start < len(blocks)
-    }
-    if len(headings) < 2:
-        return
-    for start, label in reversed(headings.items()):
-        end = start
-        while end < min(start + 2, len(blocks)) and blocks[end].text.casefold() in label.casefold():
-            end += 1
-        blocks[start:end] = [Block(label, level=2)]

@@ -1,127 +1,186 @@
 """HTML, and the XHTML inside an EPUB, as a stream of tags: nothing is fetched and no entity is defined."""
 
+import posixpath
 import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from urllib.parse import unquote
 
 from lxml import etree
 
-from curator.formats.readers.manuscript import ITALIC_OFF, ITALIC_ON, Manuscript, story_text
+from curator.book.story import Role
+from curator.formats.readers.css import Features, StyleSheet, look_of
+from curator.formats.readers.html_roles import Kind, Meanings, is_archive_page, meanings_of
+from curator.formats.readers.inline import LINE_END, plain, reference, styled
+from curator.formats.readers.manuscript import Entry, Hint, Manuscript, Reason, story_text
 from curator.formats.readers.text import add_text
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_BLOCKS = _words(
+_BLOCK_TAGS = (
     "p div section article main body blockquote header footer aside li ul ol dl dt dd table tr hr pre center "
-    "address details summary hgroup h1 h2 h3 h4 h5 h6"
+    "address details summary hgroup nav figure figcaption caption"
 )
-_ITALIC_TAGS = _words("i em cite dfn var")
-_SKIPPED_TAGS = _words(
-    "script style title nav figcaption svg template noscript iframe object select button textarea rt rp del"
-)
-_SKIPPED_CLASSES = _words(
-    "toc book-author draft-notice pagenum pageno caption "
-    "figcenter figleft figright footnote footnotes fnanchor"
-)
-_SKIPPED_ROLES = _words(
-    "toc loi landmarks cover titlepage halftitlepage imprint colophon copyright-page "
-    "pagebreak noteref footnote footnotes endnote endnotes"
-)
-_WHITESPACE = re.compile(r"[ \t\n\r\f]{2,}|[\t\n\r\f]")
+_BLOCKS = {*_HEADINGS, *_BLOCK_TAGS.split()}
+_NEUTRAL = {"p", "span", "div", "br", "abbr", "font"}
+_WHITESPACE = re.compile(r"[\t\n\r][ \t\n\r]*")
 _BLANK_LINE = re.compile(r"\n\s*\n")
-_ITALIC_STYLE = re.compile(r"font-style\s*:\s*(?:italic|oblique)", re.I)
-_HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.I)
-_CLASS_SELECTOR = re.compile(r"(?:p|span|div)?\.([\w-]+)")
+_NOTE_LABEL = re.compile(r"\[\w{1,4}\]|\(\d{1,3}\)|[*†‡]{1,3}")
+_GOOGLE_COMMENT = re.compile(r"#?cmnt\d+")
+_ARCHIVE_NOTES = re.compile(r"endnotes\d+")
 
 
-class _Context(NamedTuple):
+@dataclass(slots=True)
+class _Context:
     """What an element's text inherits."""
 
-    skipped: bool = False
+    is_code: bool = False
+    reason: str = ""
+    is_aside: bool = False  # within a line, but not part of it
+    role: Role = Role.PARAGRAPH
     italic: bool = False
     bold: bool = False
-    linked: bool = False
+    raised: bool = False
+    link: str = ""  # the anchor that it leads to, within the book
     preformatted: bool = False
     front_matter: bool = False
     in_heading: bool = False
+    in_verse: bool = False
+
+
+@dataclass(slots=True)
+class _Element:
+    context: _Context
+    meanings: Meanings
+    is_block: bool = False
+    is_line: bool = False
+    anchor: str = ""
+    start: tuple[int, int] = (
+        0,
+        0,
+    )  # how many blocks had been finished, and how many pieces of text were held
 
 
 def read(path: Path) -> Manuscript:
-    manuscript = Manuscript()
-    add_html(manuscript, story_text(path), set())
+    manuscript, html = Manuscript(), story_text(path)
+    add_html(manuscript, html, StyleSheet(), on_archive=is_archive_page(html))
     return manuscript
 
 
-def add_html(manuscript: Manuscript, html: str, italic_classes: set[str]) -> None:
+def anchor_of(document: str, href: str) -> str:
+    name, _, fragment = map(unquote, href.partition("#"))
+    name = posixpath.normpath(posixpath.join(posixpath.dirname(document), name)) if name else document
+    return f"{name}#{fragment}"
+
+
+def add_html(
+    manuscript: Manuscript,
+    html: str,
+    sheet: StyleSheet,
+    name: str = "",
+    reason: str = "",
+    *,
+    on_archive: bool,
+) -> None:
+    """With a `reason`, all of it is left out."""
+    manuscript.add_anchor(f"{name}#")
     if html.strip():
-        reader = _Reader(manuscript, italic_classes)
-        parser = etree.HTMLParser(target=reader, encoding="utf-8", no_network=True, huge_tree=True)
-        etree.fromstring(html.encode(), parser)
-
-
-def italic_classes_of(css: str) -> set[str]:
-    """Word processors and converters often write italics as a class."""
-    classes = set()
-    for rule in css.split("}"):
-        selectors, _, declarations = rule.rpartition("{")
-        if _ITALIC_STYLE.search(declarations):
-            names = re.split(r",|\*/|[;{]", selectors)
-            classes |= {match[1] for name in names if (match := _CLASS_SELECTOR.fullmatch(name.strip()))}
-    return classes
+        reader = _Reader(manuscript, sheet, name, reason, on_archive)
+        etree.fromstring(
+            html.encode(), etree.HTMLParser(target=reader, encoding="utf-8", no_network=True, huge_tree=True)
+        )
 
 
 class _Reader:
     """A target for lxml's parser, which calls start and end in pairs even where the file leaves tags open."""
 
-    def __init__(self, manuscript: Manuscript, italic_classes: set[str]) -> None:
-        self._manuscript = manuscript
-        self._italic_classes = italic_classes
-        self._contexts = [_Context()]
-        self._unshown: list[str] = []  # the text of the latest skipped element
+    def __init__(
+        self, manuscript: Manuscript, sheet: StyleSheet, name: str, reason: str, on_archive: bool
+    ) -> None:
+        self._manuscript, self._sheet, self._name, self._on_archive = manuscript, sheet, name, on_archive
+        self._open = [_Element(_Context(reason=reason), frozenset())]
+        self._ancestry: list[Features] = []
         self._pieces: list[str] = []
-        self._level = 0
-        self._all_bold = self._all_linked = True
+        self._aside: list[str] = []
+        self._taken: dict[str, list[str]] = {}  # out of this block's line, by reason
+        self._anchors: list[str] = []  # those that wait for the next block
+        self._link: str | None = None  # where all of the block's words lead; None before the first
+        self._finished = self._level = 0
+        self._is_speaker = False
 
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
-        outer = self._contexts[-1]
-        if outer.skipped:
-            self._contexts.append(outer)
-            return
-        classes, style = attributes.get("class", "").split(), attributes.get("style", "")
-        roles = f"{attributes.get('epub:type', '')} {attributes.get('role', '')}".replace("doc-", "").split()
-        inner = _Context(
-            skipped=tag in _SKIPPED_TAGS
-            or "hidden" in attributes
-            or not _SKIPPED_ROLES.isdisjoint(roles)
-            or (not _SKIPPED_CLASSES.isdisjoint(classes) and tag not in _HEADINGS)
-            or bool(_HIDDEN_STYLE.search(style)),
-            # Emphasis within italics is set upright.
-            italic=outer.italic != (tag in _ITALIC_TAGS)
-            or not self._italic_classes.isdisjoint(classes)
-            or bool(_ITALIC_STYLE.search(style)),
-            bold=outer.bold or tag in ("b", "strong"),
-            linked=outer.linked or (tag == "a" and _is_internal(attributes.get("href", ""))),
-            preformatted=outer.preformatted or tag == "pre",
-            front_matter=outer.front_matter or "frontmatter" in roles,
-            in_heading=outer.in_heading or tag in _HEADINGS or tag == "hgroup",
-        )
-        if inner.skipped:
-            self._unshown.clear()
-        elif tag in _BLOCKS and not outer.in_heading:
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        outer, features = self._open[-1].context, _features(tag, attributes)
+        self._ancestry.append(features)
+        meanings, look = meanings_of(features, self._on_archive), self._sheet.look(self._ancestry)
+        if style := attributes.get("style"):
+            look = {**look, **look_of(style)}
+        is_block = tag in _BLOCKS and not (outer.in_heading or outer.is_aside)
+        is_line = not is_block and (tag in _BLOCKS or tag in ("td", "th") or look.get("line", False))
+        is_line |= Kind.VERSE_LINE in meanings and not is_block
+        if is_block:
             self._finish_block()
-        elif tag == "br" or tag in _BLOCKS:
-            self._pieces.append("\n")
-        self._contexts.append(inner)
-        if not inner.skipped:
+        elif is_line or tag == "br":
+            self._write("\n" if tag == "br" else LINE_END)
+        is_plain = (
+            not (meanings or look or self._on_archive) and tag in _NEUTRAL and "hidden" not in attributes
+        )
+        inner = outer if is_plain else self._context(tag, attributes, meanings, look, is_block)
+        anchor = attributes.get("id") or (attributes.get("name") if tag == "a" else "") if attributes else ""
+        anchor = anchor and f"{self._name}#{anchor}"
+        self._open.append(
+            _Element(inner, meanings, is_block, is_line, anchor or "", (self._finished, len(self._pieces)))
+        )
+        if anchor:
+            self._anchors.append(anchor)
+        if not inner.is_aside:
             self._level = self._level or _HEADINGS.get(tag, 0)
+        if not is_plain:
             self._note(tag, attributes)
 
-    def _note(self, tag: str, attributes: dict[str, str]) -> None:
-        manuscript = self._manuscript
+    def _context(
+        self,
+        tag: str,
+        attributes: Mapping[str, str],
+        meanings: Meanings,
+        look: Mapping[str, bool],
+        is_block: bool,
+    ) -> _Context:
+        outer, href = self._open[-1].context, attributes.get("href", "") if tag == "a" else ""
+        reason: str = min((each for each in meanings if isinstance(each, Reason)), default="")
+        if look.get("hidden") or "hidden" in attributes:
+            reason = reason or ("" if Kind.FOOTNOTE in meanings else Reason.HIDDEN)
+        elif tag == "title":
+            reason = Reason.PROPERTIES
+        elif _GOOGLE_COMMENT.fullmatch(href):
+            reason = Reason.COMMENT
+        elif self._on_archive and _ARCHIVE_NOTES.fullmatch(attributes.get("id", "")):
+            reason = Reason.SITE
+        elif tag in _HEADINGS and reason in (
+            Reason.PICTURE,
+            Reason.CONTENTS,
+        ):  # a class that only sets its type
+            reason = ""
+        is_chapter = self._on_archive and tag == "h2" and ".heading" in self._ancestry[-1]
+        is_note = Kind.FOOTNOTE in meanings and tag not in ("a", "sup")
+        role = Role.SUBHEADING if is_block and Kind.SUBHEADING in meanings else outer.role
+        return _Context(
+            is_code=outer.is_code or Kind.CODE in meanings,
+            reason="" if is_chapter else outer.reason or reason,
+            is_aside=outer.is_aside or (not is_block and (is_note or (bool(reason) and not outer.reason))),
+            role=Role.FOOTNOTE if is_note else role,
+            # Emphasis within italics is set upright.
+            italic=look.get("italic", outer.italic != (Kind.ITALIC in meanings)),
+            bold=look.get("bold", outer.bold or Kind.BOLD in meanings),
+            raised=outer.raised or tag == "sup",
+            link=anchor_of(self._name, href) if href and ":" not in href else outer.link,
+            preformatted=outer.preformatted or tag == "pre",
+            front_matter=outer.front_matter or Kind.FRONT_MATTER in meanings,
+            in_heading=outer.in_heading or tag in _HEADINGS or tag == "hgroup",
+            in_verse=outer.in_verse or Kind.VERSE in meanings or (is_block and Kind.VERSE_LINE in meanings),
+        )
+
+    def _note(self, tag: str, attributes: Mapping[str, str]) -> None:
+        manuscript, context = self._manuscript, self._open[-1].context
         if tag == "html":
             manuscript.language = (
                 manuscript.language or attributes.get("lang") or attributes.get("xml:lang", "")
@@ -129,56 +188,146 @@ class _Reader:
         elif tag == "meta" and attributes.get("name", "").lower() in ("author", "dc.creator"):
             manuscript.author = manuscript.author or attributes.get("content", "")
         elif tag == "img":
-            # A heading or an initial letter may be a picture.
             alt = attributes.get("alt", "")
-            if self._contexts[-1].in_heading or (len(alt) == 1 and alt.isupper()):
+            # A heading, an initial letter or an emoji may be a picture.
+            if context.in_heading or (0 < len(alt) < 3 and not alt.islower() and not alt.isdecimal()):
+                self._open[-1].context = (
+                    replace(context, reason="", is_aside=False) if len(alt) == 1 else context
+                )
                 self.data(alt)
-        elif tag in ("td", "th"):
-            self._pieces.append(" ")
+            elif alt:
+                self._taken.setdefault(Reason.PICTURE, []).append(alt)
+        elif tag == "hr" and context.role is Role.PARAGRAPH and not context.reason:
+            manuscript.add_rule()
         elif tag == "q":
             self.data("“")
+        elif tag == "sup" and len(self._open) > 1 and context.link:
+            self._open[-2].meanings |= {Kind.NOTE_MARK}
+        elif tag == "a" and _GOOGLE_COMMENT.fullmatch(attributes.get("id", "")):
+            for element in self._open[
+                -3:
+            ]:  # the link, its paragraph, and the division that holds the replies
+                element.context = replace(element.context, reason=Reason.COMMENT)
+
+    def _write(self, marked: str) -> None:
+        (self._aside if self._open[-1].context.is_aside else self._pieces).append(marked)
 
     def data(self, text: str) -> None:
-        context = self._contexts[-1]
-        if context.skipped:
-            self._unshown.append(text)
+        context = self._open[-1].context
+        if not (self._pieces or context.is_aside or context.preformatted) and text.isspace():
             return
-        if not context.preformatted:
+        if context.is_code or context.is_aside:
+            self._aside.append(
+                text if context.is_code else styled(_WHITESPACE.sub(" ", text), context.italic)
+            )
+            return
+        if not context.preformatted and ("\n" in text or "\t" in text or "\r" in text):
             text = _WHITESPACE.sub(" ", text)
-        if any(map(str.isalpha, text)):
-            self._all_bold &= context.bold
-            self._all_linked &= context.linked
-        self._pieces.append(ITALIC_ON + text + ITALIC_OFF if context.italic and text.strip() else text)
+        if self._link != "" and any(map(str.isalpha, text)):
+            self._link = context.link and (self._link or context.link)
+        self._pieces.append(styled(text, context.italic, context.bold) if text != " " else text)
 
     def end(self, tag: str) -> None:
-        if tag == "style":
-            self._italic_classes |= italic_classes_of("".join(self._unshown))
-        elif tag == "title" and not self._contexts[-2].skipped:
-            self._manuscript.window_title = "".join(self._unshown)
-        elif tag == "q":
+        element, outer = self._open[-1], self._open[-2].context
+        context, (finished, held) = element.context, element.start
+        if tag == "q":
             self.data("”")
-        elif tag in _BLOCKS and not self._contexts[-1].skipped and not self._contexts[-2].in_heading:
-            self._finish_block()
-        self._contexts.pop()
+        if Kind.SPEAKER in element.meanings and (element.is_block or element.is_line):
+            self._is_speaker = True
+        if context.is_code and not outer.is_code:
+            self._sheet.add("".join(self._aside) if tag == "style" else "")
+            self._aside.clear()
+        elif context.is_aside and not outer.is_aside:
+            self._finish_aside(tag, context)
+        elif element.is_block:
+            had_text = self._finish_block()
+            if not had_text or self._finished > finished + 1:
+                self._manuscript.end_stanza()
+            if place := self._manuscript.anchors.get(element.anchor):
+                self._manuscript.anchors[element.anchor] = range(place.start, len(self._manuscript.pieces))
+        elif element.is_line:
+            self._write(LINE_END)
+        elif tag == "a" and context.link and self._finished == finished and not context.is_aside:
+            self._mark_note(element, held)
+        self._open.pop()
+        self._ancestry.pop()
+
+    def _mark_note(self, link: _Element, held: int) -> None:
+        label = plain("".join(self._pieces[held:]))
+        is_marked = Kind.NOTE_MARK in link.meanings or (link.context.raised and len(label) <= 5)
+        if not link.context.link.endswith("#") and (is_marked or _NOTE_LABEL.fullmatch(label)):
+            self._pieces[held:] = [reference(link.context.link, label)]
+
+    def _finish_aside(self, tag: str, context: _Context) -> None:
+        text = "".join(self._aside)
+        self._aside.clear()
+        if tag == "title":
+            self._manuscript.window_title = plain(text)
+        elif context.reason:
+            self._taken.setdefault(context.reason, []).append(text)
+        else:
+            self._pieces.append(self._manuscript.add_note(text))
+
+    def comment(self, text: str) -> None:
+        """LibreOffice exports a writer's comments so. Those with tags are a program's."""
+        if (
+            "<" not in text
+            and not text.startswith(("[", "?"))
+            and any("body" in each for each in self._ancestry[:3])
+        ):
+            self._taken.setdefault(Reason.COMMENT, []).append(" ".join(text.split()))
 
     def close(self) -> None:
         self._finish_block()
 
-    def _finish_block(self) -> None:
-        text, context = "".join(self._pieces), self._contexts[-1]
-        is_contents_entry = self._all_linked and any(map(str.isalpha, text))
-        if context.preformatted:
-            add_text(self._manuscript, text)
-        elif self._level:
-            if not context.front_matter:
-                self._manuscript.add(text, self._level)
-        elif not is_contents_entry:
-            for paragraph in _BLANK_LINE.split(text):  # <br><br> parts paragraphs in older pages
-                self._manuscript.add(paragraph, set_apart=self._all_bold)
+    def _finish_block(self) -> bool:
+        """Returns whether there was any text."""
+        if not (self._pieces or self._taken or self._level):
+            return False
+        manuscript, context, text = self._manuscript, self._open[-1].context, "".join(self._pieces)
+        if has_text := bool(text.strip()):
+            for anchor in self._anchors:
+                manuscript.add_anchor(anchor)
+            self._anchors.clear()
+            self._finished += 1
+            self._add(text, context)
+        for reason, parts in self._taken.items():
+            if any(map(str.isalnum, taken := " ".join(parts))):
+                manuscript.add(taken, reason=reason)
+        self._taken.clear()
         self._pieces.clear()
-        self._level = 0
-        self._all_bold = self._all_linked = True
+        self._level, self._link, self._is_speaker = 0, None, False
+        return has_text
+
+    def _add(self, text: str, context: _Context) -> None:
+        manuscript = self._manuscript
+        if self._link:
+            manuscript.contents.append(Entry(plain(text), self._link))
+        if context.reason == Reason.SITE and self._level == 1:
+            manuscript.title = manuscript.title or plain(text)
+        elif context.reason == Reason.SITE and ".byline" in self._ancestry[-1]:
+            manuscript.author = plain(text).removeprefix("by ")
+        if context.reason:
+            manuscript.add(text, reason=context.reason)
+        elif context.preformatted:
+            add_text(manuscript, text)
+        elif self._level or context.role is not Role.PARAGRAPH:
+            is_front = context.front_matter and context.role is Role.PARAGRAPH
+            is_part = self._level and ".part" in self._ancestry[-1]  # as Curator's own exports have it
+            level = 1 if is_part else self._level
+            manuscript.add(text, Role.SUBHEADING if is_front else context.role, level=level)
+        else:
+            is_speaker = self._is_speaker and "\n" not in (name := plain(text)) and len(name) <= 40
+            hint = Hint.LINK if self._link else Hint.VERSE_LINE if context.in_verse else Hint.NONE
+            for paragraph in (
+                _BLANK_LINE.split(text) if "\n" in text else [text]
+            ):  # <br><br> parts paragraphs in older pages
+                manuscript.add(paragraph, hint=Hint.SPEAKER if is_speaker else hint)
 
 
-def _is_internal(href: str) -> bool:
-    return bool(href) and ":" not in href
+def _features(tag: str, attributes: Mapping[str, str]) -> Features:
+    if not attributes:
+        return frozenset((tag,))
+    roles = f"{attributes.get('epub:type', '')} {attributes.get('role', '')}".replace("doc-", "").split()
+    classes, name = attributes.get("class", "").split(), attributes.get("id")
+    return frozenset([tag, *(f".{each}" for each in classes), *(f"[{each}" for each in roles), f"#{name}"])

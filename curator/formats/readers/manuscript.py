@@ -1,78 +1,159 @@
-"""What every reader produces: a run of headings and paragraphs, not yet sorted into chapters."""
+"""What every reader produces: all of a file's text, in pieces.
 
-import re
-import unicodedata
+Nothing takes text out of a manuscript. A reader or a later guess can only give a piece another role.
+"""
+
 from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
 from pathlib import Path
+from typing import NamedTuple
 
 from curator.book.errors import CuratorError
 from curator.book.limits import MAX_STORY_BYTES
-from curator.book.story import Span
+from curator.book.story import Role, Style
 from curator.formats.files import decode, read_bytes
+from curator.formats.readers.inline import ANY_MARK, REFERENCE, reference, split_marks
 
-# Readers put these around italics. They are noncharacters, which Unicode keeps for such private use.
-ITALIC_ON, ITALIC_OFF = "\ufdd0", "\ufdd1"
-
-_MARKS = re.compile(f"([{ITALIC_ON}{ITALIC_OFF}])")
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ufeff\ufffe\uffff\ud800-\udfff]")
-_SPACES = re.compile(r"[ \t\r\f\v]{2,}|[\t\r\f\v]")
-_BREAKS = re.compile(r" ?[\n\u2028\u2029][ \n]*")
-_SENTENCE_END = re.compile(r"[.!?…:;,—。！？؟।][\"'”’»«“)\]」』_* ]*$|[\"”»」』]$|--$")
+_LONGEST_VERSE_LINE = 90
+_BESIDE_THE_STORY = (Role.LEFT_OUT, Role.FOOTNOTE, Role.TITLE)
 
 
-@dataclass(slots=True)
-class Block:
+class Reason(StrEnum):
+    """Why text is left out, in the words that the user is shown."""
+
+    COMMENT = "comments"
+    CONTENTS = "contents and navigation"
+    DELETED = "tracked deletions"
+    EMBED = "embedded files"
+    GUTENBERG = "Project Gutenberg’s header, notes and licence"
+    HIDDEN = "hidden text"
+    IMPRINT = "title, imprint and copyright pages"
+    LINK = "links’ targets"
+    MARGIN = "page numbers, headers and footers"
+    PICTURE = "pictures’ captions and descriptions"
+    PROPERTIES = "the file’s properties and tags"
+    READING = "pronunciation guides"
+    SITE = "a fiction site’s tags and notes"
+    UNORDERED = "pages outside the reading order"
+
+
+class Hint(Enum):
+    NONE = auto()
+    SET_APART = auto()  # by extra space above, as an unmarked heading is
+    SPEAKER = auto()  # in a play; it belongs to the speech below
+    VERSE_LINE = auto()  # it belongs to the line above, until the stanza ends
+    LINK = auto()  # all of it leads to another place in the book
+    RULE = auto()  # a line or a gap with no text, which is a scene break only between paragraphs
+
+
+_NO_HINT, _PARAGRAPH = Hint.NONE, Role.PARAGRAPH  # an enum is slow to look into, once for each paragraph
+
+
+@dataclass(slots=True, eq=False)
+class Piece:
+    marked: str
     text: str
-    italics: tuple[Span, ...] = ()
-    level: int = 0  # of a heading, 1 being the highest; 0 for anything else
-    set_apart: bool = False  # by bold type or by extra space above, as an unmarked heading is
+    style: Style
+    role: Role = Role.PARAGRAPH
+    level: int = 0  # of a heading that the file marks as one, 1 being the highest
+    hint: Hint = Hint.NONE
+    reason: str = ""
+    note: int = 0
+
+    @property
+    def is_bold(self) -> bool:
+        return self.style.bold == ((0, len(self.text)),)
+
+    def rewrite(self, marked: str) -> None:
+        self.marked = marked
+        self.text, self.style = split_marks(marked)
+
+    def leave_out(self, reason: str) -> None:
+        if self.role is not Role.LEFT_OUT:
+            self.role, self.reason, self.level = Role.LEFT_OUT, reason, 0
+
+
+class Entry(NamedTuple):
+    """A line of a table of contents."""
+
+    label: str
+    anchor: str
+    depth: int = 0  # from 1, in a table that the file declares; 0 for a link that looks like one
 
 
 @dataclass
 class Manuscript:
-    blocks: list[Block] = field(default_factory=list)
+    pieces: list[Piece] = field(default_factory=list)
     title: str = ""
     author: str = ""
     language: str = ""
     window_title: str = ""  # from the file's properties, which a title in the text outranks
+    spelling_language: str = ""  # a word processor's setting, which is often only its default
+    anchors: dict[str, range] = field(default_factory=dict)  # the pieces that each link target covers
+    contents: list[Entry] = field(default_factory=list)
+    has_title: bool = False  # whether a piece is marked as the title
+    _stanza: list[str] = field(default_factory=list)
 
-    def add(self, marked: str, level: int = 0, *, set_apart: bool = False) -> None:
-        """Append text that may hold italic marks, with its spacing tidied, unless it is blank."""
-        if marked.count("\xa0") > marked.count(" "):  # pasted so from a web page, it could never be wrapped
-            marked = marked.replace("\xa0", " ")
-        text, italics = _split_italics(marked) if _MARKS.search(marked) else (_tidy(marked).strip(), ())
-        if text:
-            self.blocks.append(Block(text, italics, level, set_apart))
+    def add(
+        self,
+        marked: str,
+        role: Role = Role.PARAGRAPH,
+        *,
+        level: int = 0,
+        hint: Hint = Hint.NONE,
+        reason: str = "",
+    ) -> None:
+        """Append marked text, unless it is blank. A reason leaves it out, and a level makes it a heading."""
+        if "\xa0" in marked and marked.count("\xa0") > marked.count(" ") + 3:
+            marked = marked.replace("\xa0", " ")  # pasted so from a web page, it could never be wrapped
+        text, style = split_marks(marked)
+        if text and not (level or reason or self._stanza) and hint is _NO_HINT and role is _PARAGRAPH:
+            self.pieces.append(Piece(marked, text, style))
+            return
+        is_line = hint is Hint.VERSE_LINE and 0 < len(text) <= _LONGEST_VERSE_LINE and "\n" not in text
+        if is_line and role is Role.PARAGRAPH and not (level or reason):
+            self._stanza.append(marked)
+            return
+        if self._stanza and not reason:
+            self.end_stanza()
+        if not text and not REFERENCE.search(marked):
+            return
+        if reason:
+            role, level = Role.LEFT_OUT, 0
+        elif role is not Role.PARAGRAPH:
+            level = 0
+        self.has_title |= role is Role.TITLE
+        self.pieces.append(Piece(marked, text, style, Role.CHAPTER if level else role, level, hint, reason))
 
+    def end_stanza(self) -> None:
+        lines, self._stanza = self._stanza, []
+        self.add("\n".join(lines))
 
-def _tidy(text: str) -> str:
-    if not text.isprintable() or "  " in text:
-        text = _BREAKS.sub("\n", _SPACES.sub(" ", _INVISIBLE.sub("", text)))
-    return unicodedata.normalize("NFC", text)
+    def add_rule(self) -> None:
+        self.add("* * *", Role.BREAK, hint=Hint.RULE)
 
+    def add_note(self, marked: str) -> str:
+        """Returns the mark to put where the footnote is referred to."""
+        stanza, self._stanza = self._stanza, []
+        start = len(self.pieces)
+        self.add(marked)
+        self._stanza = stanza
+        self.make_note(key := f"note {len(self.anchors)}", start)
+        return reference(key)
 
-def _split_italics(marked: str) -> tuple[str, tuple[Span, ...]]:
-    text = ""
-    spans: list[Span] = []
-    depth = 0
-    for piece in _MARKS.split(marked):
-        if piece in (ITALIC_ON, ITALIC_OFF):
-            depth = depth + 1 if piece == ITALIC_ON else max(0, depth - 1)
-            continue
-        piece = _tidy(piece)
-        if not text or text[-1] in " \n":
-            piece = piece.lstrip(" ") if text else piece.lstrip()
-        if depth and piece.strip():
-            start, end = len(text) + len(piece) - len(piece.lstrip()), len(text) + len(piece.rstrip())
-            if spans and not text[spans[-1][1] :].strip():
-                start = spans.pop()[0]
-            spans.append((start, end))
-        text += piece
-    return text.rstrip(), tuple(spans)
+    def make_note(self, key: str, start: int) -> None:
+        """Of all the pieces from this index on."""
+        for piece in self.pieces[start:]:
+            if piece.role is not Role.LEFT_OUT:
+                piece.role, piece.level = Role.FOOTNOTE, 0
+        self.anchors[key] = range(start, len(self.pieces))
 
+    def add_anchor(self, key: str) -> None:
+        """At the piece that comes next."""
+        self.anchors.setdefault(key, range(len(self.pieces), len(self.pieces) + 1))
 
-def ends_sentence(text: str) -> bool:
-    return bool(_SENTENCE_END.search(text[-8:]))
+    def in_story(self) -> list[Piece]:
+        return [piece for piece in self.pieces if piece.role not in _BESIDE_THE_STORY]
 
 
 def too_large(path: Path) -> CuratorError:
@@ -83,4 +164,5 @@ def story_text(path: Path) -> str:
     data = read_bytes(path, MAX_STORY_BYTES + 1)
     if len(data) > MAX_STORY_BYTES:
         raise too_large(path)
-    return decode(data, path.name).replace("\r\n", "\n").replace("\r", "\n")
+    text = decode(data, path.name).replace("\r\n", "\n").replace("\r", "\n")
+    return text if text.isascii() else ANY_MARK.sub("", text)

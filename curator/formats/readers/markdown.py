@@ -1,88 +1,198 @@
-"""Markdown, as CommonMark reads it, except that an indent does not make code."""
+"""Markdown as novelists write it. No construct reaches past a blank line, so none can swallow the story."""
 
 import re
-from itertools import pairwise
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import groupby
+from math import inf
 from pathlib import Path
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
-
-from curator.formats.readers.manuscript import ITALIC_OFF, ITALIC_ON, Manuscript, ends_sentence, story_text
-from curator.formats.readers.text import join_lines
+from curator.book.story import Role
+from curator.formats.readers.apparatus import Asides, without_apparatus
+from curator.formats.readers.inline import LINE_END, ends_sentence
+from curator.formats.readers.layout import Layout, join_lines
+from curator.formats.readers.manuscript import Hint, Manuscript, Reason, story_text
+from curator.formats.readers.markdown_inline import Inline
+from curator.formats.readers.text import underlined_level
 from curator.formats.readers.trimming import with_markers_apart
 
 _FRONT_MATTER = re.compile(
     r"\s*---[ \t]*\n(\w[\w -]*:.*\n(?:(?:\w[\w -]*:|[ \t#-]).*\n|\n)*?)(?:---|\.\.\.)[ \t]*$", re.M
 )
-_FIELD = re.compile(r"^(title|author|lang)(?:uage)?:[ \t]*[\"']?(.*?)[\"']?[ \t]*$", re.M | re.I)
-_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
-_HAS_MARKUP = re.compile(r"[*_`\[<&\\]|  \n")
-_LAYOUT_ONLY = re.compile(
-    r"(?:</?(?:div|center|p|a|span|img|hr|br)\b[^<>]*>\s*)+|\\(?:newpage|pagebreak)", re.I
+_FIELD = re.compile(r"^(title|author|lang)(?:uage)?:[ \t]*(.*)", re.M | re.I)
+_QUOTE = re.compile(r"(?:\s*>(?![_.<:]))+ ?")
+_LINE = re.compile(
+    r"""\s*(?:
+      (?P<heading>\#{1,6})[ \t]+(?=\S)
+    | (?P<fence>`{3,}|~{3,}(?=[a-z]+$))(?=[^`]*$)
+    | (?P<rule>(?:[-*_~=\#][ \t]*){3,}$|[\#*]$|<hr\ ?/?>$)
+    | \[\^(?P<note>[^\]\s]+)\]:[ \t]*
+    | \[(?P<remark>//|comment|_?)\]:[ ](?=\#|<>)
+    | \[(?P<address>[^\]]+)\]:[ ]+
+      (?=(?:<?(?:\w+://|data:|mailto:|\.{0,2}/|\#)\S*|\S+\.\w{2,4})(?:[ ]+["'(].*)?$)
+    | (?P<properties>(?=(?:\#[^\W\d][\w/-]*[ ]*)+$|\w[\w ]{0,30}::[ ]|\^[\w-]+$))
+    | (?P<callout>(?=\[!(?!quote|cite)\w+\]))
+    | (?P<row>(?=\|.*\|$))
+    | (?P<bullet>[-*+])[ \t]+(?=\S)
+    | (?P<numbered>(?=\d{1,3}[.)][ ]))
+    )""",
+    re.X,
 )
-_CONTENTS_LINKS = re.compile(r"(?:\[[^\]]+\]\(#[^)]*\)\s*)+")
-_HEADING_ID = re.compile(r"\s\{[#.-][^{}]*\}$")
-# Other tags stay as the text they are: a story may well mention <something>.
-_TAG = re.compile(r"<(/?(?:i|em)|br) ?/?>", re.I)
-_SIGNS = {"em_open": ITALIC_ON, "em_close": ITALIC_OFF, "hardbreak": "\u2028", "softbreak": "\n"}
+_HEADING_END = re.compile(r" (?:#+|\{[#.-][^{}]*\})$")
+_CONTENTS_LINKS = re.compile(r"(?:(?:\d+\. )?\[[^\]]+\]\(#[^)]*\)\s*)+")
+
+
+class _Kind(Enum):
+    TEXT = auto()
+    ITEM = auto()
+    HEADING = auto()
+    LITERAL = auto()
+    RULE = auto()
+    NOTE = auto()
+    LEFT_OUT = auto()
+
+
+@dataclass(slots=True)
+class _Run:
+    kind: _Kind
+    lines: list[str]
+    start: int
+    detail: str = ""  # a heading's signs, an item's indent and bullet, a note's name, or a reason
 
 
 def read(path: Path) -> Manuscript:
-    text = with_markers_apart(story_text(path))
-    manuscript = Manuscript()
-    if front := _FRONT_MATTER.match(text):
-        fields = {key.lower(): value for key, value in _FIELD.findall(front[1])}
+    text, manuscript = with_markers_apart(story_text(path)), Manuscript()
+    # A line of chat between two scene breaks has a colon too.
+    if (front := _FRONT_MATTER.match(text)) and (front[1][0].islower() or _FIELD.search(front[1])):
+        fields = {key.lower(): value.strip("\"' \t") for key, value in _FIELD.findall(front[1])}
         manuscript = Manuscript([], fields.get("title", ""), fields.get("author", ""), fields.get("lang", ""))
+        manuscript.add(front[1], reason=Reason.PROPERTIES)
         text = text[front.end() :]
-    parser = MarkdownIt("commonmark", {"html": False}).disable("code")
-    # Most paragraphs have no markup, and looking for it is most of the parser's time.
-    structure = MarkdownIt("commonmark", {"html": False}).disable("code")
-    structure.core.ruler.disable(["inline", "text_join"])
-    references: dict[str, object] = {}
-    level, number = 0, ""
-    tokens = structure.parse(_COMMENT.sub("", text).replace("\0", ""), references)
-    parted = any(
-        one.type == "paragraph_close" and two.type == "paragraph_open" for one, two in pairwise(tokens)
-    )
-    for token in tokens:
-        if token.type in ("heading_open", "heading_close"):
-            level = int(token.tag[1]) if token.nesting > 0 else 0
-        elif token.type == "list_item_open" and token.info:
-            number = f"{token.info}{token.markup} "
-        elif token.type == "fence":
-            manuscript.add(token.content)
-        elif token.type == "inline":
-            source = _HEADING_ID.sub("", token.content) if level else token.content
-            if not _LAYOUT_ONLY.fullmatch(source) and (level or not _CONTENTS_LINKS.fullmatch(source)):
-                has_markup = _HAS_MARKUP.search(source)
-                marked = _marked(parser.parseInline(source, references)[0]) if has_markup else source
-                for paragraph in _paragraphs(marked, parted):
-                    manuscript.add(number + paragraph, level, set_apart=source[:2] == "**" == source[-2:])
-            number = ""
+    lines, taken = without_apparatus(text.replace("\0", ""))
+    scanner, asides = _Scanner(lines), Asides(manuscript, taken)
+    inline = Inline(manuscript, scanner.addresses)
+    layout = Layout([run.lines for run in scanner.runs if run.kind is _Kind.TEXT], is_markdown=True)
+    for kind, group in groupby(scanner.runs, key=lambda run: run.kind):
+        runs = list(group)
+        # Sentences after hyphens, all at the margin, are dialogue. Anything else is a list.
+        is_dialogue = all(run.detail == "-" for run in runs) and any(ends_sentence(r.lines[-1]) for r in runs)
+        for run in runs:
+            asides.add_before(run.start)
+            if kind is _Kind.TEXT and layout.is_line_by_line and run is not runs[0]:
+                manuscript.add_rule()
+            if is_dialogue:
+                run.lines[0] = f"- {run.lines[0]}"
+            _add(manuscript, run, layout, inline)
+    asides.add_before(inf)
     return manuscript
 
 
-def _paragraphs(marked: str, parted: bool) -> list[str]:
-    """One, as in CommonMark, unless the file never uses blank lines and each line is plainly a paragraph."""
-    lines = [line.rstrip(" \t") for line in marked.split("\n")]
-    if (
-        not parted
-        and max(map(len, lines)) > 100
-        and all(ends_sentence(line.rstrip(ITALIC_OFF)) for line in lines)
-    ):
-        return lines
-    return [join_lines(lines)]
+def _add(manuscript: Manuscript, run: _Run, layout: Layout, inline: Inline) -> None:
+    match run.kind:
+        case _Kind.TEXT | _Kind.ITEM:
+            is_item = run.kind is _Kind.ITEM and not layout.is_line_by_line
+            for source in [join_lines(run.lines)] if is_item else layout.paragraphs(run.lines):
+                is_link = "](#" in source and _CONTENTS_LINKS.fullmatch(source.removeprefix("- "))
+                manuscript.add(inline.marked(source), hint=Hint.LINK if is_link else Hint.NONE)
+        case _Kind.HEADING:
+            manuscript.add(inline.marked(_HEADING_END.sub("", run.lines[0].rstrip())), level=len(run.detail))
+        case _Kind.LITERAL:
+            manuscript.add("\n".join(run.lines))
+        case _Kind.RULE:
+            manuscript.add("* * *" if run.lines[0].strip("-_<hr/> ") == "" else run.lines[0], Role.BREAK)
+        case _Kind.NOTE:
+            marked = "\n".join(inline.marked(line) for line in run.lines)
+            manuscript.add_anchor(f"^{run.detail}")
+            manuscript.add(marked, Role.FOOTNOTE)
+        case _Kind.LEFT_OUT:
+            manuscript.add("\n".join(run.lines), reason=run.detail)
 
 
-def _tag_sign(tag: re.Match[str]) -> str:
-    return {"b": "\u2028", "/": ITALIC_OFF}.get(tag[1][0].lower(), ITALIC_ON)
+class _Scanner:
+    """Sorts lines into runs."""
 
+    def __init__(self, lines: list[str]) -> None:
+        self.runs: list[_Run] = []
+        self.addresses: set[str] = set()  # the names that links may refer to
+        self._open: _Run | None = None  # the run that the next line may continue
+        self._is_fenced = False
+        self._fences_left = sum(line.lstrip().startswith("```") for line in lines)
+        was_quoted = False
+        for index, line in enumerate(lines):
+            quote = _QUOTE.match(line) if ">" in line[:8] and not self._is_fenced else None
+            if quote and not was_quoted:
+                self._open = None
+            self._take(line[quote.end() :] if quote else line, index)
+            was_quoted = quote is not None
 
-def _marked(inline: Token) -> str:
-    pieces = []
-    for token in inline.children or ():
-        if token.type == "text":
-            pieces.append(_TAG.sub(_tag_sign, token.content))
+    def _start(
+        self, kind: _Kind, line: str, index: int, detail: str = "", *, stays_open: bool = False
+    ) -> None:
+        self.runs.append(_Run(kind, [line], index, detail))
+        self._open = self.runs[-1] if stays_open else None
+
+    def _take(self, source: str, index: int) -> None:
+        line, run = source.rstrip(), self._open
+        if not line:
+            self._open = None
+            return
+        start = None if line[0].isalpha() and "::" not in line else _LINE.match(line)
+        kind = start.lastgroup if start else None
+        if start and kind == "fence":
+            self._fences_left -= line.lstrip().startswith("```")
+            self._is_fenced = not self._is_fenced and self._fences_left > 0 and "`" in start[kind]
+            self._start(_Kind.LEFT_OUT, line[start.end() :], index, Reason.PROPERTIES)
+            return
+        if self._is_fenced:
+            start, kind = None, None
+        elif source.endswith(("  ", "\\")) and not start:
+            line = (line.removesuffix("\\") or " ") + LINE_END
+        if not line.strip():
+            return
+        if (
+            run
+            and run.kind is _Kind.TEXT
+            and len(run.lines) == 1
+            and (level := underlined_level(run.lines[0], line))
+        ):
+            run.kind, run.detail, self._open = _Kind.HEADING, "#" * level, None
+        elif start and kind and not self._is_wrapped_onto(kind, line):
+            self._start_marked(kind, start[kind], line[: start.start(kind)], line[start.end() :], index)
+        elif self.runs and self.runs[-1].kind is _Kind.NOTE and (run or line.startswith(("    ", "\t"))):
+            note = self._open = self.runs[-1]
+            note.lines[-1:] = [f"{note.lines[-1]} {line}"] if run else [note.lines[-1], line]
+        elif run and not (run.kind is _Kind.ITEM and ends_sentence(run.lines[-1]) and line[0].isupper()):
+            run.lines.append(line)
         else:
-            pieces.append(token.content if token.type == "code_inline" else _SIGNS.get(token.type, ""))
-    return "".join(pieces)
+            self._start(_Kind.LITERAL if self._is_fenced else _Kind.TEXT, line, index, stays_open=True)
+
+    def _is_wrapped_onto(self, kind: str, line: str) -> bool:
+        """Whether a dash or a number starts the line only because a sentence was wrapped there."""
+        run = self._open
+        if run and run.kind is _Kind.LEFT_OUT:
+            return kind != "heading"
+        is_unfinished = (
+            run and run.kind is _Kind.TEXT and len(run.lines[-1]) > 50 and not ends_sentence(run.lines[-1])
+        )
+        return bool(is_unfinished) and kind in ("bullet", "numbered") and line[0] in "-0123456789"
+
+    def _start_marked(self, kind: str, sign: str, indent: str, rest: str, index: int) -> None:
+        match kind:
+            case "heading":
+                self._start(_Kind.HEADING, rest, index, sign)
+            case "rule":
+                self._start(_Kind.RULE, sign, index)
+            case "note":
+                self._start(_Kind.NOTE, rest, index, sign, stays_open=True)
+            case "remark" | "callout":
+                self._start(_Kind.LEFT_OUT, rest, index, Reason.COMMENT, stays_open=kind == "callout")
+            case "address":
+                self.addresses.add(sign)
+                address = "a picture" if "data:image" in rest[:12] else rest
+                self._start(_Kind.LEFT_OUT, f"{sign}: {address}", index, Reason.LINK)
+            case "properties":
+                self._start(_Kind.LEFT_OUT, rest, index, Reason.PROPERTIES)
+            case "row":
+                self._start(_Kind.ITEM, rest.replace("|", LINE_END) if rest.strip("|-: ") else "", index)
+            case _:
+                self._start(_Kind.ITEM, rest, index, indent + sign, stays_open=True)

@@ -1,121 +1,80 @@
-"""Leaving out what is not the story: Project Gutenberg's wrapping, contents lists and ornaments."""
+"""Telling the story from what surrounds it: Project Gutenberg's wrapping, a site's tags, and ornaments."""
 
 import re
 
-from curator.formats.readers.headings import CHAPTER, NUMBERED, PART, is_label
-from curator.formats.readers.manuscript import Block, Manuscript, ends_sentence
+from curator.book.story import Role
+from curator.formats.readers.manuscript import Manuscript, Piece, Reason
 
 _START = re.compile(r"\*{3} ?START OF TH(?:E|IS) PROJECT GUTENBERG|\*END\* ?THE SMALL PRINT", re.I)
 _MARKER_LINE = re.compile(r"\*{3} ?(?:START|END) OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,300}\*{3}", re.I)
-_END = re.compile(r"\W*END OF (?:TH(?:E|IS) )?PROJECT GUTENBERG", re.I)
+_END = re.compile(r"\W{0,9}END OF (?:TH(?:E|IS) )?PROJECT GUTENBERG", re.I)
 _HEADER_FIELD = re.compile(
-    r"\b(Title|Author|Language): (.+?)"
-    r"(?=\n|$| (?:Author|Illustrator|Translator|Release [Dd]ate|Credits|Character set encoding):)"
+    r"\b(Title|Author|Language): (.{1,300}?)"
+    r"(?=\n|$| (?:Author|Illustrator|Translator|Release [Dd]ate|Language|Credits|Character set encoding):)"
 )
 _CREDIT = re.compile(
     r"(?:Produced|E-?text prepared|This e-?(?:text|book) was (?:produced|prepared)|Transcribed) (?:by|from)",
     re.I,
 )
-_NOTE = re.compile(r"\W*Transcriber['’]?s?['’]? Notes?\b", re.I)
-_LANGUAGES = {
-    "English": "en",
-    "French": "fr",
-    "German": "de",
-    "Spanish": "es",
-    "Italian": "it",
-    "Dutch": "nl",
-}
+_NOTE = re.compile(r"\W{0,9}Transcriber['’]?s?['’]? Notes?\b", re.I)
 _ILLUSTRATION = re.compile(r"\[Illustration\b.*\]", re.S)
-_ORNAMENT = re.compile(r"(?:[^\w\"“”'‘’«»?!…\U0001f300-\U0001faff]|_)+|[-~ ]*o ?[0O] ?o[-~ ]*")
-_CONTENTS = re.compile(
-    r"(?:table of )?contents[.:]?|(?:list of )?illustrations[.:]?|inhalt|sommaire|содержание", re.I
+# Dots, dashes and quotes alone are a silence, and emoji are speech.
+_ORNAMENT = re.compile(
+    r"(?![.\s]+$|[-–—]$)(?:[^\w\"“”'‘’«»「」?!？！…\U0001f300-\U0001faff]|_)+|[-~ ]*o ?[0O] ?o[-~ ]*"
 )
-_LONGEST_LIST = 1000
+_SITE_FIELD = re.compile(
+    r"^(Rating|Rated|Archive Warnings?|Categor(?:y|ies)|Fandoms?|Relationships?|Pairings?|Characters?"
+    r"|(?:Additional )?Tags|Language|Stats|Published|Updated|Completed|Words|Chapters|Series|Status"
+    r"|Genres?):",
+    re.M,
+)
+_SITE_ONLY = re.compile("Rat|Archive|Fandom|Pairing|.*Tags")
 
 
 def with_markers_apart(text: str) -> str:
     """Put blank lines around Project Gutenberg's markers, so that no story text shares a block with one."""
+    if "*" not in text:
+        return text
     return _MARKER_LINE.sub(lambda marker: f"\n\n{' '.join(marker[0].split())}\n\n", text)
 
 
 def trim(manuscript: Manuscript) -> None:
     _leave_out_gutenberg(manuscript)
-    blocks = [
-        block
-        for block in manuscript.blocks
-        if not _ORNAMENT.fullmatch(block.text) and not _ILLUSTRATION.fullmatch(block.text)
-    ]
-    manuscript.blocks = _without_contents(blocks)
+    pieces = manuscript.in_story()
+    _leave_out_site_tags(pieces[:40])
+    for piece in pieces:
+        if piece.text[0].isalpha() and piece.text[0] != "o":
+            continue
+        if _ILLUSTRATION.fullmatch(piece.text):
+            piece.leave_out(Reason.PICTURE)
+        elif len(piece.text) < 200 and not piece.reason and _ORNAMENT.fullmatch(piece.text):
+            piece.role, piece.level = Role.BREAK, 0
 
 
 def _leave_out_gutenberg(manuscript: Manuscript) -> None:
-    blocks = manuscript.blocks
-    start = next((i + 1 for i, block in enumerate(blocks[:600]) if _START.search(block.text)), 0)
-    end = next((i for i in range(start, len(blocks)) if _END.match(blocks[i].text)), len(blocks))
-    if (start, end) == (0, len(blocks)):
+    pieces = manuscript.pieces
+    start = next((i + 1 for i, piece in enumerate(pieces[:600]) if _START.search(piece.text)), 0)
+    end = next((i for i in range(start, len(pieces)) if _END.match(pieces[i].text)), len(pieces))
+    if (start, end) == (0, len(pieces)):
         return
-    fields = dict(field for block in blocks[:start] for field in _HEADER_FIELD.findall(block.text))
+    fields = dict(field for piece in pieces[:start] for field in _HEADER_FIELD.findall(piece.text))
     manuscript.title = fields.get("Title", manuscript.title)
     manuscript.author = fields.get("Author", manuscript.author)
-    manuscript.language = manuscript.language or _LANGUAGES.get(fields.get("Language", ""), "")
-    end = next((i for i in range(max((start + end) // 2, end - 12), end) if _NOTE.match(blocks[i].text)), end)
-    story = blocks[start:end]
-    manuscript.blocks = [block for block in story[:3] if not _CREDIT.match(block.text)] + story[3:]
+    manuscript.language = manuscript.language or fields.get("Language", "")
+    end = next((i for i in range(max((start + end) // 2, end - 12), end) if _NOTE.match(pieces[i].text)), end)
+    credits = [piece for piece in pieces[start : start + 3] if _CREDIT.match(piece.text)]
+    for piece in (*pieces[:start], *credits, *pieces[end:]):
+        piece.leave_out(Reason.GUTENBERG)
 
 
-def _starts_with_number(text: str) -> bool:
-    return bool(CHAPTER.match(text) or PART.match(text) or NUMBERED.match(text))
-
-
-def _is_same_entry(one: str, other: str) -> bool:
-    """Whether two texts start with the same words, as a contents entry and its heading do."""
-    words, others = (re.findall(r"\w+", text[:100].casefold()) for text in (one, other))
-    words, others = (found[1:] if found[:1] == ["chapter"] else found for found in (words, others))
-    return bool(words and others) and all(a == b for a, b in zip(words, others, strict=False))
-
-
-def _list_end(blocks: list[Block], start: int) -> int:
-    """Where a contents list stops: at prose, at a real heading, or where its first entry comes again."""
-    first = None
-    for index in range(start, min(start + _LONGEST_LIST, len(blocks))):
-        text = blocks[index].text
-        if blocks[index].level or (first and _is_same_entry(first, text)):
-            return index
-        is_prose = ends_sentence(text) and not text.isupper() and not text.istitle()
-        if (is_prose or max(map(len, text.split("\n"))) > 120) and not _starts_with_number(text):
-            # A heading that the list does not name, or names otherwise, belongs to the prose below it.
-            previous = blocks[index - 1]
-            return index - (index > start and "\n" not in previous.text and _opens_story(previous))
-        if not first and not re.fullmatch(r"(?:chapter|page|\W)+", text, re.I):
-            first = text
-    return start
-
-
-def _opens_story(block: Block) -> bool:
-    is_first = re.match(r"(?:\w+ )?(?:1|i|one)\b|pr[eo]|intro|fore", block.text, re.I)
-    return block.set_apart or bool(is_first)
-
-
-def _without_contents(blocks: list[Block]) -> list[Block]:
-    kept: list[Block] = []
-    index = 0
-    while index < len(blocks):
-        block = blocks[index]
-        if _CONTENTS.fullmatch(block.text):
-            end = _list_end(blocks, index + 1)
-        elif len(kept) < 50 and _starts_untitled_list(blocks, index):
-            end = _list_end(blocks, index)
-        else:
-            end = index
-        if end == index:
-            kept.append(block)
-        index = max(end, index + 1)
-    return kept
-
-
-def _starts_untitled_list(blocks: list[Block], index: int) -> bool:
-    """Chapter headings one after another, the first of which comes again."""
-    pair = [block.text for block in blocks[index : index + 2] if not block.level]
-    if len(pair) < 2 or not all(is_label(text) and CHAPTER.match(text) for text in pair):
-        return False
-    return any(is_label(later.text) and _is_same_entry(pair[0], later.text) for later in blocks[index + 2 :])
+def _leave_out_site_tags(pieces: list[Piece]) -> None:
+    """The block of fields above a story that was downloaded or copied from a fiction site."""
+    fields = {
+        index: names for index, piece in enumerate(pieces) if (names := _SITE_FIELD.findall(piece.text))
+    }
+    named = {name for names in fields.values() for name in names}
+    if len(named) >= 3 and any(map(_SITE_ONLY.match, named)):
+        for index in fields:
+            is_above_its_value = pieces[index].text.endswith(":")
+            for piece in pieces[index : index + 1 + is_above_its_value]:
+                piece.leave_out(Reason.SITE)

@@ -2,14 +2,14 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from curator.book.progress import Progress
-from curator.book.story import Paragraph, Story
+from curator.book.story import Block, Paragraph, Role, Run, Story, Surroundings
 from curator.formats.writers.illustration import Illustration
 
 DRAFT_NOTICE = "Draft: some pictures are stand-ins"
@@ -27,10 +27,24 @@ class Plate(NamedTuple):
     stand_in: bool
 
 
+class Passage(NamedTuple):
+    """A paragraph with its pictures, or a heading, a scene break or a footnote."""
+
+    role: Role
+    runs: list[Run]
+    number: int  # of the paragraph or the footnote
+    plates: Sequence[Plate] = ()
+
+    @property
+    def text(self) -> str:
+        return "".join(run.text for run in self.runs)
+
+
 class Section(NamedTuple):
     number: int
     title: str  # empty for front matter, and for a story without chapters
-    passages: list[tuple[Paragraph, list[Plate]]]
+    passages: list[Passage]
+    notes: list[Passage]
 
 
 class Pages(NamedTuple):
@@ -68,9 +82,31 @@ def prepare(story: Story, illustrations: Sequence[Illustration], scratch: Path, 
             progress("Preparing pictures", len(plates), len(illustrations))
     finally:
         pool.shutdown(cancel_futures=True)
+    return Pages(story, list(_sections(story, after)), plates)
+
+
+def _sections(story: Story, plates: Mapping[int, list[Plate]]) -> Iterator[Section]:
     titles = {chapter.number: chapter.title for chapter in story.chapters}
-    sections = [
-        Section(number, titles.get(number, ""), [(paragraph, after[paragraph.number]) for paragraph in group])
-        for number, group in groupby(story.paragraphs, key=lambda paragraph: paragraph.chapter)
-    ]
-    return Pages(story, sections, plates)
+    around = Surroundings.of(story.others, len(story.paragraphs))
+
+    def runs(source: Block | Paragraph) -> list[Run]:
+        notes = tuple(mark for mark in source.style.notes if mark[1] in around.notes)
+        return source.style._replace(notes=notes).runs(source.text)
+
+    numbered = {0}  # of a footnote in several blocks, only the first has the number
+
+    def passage(block: Block) -> Passage:
+        number = block.note if block.role is Role.FOOTNOTE and block.note not in numbered else 0
+        numbered.add(number)
+        return Passage(block.role, runs(block), number)
+
+    for chapter, group in groupby(story.paragraphs, key=lambda paragraph: paragraph.chapter):
+        passages: list[Passage] = []
+        for each in group:
+            passages += map(passage, around.above.get(each.number, ()))
+            passages.append(Passage(Role.PARAGRAPH, runs(each), each.number, plates.get(each.number, ())))
+            passages += map(passage, around.below.get(each.number, ()))
+        text, notes = (
+            [p for p in passages if (p.role is Role.FOOTNOTE) is wanted] for wanted in (False, True)
+        )
+        yield Section(chapter, titles.get(chapter, ""), text, notes)

@@ -21,9 +21,9 @@ from reportlab.platypus import (
 )
 
 from curator.book.progress import Progress
-from curator.book.story import Paragraph as StoryParagraph
-from curator.formats.writers.pages import DRAFT_NOTICE, Pages, Section
-from curator.formats.writers.pdf_fonts import ITALIC, ROMAN, UNSPACED, Typeface
+from curator.book.story import Role
+from curator.formats.writers.pages import DRAFT_NOTICE, Pages, Passage, Section
+from curator.formats.writers.pdf_fonts import FACES, ITALIC, ROMAN, UNSPACED, Thickened, Typeface
 from curator.formats.writers.pdf_pictures import Picture, fill_forms, reserve_forms
 
 # In points.
@@ -53,6 +53,15 @@ _TITLE = ParagraphStyle("title", _CENTRED, fontSize=30, leading=36)
 _AUTHOR = ParagraphStyle("author", _CENTRED, fontName=ITALIC, fontSize=15, leading=20)
 _HEADING = ParagraphStyle("heading", _CENTRED, fontSize=19, leading=24)
 _ASIDE = ParagraphStyle("aside", _CENTRED, fontName=ITALIC, textColor=_GREY)
+_STYLES = {
+    Role.PART: ParagraphStyle("part", _CENTRED, fontSize=23, leading=28, spaceAfter=17),
+    Role.CHAPTER: _HEADING,
+    Role.SUBHEADING: ParagraphStyle(
+        "subheading", _CENTRED, fontSize=13, spaceBefore=_LEADING, spaceAfter=_LEADING / 2, keepWithNext=True
+    ),
+    Role.BREAK: ParagraphStyle("break", _CENTRED, spaceBefore=_LEADING / 2, spaceAfter=_LEADING / 2),
+    Role.FOOTNOTE: ParagraphStyle("footnote", _OPENING, fontSize=9, leading=12, spaceAfter=3),
+}
 _RUNNING_HEAD = ParagraphStyle("running head", _ASIDE, fontSize=9.5)
 _ENTRY = ParagraphStyle(
     "entry", _OPENING, alignment=TA_LEFT, leftIndent=36, firstLineIndent=-18, rightIndent=50, spaceAfter=5
@@ -110,8 +119,17 @@ class _Book(BaseDocTemplate):
         self._progress = progress
         self._face = Typeface(
             [("the title", f"{story.title} {story.author}")]
+            + [
+                (
+                    f"paragraph {each.number}"
+                    if each.role is Role.PARAGRAPH
+                    else f"chapter {section.number}",
+                    each.text,
+                )
+                for section in pages.sections
+                for each in (*section.passages, *section.notes)
+            ]
             + [(f"the heading of chapter {section.number}", section.title) for section in pages.sections]
-            + [(f"paragraph {paragraph.number}", paragraph.text) for paragraph in story.paragraphs]
         )
         self._section: Section | None = None
         self._opened_on: dict[str, int] = {}
@@ -151,33 +169,38 @@ class _Book(BaseDocTemplate):
                     yield entry
         for section in self._pages.sections:
             yield from (PageBreak(), _Opening(section))
-            if section.title:
-                yield from (self._text(section.title, _HEADING), _rule(20.4))
             style = _OPENING
-            for paragraph, plates in section.passages:
-                self._progress("Setting the text", paragraph.number, len(story.paragraphs))
-                yield from self._paragraph(paragraph, style)
-                yield from (Picture(plate, _HEIGHT) for plate in plates)
-                style = _OPENING if plates else _BODY
+            for passage in section.passages:
+                is_text = passage.role is Role.PARAGRAPH
+                if is_text:
+                    self._progress("Setting the text", passage.number, len(story.paragraphs))
+                    style = _VERSE if "\n" in passage.text else style
+                yield from self._passage(passage, _STYLES.get(passage.role, style))
+                yield from [_rule(20.4)] if passage.role is Role.CHAPTER else ()
+                yield from (Picture(plate, _HEIGHT) for plate in passage.plates)
+                style = _BODY if is_text and not passage.plates else _OPENING
+            yield from [_rule(10)] if section.notes else ()
+            for note in section.notes:
+                yield from self._passage(note, _STYLES[note.role], f"{note.number}. " if note.number else "")
 
-    def _paragraph(self, paragraph: StoryParagraph, style: ParagraphStyle) -> Iterator[Paragraph]:
-        if "\n" in paragraph.text:
-            style = _VERSE
-        if len(UNSPACED.findall(paragraph.text)) > paragraph.text.count(" ") + 10:
+    def _passage(self, passage: Passage, style: ParagraphStyle, markup: str = "") -> Iterator[Paragraph]:
+        if (
+            style.alignment != TA_CENTER
+            and len(UNSPACED.findall(passage.text)) > passage.text.count(" ") + 10
+        ):
             style = ParagraphStyle("unspaced", style, wordWrap="CJK", alignment=TA_LEFT)
-        markup, length = "", 0
-        for run, italic in paragraph.runs():
-            for text in _STRETCH.findall(run):
+        length = 0
+        for run in passage.runs:
+            face = FACES[run.italic, run.bold]
+            for text in _STRETCH.findall(run.text):
                 if length > _LONGEST_FLOWABLE:
-                    yield Paragraph(markup, style)
+                    yield Thickened(markup, style)
                     markup, length, style = "", 0, ParagraphStyle("continued", style, firstLineIndent=0)
-                markup += (
-                    f'<font name="{ITALIC}">{self._face.markup(text)}</font>'
-                    if italic
-                    else self._face.markup(text)
-                )
+                escaped = self._face.markup(text)
+                markup += escaped if face == ROMAN else f'<font name="{face}">{escaped}</font>'
                 length += len(text)
-        yield Paragraph(markup, style)
+            markup += f"<super>{','.join(map(str, run.notes))}</super>" if run.notes else ""
+        yield Thickened(markup, style)
 
     def afterFlowable(self, flowable: Flowable) -> None:
         if isinstance(flowable, _Opening):

@@ -11,11 +11,19 @@ from xml.sax.saxutils import escape
 
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
+from reportlab.pdfgen.textobject import PDFTextObject
+from reportlab.platypus import Paragraph
 
 from curator.book.errors import CuratorError
 from curator.book.locations import RESOURCES
 
 ROMAN, ITALIC = "GentiumBookPlus-Regular", "GentiumBookPlus-Italic"
+FACES = {  # by whether they are italic and bold
+    (False, False): ROMAN,
+    (True, False): ITALIC,
+    (False, True): f"{ROMAN}-thickened",
+    (True, True): f"{ITALIC}-thickened",
+}
 
 _FONT_FOLDERS = (
     "/usr/share/fonts",
@@ -38,10 +46,13 @@ UNSPACED = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
 
 @cache
 def _book_coverage() -> frozenset[str]:
-    fonts = [TTFont(name, RESOURCES / "fonts" / f"{name}.ttf") for name in (ROMAN, ITALIC)]
+    fonts = [
+        TTFont(name, RESOURCES / "fonts" / f"{name.removesuffix('-thickened')}.ttf")
+        for name in FACES.values()
+    ]
     for font in fonts:
         pdfmetrics.registerFont(font)
-    return frozenset(map(chr, fonts[0].face.charToGlyph.keys() & fonts[1].face.charToGlyph.keys()))
+    return frozenset(map(chr, set.intersection(*(set(font.face.charToGlyph) for font in fonts))))
 
 
 def _installed_fonts() -> Iterator[TTFont]:
@@ -66,6 +77,24 @@ def _other_fonts(characters: set[str]) -> dict[str, str]:
         if len(found) == len(characters):
             break
     return found
+
+
+class _Text(PDFTextObject):
+    def setFont(self, name: str, *size: float) -> None:
+        super().setFont(name, *size)
+        self.setTextRenderMode(2 if name.endswith("-thickened") else 0)
+
+    def _setFont(self, name: str, size: float) -> None:
+        super()._setFont(name, size)
+        self.setTextRenderMode(2 if name.endswith("-thickened") else 0)
+
+
+class Thickened(Paragraph):
+    """The book face comes with no bold, so bold letters are drawn with an outline."""
+
+    def beginText(self, x: float, y: float) -> PDFTextObject:
+        self.canv.setLineWidth(0.3)
+        return _Text(self.canv, x, y)
 
 
 class Typeface:

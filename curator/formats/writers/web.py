@@ -10,12 +10,12 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from curator.book.languages import tag_of
 from curator.book.locations import RESOURCES
 from curator.book.progress import Progress
 from curator.formats.writers.pages import DRAFT_NOTICE, STAND_IN_NOTICE, Pages, Plate
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_LANGUAGE_TAG = re.compile(r"[A-Za-z]{2,3}(?:-[A-Za-z]{4})?(?:-(?:[A-Za-z]{2}|\d{3}))?")
 
 
 def _fit_for_xml(value: object) -> object:
@@ -32,7 +32,6 @@ def _templates(pages: Pages) -> Environment:
         finalize=_fit_for_xml,
     )
     story = pages.story
-    language = story.language.replace("_", "-")
     sample = [
         unicodedata.bidirectional(sign)
         for paragraph in story.paragraphs[:20]
@@ -41,7 +40,7 @@ def _templates(pages: Pages) -> Environment:
     environment.globals.update(
         pages=pages,
         story=story,
-        language=language if _LANGUAGE_TAG.fullmatch(language) else "und",
+        language=tag_of(story.language) or "und",
         direction="rtl" if sample.count("R") + sample.count("AL") > sample.count("L") else "ltr",
         draft_notice=DRAFT_NOTICE,
         stand_in_notice=STAND_IN_NOTICE,
@@ -57,7 +56,11 @@ def write_html(pages: Pages, out: Path, progress: Progress) -> None:
         return "data:image/jpeg;base64," + base64.b64encode(plate.file.read_bytes()).decode()
 
     with out.open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines(_templates(pages).get_template("book.html").generate(source_of=inlined))
+        file.writelines(
+            _templates(pages)
+            .get_template("book.html")
+            .generate(source_of=inlined, is_epub=False, page_of=lambda note: "")
+        )
 
 
 def write_epub(pages: Pages, out: Path, progress: Progress) -> None:
@@ -70,6 +73,12 @@ def write_epub(pages: Pages, out: Path, progress: Progress) -> None:
         modified=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         cover=next((plate for plate in pages.plates if not plate.stand_in), None),
         source_of=lambda plate: f"images/{plate.file.name}",
+        is_epub=True,
+        page_of={
+            note.number: f"chapter-{section.number}.xhtml"
+            for section in pages.sections
+            for note in section.notes
+        }.get,
     )
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as book:
         # The format requires this first and unpacked.

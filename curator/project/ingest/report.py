@@ -4,13 +4,37 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from curator.book.story import Story
-from curator.book.wording import counted, listed, tallied
+from curator.book.story import Role, Story
+from curator.book.wording import counted, listed, opening, tallied
+from curator.formats.story import numbering_gaps
 
 
 def story_summary(story: Story) -> str:
     chapters = sum(chapter.number > 0 for chapter in story.chapters)
     return f"{counted(len(story.paragraphs), 'paragraph')} in {counted(chapters, 'chapter')}"
+
+
+def left_out_summary(story: Story) -> str:
+    texts = [block.text for _, block in story.others if block.role is Role.LEFT_OUT]
+    words = counted(sum(len(text.split()) for text in texts), "word")
+    return f"Left out {counted(len(texts), 'block')} of text ({words})" if texts else ""
+
+
+def story_notices(story: Story) -> list[str]:
+    """All that the user should check about how a story was read."""
+    texts: dict[str, list[str]] = {}
+    for _, block in story.others:
+        if block.role in (Role.TITLE, Role.LEFT_OUT):
+            texts.setdefault(block.reason, []).append(block.text)
+    lines = [f"Took for the title page: {_quoted(found)}."] if (found := texts.pop("", None)) else []
+    if texts:
+        lines.append(f"{left_out_summary(story)}:")
+        lines += [f"  {reason} ({len(found):,}): {_quoted(found)}" for reason, found in texts.items()]
+    return lines + numbering_gaps(story)
+
+
+def _quoted(texts: list[str]) -> str:
+    return ", ".join(f"“{opening(text, 50)}”" for text in texts[:3]) + (", …" if len(texts) > 3 else "")
 
 
 def new_owner_notice(owner: str) -> str:

@@ -12,7 +12,9 @@ from curator.formats.export import BOOK_SUFFIXES
 from curator.project import unpicked_notice
 from curator.ui.dialogs.base import Dialog, form
 from curator.ui.dialogs.files import PathField, ask_to_save
+from curator.ui.dialogs.language import LanguageBox
 from curator.ui.session import Session
+from curator.ui.theme import scaled
 from curator.ui.widgets import STRETCH, Meter, button, choice_box, fill_choices, label
 
 KINDS = {
@@ -33,6 +35,7 @@ class ExportDialog(Dialog):
             "Save as", "", lambda start: ask_to_save(self, "Export as", start, "", confirm=False)
         )
         self.title, self.author = (QLineEdit(session.book.title_page[each]) for each in ("title", "author"))
+        self.language = LanguageBox(session.book.title_page["language"])
         self.draft = QCheckBox(
             "Draft: the top-ranked image stands in, plainly marked, where there is no pick"
         )
@@ -49,6 +52,7 @@ class ExportDialog(Dialog):
             form(
                 ("Title", self.title),
                 ("Author", self.author),
+                ("Language", self.language),
                 ("Format", self.kind),
                 ("Save as", self.target),
             ),
@@ -59,7 +63,7 @@ class ExportDialog(Dialog):
             STRETCH,
             dismiss="Close",
         )
-        self.resize(640, 360)
+        self.resize(scaled(640), scaled(400))
         self.target.changed.connect(self._target_changed)
         for box in (self.replace, self.draft):
             box.toggled.connect(self._check)
@@ -102,7 +106,7 @@ class ExportDialog(Dialog):
             self.scheduler,
         )
         assert out
-        title, author = self.title.text(), self.author.text()
+        title, author, language = self.title.text(), self.author.text(), self.language.tag
         self.show_problem("")
         self.export.setEnabled(False)
         self._meter.show_progress(0, 0)
@@ -112,7 +116,13 @@ class ExportDialog(Dialog):
 
         scheduler.run(
             lambda: self._project.export(
-                out, draft=draft, replace=replace, progress=progress, title=title, author=author
+                out,
+                draft=draft,
+                replace=replace,
+                progress=progress,
+                title=title,
+                author=author,
+                language=language,
             ),
             self._exported,
             key="export",

@@ -7,7 +7,7 @@ from curator.book.story import BookParagraph
 from curator.book.wording import opening
 from curator.project import Snapshot
 from curator.ui.dialogs.base import Dialog, form
-from curator.ui.theme import story_font
+from curator.ui.theme import scaled, story_font
 from curator.ui.widgets import label
 
 
@@ -18,7 +18,7 @@ class ParagraphDialog(Dialog):
         self.number = QSpinBox(minimum=1, maximum=len(book.paragraphs), value=number)
         self._text = label(wrap=True)
         self._text.setFont(story_font(17))
-        self._text.setFixedSize(480, 130)
+        self._text.setFixedSize(scaled(480), scaled(130))
         self._text.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.number.valueChanged.connect(self._show_text)
         self.add_primary("OK", self.accept)

@@ -1,0 +1,95 @@
+"""The title and byline at the top of a manuscript."""
+
+import re
+
+from curator.book.story import Role
+from curator.formats.readers.headings import is_prose
+from curator.formats.readers.inline import ends_sentence
+from curator.formats.readers.labels import is_name, is_title_case, label_of, looks_like_title, number_label
+from curator.formats.readers.manuscript import Hint, Manuscript, Piece
+
+_BYLINE = re.compile(r"(?i:by|von|par|por|door):?\s+(.{3,60})")
+_GREETING = re.compile(r"(?:My )?(?:Dear|Dearest|Liebe[r]?|Ch[eè]re?|Querid[oa]|Car[oa])\b")
+
+
+def _same(one: str, other: str) -> bool:
+    return re.findall(r"\w+", one.casefold()) == re.findall(r"\w+", other.casefold())
+
+
+def _byline(pieces: list[Piece]) -> tuple[str, list[Piece]]:
+    """The author and the pieces that name them. A title page may give “by” a line of its own."""
+    for count in (1, 2):
+        match = _BYLINE.fullmatch(" ".join(piece.text for piece in pieces[:count]))
+        # “By Christmas.” is a sentence, and “By A. Other.” is not.
+        if match and is_title_case(match[1]) and (" " in match[1] or not ends_sentence(match[1])):
+            return (
+                (match[1], pieces[:count]) if is_name(match[1].rstrip(".")) and pieces[count:] else ("", [])
+            )
+    return "", []
+
+
+def _is_numbered(piece: Piece) -> bool:
+    return bool(label_of(piece.text) or number_label(piece.text))
+
+
+def _is_title(first: Piece, rest: list[Piece], known: str) -> bool:
+    if not rest or _is_numbered(first) or first.role is Role.BREAK:
+        return False
+    is_named = bool(known) and _same(first.text, known)
+    if _byline(rest)[0] and (first.level or is_named or is_name(first.text) or is_title_case(first.text)):
+        return True
+    if first.level:
+        peers = [piece for piece in rest if 0 < piece.level <= first.level]
+        label = label_of(peers[0].text) if peers else None
+        is_above_headings = rest[0].level == first.level or (is_named and any(p.level for p in rest[:4]))
+        return not peers or is_above_headings or (label is not None and label.number == 1)
+    if is_named:  # a word processor may fill in the property from the first sentence
+        return is_name(first.text) or is_title_case(first.text)
+    if rest[0].level or label_of(rest[0].text):
+        return is_name(first.text)
+    if not looks_like_title(first.text) or first.hint is Hint.SPEAKER or _GREETING.match(first.text):
+        return False
+    # Not where the first of several such headings, nor in a list of prompts, which lack full stops too.
+    has_fellows = is_prose(rest[0]) and any(
+        is_name(piece.text)
+        and (piece.hint is Hint.SET_APART or piece.is_bold or (piece.text.isupper() and first.text.isupper()))
+        for piece in rest
+    )
+    is_story = 2 * sum(map(is_prose, rest[:40])) >= len(rest[:40])
+    return is_story and (not has_fellows or any(map(_is_numbered, rest)))
+
+
+def take_title(manuscript: Manuscript) -> None:
+    """What the title page will not show stays in the story, as a subheading."""
+    pieces = manuscript.in_story()
+    del pieces[: next((i for i, piece in enumerate(pieces) if piece.hint is not Hint.RULE), 0)]
+    title = next(
+        (piece for piece in manuscript.pieces if manuscript.has_title and piece.role is Role.TITLE), None
+    )
+    if title is None:
+        if not pieces or not _is_title(pieces[0], pieces[1:], manuscript.title or manuscript.window_title):
+            return
+        title = pieces.pop(0)
+    name, _, below = title.text.partition("\n")
+    if byline := _BYLINE.fullmatch(below):
+        manuscript.author = byline[1]
+    else:
+        name = title.text
+    manuscript.title = manuscript.title or name
+    is_shown = _same(name, manuscript.title) and not title.style.notes
+    title.role, title.level = Role.TITLE if is_shown else Role.SUBHEADING, 0
+    author, lines = _byline(pieces)
+    if (
+        not author
+        and pieces
+        and (pieces[0].level or pieces[0].role is Role.SUBHEADING)
+        and not _is_numbered(pieces[0])
+    ):
+        author, lines = _byline(pieces[1:])
+    if not author and pieces and manuscript.author and _same(pieces[0].text, manuscript.author):
+        lines = pieces[:1]
+    # A file's properties often name whoever typed it; the same name there has better capitals.
+    if author and not _same(author, manuscript.author):
+        manuscript.author = author
+    for line in lines:
+        line.role, line.level = Role.TITLE, 0

@@ -1,0 +1,289 @@
+"""Chapters and what else a story is made of, and the guesses that must not take ordinary text for them."""
+
+import textwrap
+
+import pytest
+
+from curator.book.story import Role
+from curator.formats.story import numbering_gaps
+from tests.support.stories import left_out, others, outline, prose, texts, titles
+
+A, B, C, D = prose(4)
+SNOW = "雪下了三天，客栈里没有一个客人，老板只好坐在火边数柴。"
+TYPED = ["story.txt", "story.md"]
+
+
+def parted(*blocks):
+    return "\n\n".join(blocks)
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        ("The First Chapter", "The Second Chapter"),
+        ("Chapter the Twentieth", "Chapter the Twenty-First"),
+        ("Einundzwanzigstes Kapitel.", "Zweiundzwanzigstes Kapitel."),
+        ("1. Kapitel", "2. Kapitel"),
+        ("Chapitre premier", "Chapitre deuxième"),
+        ("CHAPITRE DIX-NEUF", "CHAPITRE VINGT"),
+        ("Capítulo vigésimo noveno", "Capítulo treinta"),
+        ("Capitolo decimo", "Capitolo undicesimo"),
+        ("Capítulo primeiro", "Capítulo segundo"),
+        ("Eerste hoofdstuk", "Tweede hoofdstuk"),
+        ("Första kapitlet", "Andra kapitlet"),
+        ("Rozdział dwunasty", "Rozdział trzynasty"),
+        ("Глава тридцать девятая", "Глава сороковая"),
+        ("第十九章 山口", "第二十章解冻"),
+        ("第一百零九回", "第一一〇回"),
+        ("第１話 雪", "第２話 春"),
+        ("楔子", "番外 小猫"),
+        ("プロローグ", "最終章"),
+        ("ACT I", "ACT II"),
+        ("Erster Aufzug", "Zweiter Aufzug"),
+        ("One", "Two"),
+        ("一", "二"),
+        ("Day 1", "Day 2"),
+        (
+            "Chapter 1",
+            "Chapter 2. " + "In which the goose is lost, and found, and lost again, " * 4 + "at sea.",
+        ),
+    ],
+)
+@pytest.mark.parametrize("name", TYPED)
+def test_chapters_in_many_languages(read, headings, name):
+    story = read(parted(headings[0], A, headings[1], B), name)
+    assert (outline(story), titles(story), numbering_gaps(story)) == ([(1, A), (2, B)], list(headings), [])
+
+
+def test_a_gap_in_the_numbering_is_reported(read):
+    headings = ["Erstes Kapitel", "Zweites Kapitel", "Fünftes Kapitel", "Fünftes Kapitel"]
+    gap, repeat = numbering_gaps(read(parted(*(f"{each}\n\n{A}" for each in headings))))
+    assert "3, 4" in gap and "“Fünftes Kapitel”" in gap and "from 5 to 5" in repeat
+
+
+@pytest.mark.parametrize("signs", [("", ""), ("# ", "## ")])
+def test_parts_hold_chapters_whose_numbers_may_start_again(read, signs):
+    part, chapter = (f"{sign}{word} " for sign, word in zip(signs, ("Book", "Chapter"), strict=True))
+    story = read(
+        parted(part + "One", chapter + "1", A, chapter + "2", B, part + "Two", chapter + "1", C), "a.md"
+    )
+    assert titles(story) == ["Book One · Chapter 1", "Book One · Chapter 2", "Book Two · Chapter 1"]
+    assert (others(story, Role.PART), numbering_gaps(story)) == (["Book One", "Book Two"], [])
+
+
+def test_names_that_end_in_a_full_stop(read):
+    names = ["Der alte Steg.", "Was die Gans sah.", "Im Moor.", "Heim zur Mühle."]
+    story = read(parted(*(f"Kapitel {n}.\n\n{name}\n\n{A} {B}" for n, name in enumerate(names, 1))))
+    assert titles(story) == [f"Kapitel {n}. {name}" for n, name in enumerate(names, 1)]
+
+
+def test_a_heading_that_the_writer_forgot_to_style(read):
+    story = read(parted("# Chapter 1", A, "Chapter 2", B, "# Chapter 3", C), "a.md")
+    assert outline(story) == [(1, A), (2, B), (3, C)]
+
+
+@pytest.mark.parametrize("name", TYPED)
+@pytest.mark.parametrize(
+    "blocks",
+    [
+        ["I ran home", A, B],
+        ["Der Hund lief weg", A, B],
+        ["Dear Mum", A, B],
+        ["It was late.", "By Monday", A],
+        [A, "KEEP OUT", B, "NO ENTRY", C],
+        [A, "Contents:", "One brass key", "Two candles", B],
+        [A, "Ein Buch.", B, "Part two of the plan was harder", C],
+        [
+            A,
+            "Chapter 7. That was as far as she had ever read, and the ribbon was still there to prove it.",
+            B,
+        ],
+        [A, "Room 12.", B, "...", "—", C],
+        [SNOW, "第二回他再去的时候，门已经锁上了。", SNOW, "第三章，他想。", SNOW],
+    ],
+)
+def test_ordinary_lines_stay_paragraphs(read, blocks, name):
+    assert outline(read(parted(*blocks), name)) == [(1, block) for block in blocks]
+
+
+def test_contents_at_the_end_are_known_by_their_entries(read):
+    story = read(parted("Chapitre I", A, "Chapitre II", B, "Table des matières", "Chapitre I", "Chapitre II"))
+    assert (texts(story), others(story, Role.CHAPTER)) == ([A, B], ["Chapitre I", "Chapitre II"])
+
+
+def test_a_play(read):
+    turns = ["MIRA", "Close the shutters.", "TAM", "They are closed.", "MIRA", "Then bar them."]
+    story = read(parted("ACT I", "Scene 1", *turns, "ACT II", "Scene 1", "TAM", "Morning."))
+    assert outline(story) == [
+        *((1, f"{speaker}\n{speech}") for speaker, speech in zip(turns[::2], turns[1::2], strict=True)),
+        (2, "TAM\nMorning."),
+    ]
+    assert others(story, Role.SUBHEADING) == ["Scene 1", "Scene 1"]
+
+
+@pytest.mark.parametrize("name", TYPED)
+def test_a_speaker_keeps_a_line_above_wrapped_speech(read, name):
+    story = read(parted(*(f"MIRA.\n{textwrap.fill(each, 70)}" for each in (A, B, C))), name)
+    assert texts(story) == [f"MIRA.\n{each}" for each in (A, B, C)]
+
+
+@pytest.mark.parametrize("name", TYPED)
+def test_datelines_and_scene_breaks_are_no_paragraphs(read, name):
+    story = read(parted("Chapter 1", "_Greywater, March 1888_", A, "~~~", B, "#", f"{C}\n* * *\n{D}"), name)
+    assert (texts(story), others(story, Role.SUBHEADING)) == ([A, B, C, D], ["Greywater, March 1888"])
+    assert [before for before, block in story.others if block.role is Role.BREAK] == [1, 2, 3]
+
+
+@pytest.mark.parametrize("name", TYPED)
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["雪が降った", "誰も来ない", "火が消えた。", "春が来た！"],
+        ["「来たの？」", "彼女は笑った……", "雪はまだ降っている。", "「寒いね」"],
+        [
+            "هل جاء أحد إلى النزل في هذا المساء؟",
+            "لم يأت أحد منذ ثلاثة أيام يا سيدتي!",
+            "أغلقت الباب وجلست قرب النار الصغيرة.",
+        ],
+        ["बर्फ गिरती रही और कोई नहीं आया।", "उसने दरवाज़ा बंद कर दिया था।", "आग धीरे धीरे बुझने लगी थी।"],
+        ["— Qui est là ?", "— Le meunier.", "— Entrez"],
+        ["- Qui est là ?", "- Le meunier.", "- Entrez"],
+        ["Mira: is it shut", "Tam: it is", "Mira: good."],
+    ],
+)
+def test_short_lines_are_not_taken_as_wrapped(read, lines, name):
+    assert "\n".join(texts(read("\n".join(lines), name))) == "\n".join(lines)
+
+
+@pytest.mark.parametrize("name", TYPED)
+@pytest.mark.parametrize(
+    "stanzas",
+    [
+        ["The kettle sings,\nThe cat is fed,\nThe house is dark.", "The owl is out,\nThe mice have fled."],
+        [
+            "the moon is up\nthe cat is fed\nand so to bed.",
+            "the owl is out\nthe mice have fled\nand so to bed.",
+        ],
+        ["山上有雪，\n门前无人。", "炉中有火，\n杯里无酒。"],
+    ],
+)
+def test_a_poem_keeps_its_lines_and_stanzas(read, stanzas, name):
+    assert texts(read(parted(*stanzas), name)) == stanzas
+
+
+def test_wrapped_chinese_is_joined_without_spaces(read):
+    assert texts(read(parted(*[textwrap.fill(SNOW * 4, 25)] * 3))) == [SNOW * 4] * 3
+
+
+@pytest.mark.parametrize("name", TYPED)
+def test_one_line_a_paragraph_with_blank_lines_between_scenes(read, name):
+    story = read(parted(f"{A}\n“Anyone?”\n“No one.”", f"{B}\nThe mule slept."), name)
+    assert (texts(story), len(others(story, Role.BREAK))) == (
+        [A, "“Anyone?”", "“No one.”", B, "The mule slept."],
+        1,
+    )
+
+
+def test_markdown_with_a_sentence_to_a_line(read):
+    assert texts(read("It rained.\nShe waited.\n\nIt cleared.\nShe left.", "a.md")) == [
+        "It rained. She waited.",
+        "It cleared. She left.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[Alice]: Hello?",
+        "1984. It was a cold year.",
+        "- Who is there?",
+        "#1 fan, the badge said.",
+        "<Tam> are you there?",
+        "“F**k,” said Mr. B***, and did 5*3 in his head.",
+        "`Well,' she said, `it is shut.'",
+        ">_< was all she wrote.",
+        "It was 100%% true, in C++ or C++ alike.",
+    ],
+)
+def test_markdown_that_a_novelist_did_not_mean(read, line):
+    assert texts(read(parted(A, line, B), "a.md")) == [A, line, B]
+
+
+@pytest.mark.parametrize("sign", ["~~~", "```", "---", "<!--", "<div>", "%%"])
+def test_nothing_left_open_swallows_the_story(read, sign):
+    assert [each for each in texts(read(f"{A}\n{sign}\n\n{B}\n\n{C}", "a.md")) if len(each) > 9][1:] == [B, C]
+
+
+def test_a_deep_list(read):
+    items = [f"Item {n}." for n in range(30)]
+    story = read(parted("\n".join("  " * n + f"- {item}" for n, item in enumerate(items)), A), "a.md")
+    assert texts(story) == [*items, A]
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("a.md", "Shut.[^a] Yes.\n\nNext.\n\n[^a]: As *ever*."),
+        ("a.md", "Shut.^[As *ever*.] Yes.\n\nNext."),
+        ("a.txt", "Shut.[1] Yes.\n\nNext.\n\n[1] As _ever_."),
+        ("a.txt", "Shut.[A] Yes.\n\n[Footnote A: As _ever_.]\n\nNext."),
+        (
+            "a.html",
+            '<p>Shut.<sup><a id=r href="#n">1</a></sup> Yes.<p>Next.<p id=n>'
+            '<a href="#r">[1]</a> As <i>ever</i>.',
+        ),
+        ("a.html", "<p>Shut.<span class=footnote>As <i>ever</i>.</span> Yes.<p>Next."),
+    ],
+)
+def test_a_footnote_follows_its_paragraph(read, name, source):
+    first, note, second = read(source, name).blocks()
+    assert (first.text, first.style.notes, second.text) == ("Shut. Yes.", ((5, 1),), "Next.")
+    assert (note.role, note.text, note.note, note.style.italics) == (Role.FOOTNOTE, "As ever.", 1, ((3, 7),))
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("a.md", "It was %%cut this?%% shut."),
+        ("a.md", "%%\ncut this?\n%%\n\nIt was shut."),
+        ("a.md", "%% cut this?\nIt was shut."),
+        ("a.md", "It was {==shut==}{>>cut this?<<}."),
+        ("a.md", "It was shut <!-- cut this? -->."),
+        ("a.md", "It was [[The gate|shut]].\n\n![[cut this?]]"),
+        ("a.md", "It was [[shut]].\n\n[//]: # (cut this?)"),
+        ("a.md", "> [!todo] Later\n> cut this?\n\nIt was shut."),
+        ("a.md", "status:: cut this?\n#draft #act/one\n\nIt was shut."),
+        ("a.txt", "It was shut[a].\n\n[a]cut this?"),
+        ("a.txt", "Rating: General\nFandom: Original\nAdditional Tags: cut this?\n\nIt was shut."),
+        (
+            "a.html",
+            '<p>It was shut<sup><a href="#cmnt1">[a]</a></sup>.</p><div><p><a id=cmnt1>[a]</a>Hm</p>'
+            "<p>cut this?</div>",
+        ),
+        (
+            "a.html",
+            "<p>It was shut<span class=MsoCommentReference>[A1]</span>.<p class=MsoCommentText>cut this?",
+        ),
+    ],
+)
+def test_a_writers_apparatus_is_listed_and_is_not_story(read, name, source):
+    story = read(source, name)
+    assert texts(story) == ["It was shut."]
+    assert "cut this?" in str(left_out(story))
+
+
+@pytest.mark.parametrize(
+    ("source", "language"),
+    [
+        (
+            "Der Schnee lag hoch, und niemand kam über den Pass. Der Wirt saß am Feuer und zählte das "
+            "letzte Holz.",
+            "de",
+        ),
+        (SNOW * 2, "zh"),
+        ("---\nlang: pt_br\n---\n\nSim.", "pt-BR"),
+        ("Too short to tell.", ""),
+    ],
+)
+def test_the_language_is_recorded(read, source, language):
+    assert read(source, "a.md").language == language
