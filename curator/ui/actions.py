@@ -113,6 +113,7 @@ MENUS: dict[str, list[Action | None]] = {
         SEPARATOR,
         _book("Add or rematch images…", lambda w: w.book_actions.add_images(), "Ctrl+I", icon="image-plus"),
         _book("Reload the story…", lambda w: w.book_actions.reload_story()),
+        _book("The story's structure…", lambda w: w.story.story.edit_structure()),
         _book("Import scores…", lambda w: w.book_actions.import_scores()),
         _book("Import votes…", lambda w: w.book_actions.import_votes()),
         _book("Problem files…", lambda w: w.book_actions.show_problems()),
@@ -129,6 +130,7 @@ MENUS: dict[str, list[Action | None]] = {
         _book("Redo", lambda w: w.session.undo(redo=True), "Ctrl+Shift+Z", "Ctrl+Y", icon="redo"),
         SEPARATOR,
         _picture("Select all", lambda w: w.grid.select_all(), "Ctrl+A"),
+        _book("Copy story text", lambda w: w.story.story.copy(), "Ctrl+C", icon="content-copy"),
         _book("Find in the story", lambda w: w.story.start_search(), "Ctrl+F", icon="magnify"),
     ],
     "&Image": [
