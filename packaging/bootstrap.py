@@ -27,8 +27,7 @@ TASKS = {
     "app": ("[app]", True, [str(ROOT / "packaging" / "app" / "build.py")]),
 }
 
-COMPILE_STEP = re.compile(r"\[(\d+)/(\d+)\] |\[ *(\d+)%\] ")
-PIP_NEWS = re.compile(r"(Collecting|Building wheel for|Installing collected) \S+")
+PIP_NEWS = re.compile(r"(Collecting|Installing collected) \S+")
 
 
 def main(arguments):
@@ -42,14 +41,24 @@ def main(arguments):
     wanted = hashlib.sha256(os.fsencode(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
     up_to_date = PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted
     missing = system_packages.missing_for_qt(windowed)
-    system_packages.provide(missing if up_to_date else missing + system_packages.missing_for_building())
+    system_packages.provide(missing if up_to_date else missing + system_packages.missing_for_venv())
     if not up_to_date:
         make_environment()
         install(extras)
         stamp.write_text(wanted)
+    if arguments[0] == "demo":
+        os.environ["CURATOR_ADD_LLAMA"] = "1"  # behind the window, which shows its progress
+    elif add_llama() and arguments[0] == "app":
+        return 1
     return subprocess.call(
         [str(PYTHON), *command, *arguments[1:]], cwd=ROOT if arguments[0] == "test" else None
     )
+
+
+def add_llama():
+    """If it fails, it says why, and the tests that need llama.cpp are skipped."""
+    command = [PYTHON, "-m", "curator", "models", "--install", "llama.cpp"]
+    return subprocess.call(command, stdout=subprocess.DEVNULL, cwd=ROOT)
 
 
 def newer_python():
@@ -78,12 +87,10 @@ def make_environment():
 
 
 def install(extras):
-    print(
-        "Installing Curator. The first time, this compiles llama.cpp, which takes several minutes.",
-        flush=True,
-    )
+    print("Installing Curator.", flush=True)
     log = VENV / "install.log"
-    command = [PYTHON, "-m", "pip", "install", "--verbose", "--editable", f".{extras}"]
+    # Python compiles the few modules that are used when they are first imported.
+    command = [PYTHON, "-m", "pip", "install", "--no-compile", "--editable", f".{extras}"]
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "errors": "replace"}
     with log.open("w", encoding="utf-8") as kept, subprocess.Popen(command, cwd=ROOT, **output) as pip:
         shown = None
@@ -101,10 +108,6 @@ def install(extras):
 
 def progress(line):
     """What one line of pip's output means to someone waiting, if anything."""
-    step = COMPILE_STEP.match(line.strip())
-    if step:
-        percent = int(step[3]) if step[3] else 100 * int(step[1]) // int(step[2])
-        return "Compiling llama.cpp [{:<25}] {}%".format("#" * (percent // 4), percent)
     news = PIP_NEWS.match(line.strip())
     return news and news[0].rstrip(":")
 

@@ -1,4 +1,4 @@
-"""What pip can't install: a compiler, the venv module, and the libraries that Qt expects on Linux."""
+"""What pip can't install: the venv module, and the libraries that Qt expects on Linux."""
 
 import ctypes
 import importlib.util
@@ -6,7 +6,6 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 INSTALL_COMMANDS = {
     "apt-get": "apt-get update && apt-get install -y",
@@ -15,7 +14,6 @@ INSTALL_COMMANDS = {
 }
 
 # Each need is its own name, then its package for each of the managers above.
-COMPILER = ("a C++ compiler", "build-essential", "gcc-c++", "base-devel")
 VENV_MODULE = ("Python's venv module", "python{}.{}-venv".format(*sys.version_info), "python3", "python")
 QT_LIBRARIES = [
     ("libEGL.so.1", "libegl1", "libglvnd-egl", "libglvnd"),
@@ -41,13 +39,6 @@ WINDOW_LIBRARIES = [
     ],
 ]
 
-# macOS and Windows can lack only the compiler. Homebrew's Python uses Apple's too.
-COMPILER_COMMANDS = {
-    "darwin": "xcode-select --install",
-    "win32": "winget install Microsoft.VisualStudio.2022.BuildTools --override "
-    '"--wait --passive --add Microsoft.VisualStudio.Workload.VCTools --includeRecommended"',
-}
-
 
 def missing_for_qt(windowed):
     if sys.platform != "linux":
@@ -55,9 +46,8 @@ def missing_for_qt(windowed):
     return [need for need in QT_LIBRARIES + WINDOW_LIBRARIES * windowed if not _loads(need[0])]
 
 
-def missing_for_building():
-    present = {COMPILER: _has_compiler(), VENV_MODULE: importlib.util.find_spec("ensurepip")}
-    return [need for need in present if not present[need]]
+def missing_for_venv():
+    return [] if importlib.util.find_spec("ensurepip") else [VENV_MODULE]
 
 
 def provide(missing):
@@ -65,10 +55,10 @@ def provide(missing):
     if not missing:
         return
     lack = "This machine lacks {}.".format(", ".join(need[0] for need in missing))
-    command = COMPILER_COMMANDS.get(sys.platform) or _linux_command(missing)
+    command = _linux_command(missing) if sys.platform == "linux" else None
     if not command:
         sys.exit(f"{lack} Install that with your package manager, then try again.")
-    if sys.platform != "linux" or os.geteuid() != 0:
+    if os.geteuid() != 0:
         sys.exit(f"{lack} Run this, then try again:\n\n    {command}\n")
     print(f"{lack} Running: {command}", flush=True)
     if subprocess.call(command, shell=True, env={**os.environ, "DEBIAN_FRONTEND": "noninteractive"}):
@@ -90,17 +80,3 @@ def _loads(library):
     except OSError:
         return False
     return True
-
-
-def _has_compiler():
-    if sys.platform == "darwin":  # its /usr/bin/c++ is there even when the tools are not
-        return subprocess.run(["xcode-select", "-p"], capture_output=True).returncode == 0
-    if sys.platform == "win32":
-        finder = Path(os.environ["PROGRAMFILES(X86)"], "Microsoft Visual Studio", "Installer", "vswhere.exe")
-        query = [finder, "-products", "*", "-requires", "Microsoft.VisualStudio.Component.VC.Tools.*"]
-        if (
-            finder.exists()
-            and subprocess.run([*query, "-property", "installationPath"], capture_output=True).stdout
-        ):
-            return True
-    return bool(os.environ.get("CXX") or any(shutil.which(name) for name in ("c++", "g++", "clang++")))

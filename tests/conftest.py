@@ -6,10 +6,14 @@ from hypothesis import settings
 from curator.book.errors import CuratorError
 from curator.book.locations import models_folder
 from curator.scoring import catalog, download
+from curator.scoring.llama_setup.cuda import load_cuda_libraries
+from tests.support.models import skip_without_llama
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # Models are large, so tests share the user's; everything else goes to a scratch home.
 os.environ["CURATOR_MODELS"] = str(models_folder())
+os.environ["CURATOR_LLAMA_WHEELS"] = "none"  # no test goes to the makers' site
+load_cuda_libraries()
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -36,6 +40,11 @@ def index_only_when_asked_for(request, monkeypatch, tmp_path_factory):
             catalog, "model_files", lambda n: (nowhere,) if n == catalog.INDEX.name else files(n)
         )
         monkeypatch.setattr(download, "install_model", refuse_index)
+
+
+@pytest.fixture
+def llama():
+    skip_without_llama()
 
 
 @pytest.fixture

@@ -10,8 +10,9 @@ from curator.book.log import explain, start_logging
 
 def run(arguments: list[str]) -> int:
     start_logging()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # a redirected report must hold any story, on Windows too
+    for stream in (sys.stdout, sys.stderr):  # redirected on Windows, they could not hold every story
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     try:
         # The window does not wait for the parser to load.
         if not arguments or (len(arguments) == 1 and arguments[0].lower().endswith(".curator")):

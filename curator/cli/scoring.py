@@ -11,8 +11,9 @@ from curator.book.progress import Progress
 from curator.book.wording import counted, listed
 from curator.cli.output import Book, Format, FormatOption, notify, print_rows, progress_shown
 from curator.project import Project, ScoringStatus, Snapshot, last_local_spec
-from curator.scoring import catalog
+from curator.scoring import catalog, llama
 from curator.scoring.jobs import ScorerSpec
+from curator.scoring.scorers import check_scorer, survey_machine
 
 
 def _spec(book: Snapshot, model: str | None, mmproj: Path | None, servers: list[str]) -> ScorerSpec:
@@ -23,6 +24,14 @@ def _spec(book: Snapshot, model: str | None, mmproj: Path | None, servers: list[
     is_file = model.lower().endswith(".gguf") or Path(model).is_file()
     name = str(Path(model).absolute()) if is_file else catalog.model_named(model).name
     return ScorerSpec(name, str(mmproj.absolute()) if mmproj else "")
+
+
+def _add_llama(progress: Progress) -> None:
+    if not llama.is_installed():
+        from curator.scoring.llama_setup.install import install_llama
+
+        notify(f"Adding {llama.NAME}, which runs the scoring model. This can take several minutes.")
+        install_llama(progress)
 
 
 def _install(name: str, progress: Progress) -> None:
@@ -58,15 +67,21 @@ def score(
         raise typer.BadParameter("--quick runs only the index, so it takes no --model, --server or --method.")
     with Project.open(book) as project, progress_shown() as progress:
         spec = None if quick else _spec(project.book, model, mmproj, server or [])
+        spec = spec and replace(spec, method=method or spec.method)
+        if spec and spec.servers:
+            progress("Sending a trial picture", 0, 0)
+            check_scorer(spec)
         notify(*project.import_images(progress=progress))
         try:
+            if server and not catalog.installed_files(catalog.INDEX.name):
+                raise CuratorError("`curator score BOOK --quick` downloads it.")
             _index(project, progress, retry)
         except CuratorError as error:
             if quick:
                 raise
             notify(f"Going on without the index. {error}")
         if spec:
-            _score(project, replace(spec, method=method or spec.method), progress, retry)
+            _score(project, spec, progress, retry)
         set_aside, unanswered = project.failures()
         project.store_taste()
     if set_aside:
@@ -82,8 +97,10 @@ def _index(project: Project, progress: Progress, retry: bool) -> None:
 
 def _score(project: Project, spec: ScorerSpec, progress: Progress, retry: bool) -> None:
     before = project.book.scorer
-    if not spec.servers and catalog.find_model(spec.model):
-        _install(spec.model, progress)
+    if not spec.servers:
+        _add_llama(progress)
+        if catalog.find_model(spec.model):
+            _install(spec.model, progress)
     status = project.score(spec, lambda now: progress(now.text, now.done, now.total), retry=retry)
     if before and before.id != project.book.settings.scorer:
         notify(f"The book now ranks by these scores. The earlier ones ({before.label}) are kept in it.")
@@ -97,18 +114,46 @@ def _sum_up(status: ScoringStatus, done: str) -> None:
         notify(f"Not {done}: {counted(status.missing, 'file')} went missing meanwhile.")
 
 
+def _install_named(name: str, progress: Progress) -> None:
+    if name == llama.NAME:
+        _add_llama(progress)
+        return
+    if catalog.find_model(name):
+        try:
+            _add_llama(progress)
+        except CuratorError as error:  # the files may be wanted for a server
+            notify(str(error))
+    _install(name, progress)
+
+
 def models(
-    install: Annotated[str | None, typer.Option(metavar="NAME", help="Download this model.")] = None,
-    remove: Annotated[str | None, typer.Option(metavar="NAME", help="Delete this model's files.")] = None,
+    install: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Download this model, or llama.cpp.")
+    ] = None,
+    remove: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Delete this model's files, or llama.cpp.")
+    ] = None,
+    server: Annotated[str | None, typer.Option(metavar="URL", help="List this server's instead.")] = None,
     format_: FormatOption = Format.TABLE,
 ) -> None:
     """List, download or remove the models that Curator knows."""
-    if remove:
+    if server:
+        from curator.scoring.remote import served_models
+
+        if install or remove:
+            raise typer.BadParameter("--server only lists, so it takes no --install or --remove.")
+        print_rows(["name"], [{"name": name} for name in served_models([server])], format_)
+        return
+    if remove == llama.NAME:
+        from curator.scoring.llama_setup.install import remove_llama
+
+        remove_llama()
+    elif remove:
         catalog.remove_model(remove)
     if install:
         with progress_shown() as progress:
-            _install(install, progress)
-    recommended, rows = catalog.recommended_model(), []
+            _install_named(install, progress)
+    recommended, rows = survey_machine().recommended, []
     for each in (*catalog.MODELS, catalog.INDEX):
         paths = catalog.installed_files(each.name)
         rows.append(

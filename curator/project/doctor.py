@@ -5,10 +5,9 @@ import sqlite3
 from importlib import metadata
 
 from curator import __version__
-from curator.book.errors import CuratorError
 from curator.book.locations import cache_folder, data_folder, log_file, models_folder
 from curator.scoring.catalog import INDEX, MODELS, installed_files
-from curator.scoring.scorers import describe_device
+from curator.scoring.scorers import survey_machine
 from curator.storage.schema import FORMAT
 
 _PACKAGES = ("llama-cpp-python", "onnxruntime", "PySide6-Essentials", "numpy", "pillow", "scikit-learn")
@@ -22,17 +21,13 @@ def _version(package: str) -> str:
 
 
 def findings() -> dict[str, str]:
-    try:
-        device = describe_device()
-    except CuratorError as error:
-        device = f"unavailable: {error}"
     return {
         "Curator": f"{__version__} (book format {FORMAT})",
         "Python": platform.python_version(),
         "System": platform.platform(),
         "SQLite": sqlite3.sqlite_version,
         **{package: _version(package) for package in _PACKAGES},
-        "Device": device,
+        "Device": survey_machine().device,
         "Models": ", ".join(model.name for model in (INDEX, *MODELS) if installed_files(model.name))
         or "none installed",
         "Model folder": str(models_folder()),

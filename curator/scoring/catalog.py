@@ -115,23 +115,9 @@ def remove_model(name: str) -> None:
         raise CuratorError(f"Cannot remove {error.filename}: {error.strerror}.") from error
 
 
-def recommended_model() -> str:
-    """The largest model that this machine runs at a useful speed. Takes a moment: it asks llama.cpp."""
-    from curator.scoring.device import probe_device
-
-    return model_for(probe_device().gpu_bytes, *_processor())
-
-
 def model_for(gpu_bytes: int, cores: int, memory_bytes: int) -> str:
-    fitting = [model for model in MODELS if model.gguf_files and model.memory_bytes <= 0.85 * gpu_bytes]
+    """The largest model that runs at a useful speed. `gpu_bytes` is what is free."""
+    fitting = [model for model in MODELS if model.gguf_files and model.memory_bytes <= 0.95 * gpu_bytes]
     if fitting:
         return max(fitting, key=lambda model: model.memory_bytes).name
     return "qwen3-vl-2b" if cores >= 12 and memory_bytes >= 12_000 * MB else DEFAULT_MODEL
-
-
-def _processor() -> tuple[int, int]:
-    import psutil
-
-    from curator.scoring.device import usable_cores
-
-    return usable_cores(), psutil.virtual_memory().total

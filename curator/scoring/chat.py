@@ -1,5 +1,6 @@
 """The model's own chat template, reduced to the text that goes around an image and a prompt."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -28,6 +29,8 @@ def frame_of(template: str, first_token: str, last_token: str) -> Frame:
     jinja = ImmutableSandboxedEnvironment(
         trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
     )
+    # This tag only marks the answer for training, and Jinja does not know it.
+    template = re.sub(r"(\{%[-+]?\s*(?:end)?)generation(?=\s*[-+]?%\})", r"\1with", template)
     cause = "it leaves out the message"
     # Some templates take a message as text, and others only as a list of parts.
     for content in (_IMAGE + _PROMPT, [{"type": "text", "text": _IMAGE + _PROMPT}]):

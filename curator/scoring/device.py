@@ -2,11 +2,11 @@
 
 import os
 from dataclasses import dataclass
-from functools import cache
 
 import psutil
 
 from curator.book.errors import CuratorError
+from curator.scoring import llama
 from curator.scoring.child import Child
 
 
@@ -14,7 +14,10 @@ from curator.scoring.child import Child
 class Device:
     name: str  # for the status bar: "CPU", or the GPU's name
     detail: str
-    gpu_bytes: int = 0
+    gpus: int = 0
+    free_bytes: int = 0  # on the GPUs, after what other programs hold
+    total_bytes: int = 0
+    is_integrated: bool = False  # part of the processor, and little faster
     fast_bf16: bool = False  # a processor with instructions for it
 
 
@@ -27,8 +30,8 @@ def usable_cores() -> int:
     return min(cores, len(os.sched_getaffinity(0))) if hasattr(os, "sched_getaffinity") else cores
 
 
-@cache
 def probe_device() -> Device:
+    llama.require()
     with Child() as child:
         child.send(None)
         device = child.receive()

@@ -4,9 +4,12 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Iterator
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import httpx
 from filelock import FileLock, Timeout
@@ -20,6 +23,10 @@ from curator.scoring.device import probe_device
 from curator.scoring.index import archive
 from curator.scoring.messages import Convert, Finished
 from curator.scoring.repack import SOURCE_FILES, repack
+from curator.scoring.web import open_client, retry_after
+
+T = TypeVar("T")
+RETRY_SECONDS = (0.5, 2.0, 5.0)
 
 
 @dataclass(frozen=True)
@@ -63,12 +70,19 @@ def _install(model: Model, targets: tuple[Path, ...], progress: Progress) -> Non
     else:
         source = _source(model, SOURCE_FILES, scratch, progress)
         try:
-            # BF16 is the faster only with instructions for it; elsewhere F16 is faster and more exact.
-            repack(source, targets[0], targets[1], model.title, probe_device().fast_bf16, progress)
+            repack(source, targets[0], targets[1], model.title, _has_fast_bf16(), progress)
         except (KeyError, ValueError) as error:
             shutil.rmtree(scratch)
             raise CuratorError(f"The files of {model.repository} are not as expected: {error}.") from error
     shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _has_fast_bf16() -> bool:
+    """BF16 is the faster only with instructions for it; elsewhere F16 is faster and more exact."""
+    try:
+        return probe_device().fast_bf16
+    except CuratorError:  # the files may be wanted for a server
+        return False
 
 
 def _convert_index(source: dict[str, Path], scratch: Path, progress: Progress) -> Path:
@@ -94,20 +108,45 @@ def _download(model: Model, names: tuple[str, ...], scratch: Path, progress: Pro
     progress(stage, 0, model.download_bytes)
     timeout = max(30, constants.HF_HUB_DOWNLOAD_TIMEOUT)
     # Sizes and ranges must count the file's own bytes, not compressed ones.
-    with httpx.Client(follow_redirects=True, timeout=timeout, headers={"Accept-Encoding": "identity"}) as web:
-        remotes = [_look_up(web, model, name) for name in names]
+    headers = {"Accept-Encoding": "identity"}
+    if token := os.environ.get("HF_TOKEN", "").strip():
+        headers["Authorization"] = f"Bearer {token}"  # httpx drops it on the way to the storage host
+    with open_client(httpx.Client, follow_redirects=True, timeout=timeout, headers=headers) as web:
+        waiting = partial(progress, stage, 0, model.download_bytes)
+        remotes = [_retried(partial(_look_up, web, model, name), waiting) for name in names]
         # The etag is in the name, so that a part of an older version is never continued.
         files = {remote.name: scratch / f"{remote.etag[:16]}-{remote.name}" for remote in remotes}
         total = sum(remote.size for remote in remotes)
         missing = total - sum(_size(path) for path in files.values())
         _check_space(model, scratch, missing if model.gguf_files else missing + total)
         done = 0
+
+        def show(path: Path) -> None:
+            progress(stage, done + _size(path), total)
+
         for remote in remotes:
-            for size in _fetch(web, remote, files[remote.name]):
-                progress(stage, done + size, total)
+            path = files[remote.name]
+            _retried(partial(_fetch, web, remote, path, show), partial(show, path))
             _verify(remote, files[remote.name])
             done += remote.size
     return files
+
+
+def _retried(attempt: Callable[[], T], waiting: Callable[[], None]) -> T:
+    """`waiting` is called often between attempts, so that it can cancel them."""
+    for pause in RETRY_SECONDS:
+        try:
+            return attempt()
+        except httpx.HTTPStatusError as error:
+            if not (error.response.is_server_error or error.response.status_code in {408, 429}):
+                raise
+            pause = retry_after(error.response) or pause
+        except (httpx.TimeoutException, httpx.NetworkError, httpx.RemoteProtocolError):
+            pass
+        for _ in range(round(10 * pause)):
+            waiting()
+            time.sleep(0.1)
+    return attempt()
 
 
 def _look_up(web: httpx.Client, model: Model, name: str) -> _Remote:
@@ -131,8 +170,8 @@ def _check_space(model: Model, folder: Path, needed: int) -> None:
         )
 
 
-def _fetch(web: httpx.Client, remote: _Remote, path: Path) -> Iterator[int]:
-    """Complete the file, yielding its size as it grows."""
+def _fetch(web: httpx.Client, remote: _Remote, path: Path, grown: Callable[[Path], None]) -> None:
+    """Complete the file."""
     have = _size(path)
     if have >= remote.size:
         return
@@ -141,7 +180,8 @@ def _fetch(web: httpx.Client, remote: _Remote, path: Path) -> Iterator[int]:
         with path.open("ab" if resumed else "wb") as file:
             for block in reply.iter_bytes(MB):
                 file.write(block)
-                yield file.tell()
+                file.flush()
+                grown(path)
 
 
 def _verify(remote: _Remote, path: Path) -> None:
@@ -165,7 +205,9 @@ def _cause(error: httpx.HTTPError | httpx.InvalidURL) -> str:
         return f"HF_ENDPOINT is not a web address ({error})."
     host = error.request.url.host
     if isinstance(error, httpx.HTTPStatusError):
-        return f"{host} answered {error.response.status_code} {error.response.reason_phrase}."
+        is_token = error.response.status_code == 401 and "authorization" in error.request.headers
+        advice = " Check the token in HF_TOKEN." if is_token else ""
+        return f"{host} answered {error.response.status_code} {error.response.reason_phrase}.{advice}"
     if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
         return f"no connection to {host} ({error}). Check the network and try again."
     return f"the connection to {host} was lost ({error}). Try again to carry on from there."

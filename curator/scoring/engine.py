@@ -3,7 +3,7 @@
 import codecs
 import io
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -18,9 +18,11 @@ from curator.scoring import prompts
 from curator.scoring.chat import frame_of
 from curator.scoring.jobs import Ask, ImageSetAside, Job, Result
 from curator.scoring.language import CONTEXT_TOKENS, LanguageModel
-from curator.scoring.model_files import ModelFiles, check_memory, digest_of
+from curator.scoring.model_files import ModelFiles, digest_of
 from curator.scoring.native import start_llama
+from curator.scoring.needs import needs_of
 from curator.scoring.passage import ending
+from curator.scoring.placement import Needs, Placement, check_memory, describe, place
 from curator.scoring.vision import Projector, TiledImage
 from curator.scoring.written import written_prompts, written_scores
 
@@ -38,12 +40,22 @@ class Picture:
 
 class Engine:
     def __init__(self, files: ModelFiles, cache_folder: Path, method: str = "logits") -> None:
-        self.device = start_llama()
-        check_memory(files, self.device.gpu_bytes or psutil.virtual_memory().available)
-        self.language = language = LanguageModel(files.model)
-        self.projector = Projector(files.mmproj, language)
+        device, needs = start_llama(), needs_of(files)
+        placement = place(needs, device)
+        try:
+            self._load(files, needs, placement)
+        except CuratorError:
+            if not placement.uses_gpu:
+                raise
+            placement = Placement()  # the needs are an estimate, and another program may have grown
+            self._load(files, needs, placement)
+        self.device = replace(device, name=describe(needs, placement, device))
+        language = self.language
         self._method = method
         self._cache = DiskCache(cache_folder, CACHE_BYTES)
+        # A GPU encodes about as fast as a disk writes. Elsewhere a run fills the cache once, with the
+        # likeliest winners: the rest would only push those out, and at up to 8 MB each wear the disk.
+        self._cache_room = 0 if placement.has_projector else CACHE_BYTES
         self._cache_prefix = f"{digest_of(files.mmproj)}/{prompts.PROMPT_VERSION}"
 
         first_token, last_token = language.boundary_texts()
@@ -57,6 +69,15 @@ class Engine:
         self._opening = language.tokenize(opening, control=True)
         self._closing = language.tokenize(frame.closing, control=True)
         self._yes, self._no = self._spellings(prompts.YES), self._spellings(prompts.NO)
+
+    def _load(self, files: ModelFiles, needs: Needs, placement: Placement) -> None:
+        check_memory(files.title, needs, placement, psutil.virtual_memory().available)
+        self.language = LanguageModel(files.model, placement)
+        try:
+            self.projector = Projector(files.mmproj, self.language, placement.has_projector)
+        except CuratorError:
+            self.language.close()
+            raise
 
     def prepare(self, path: Path, image: str = "") -> Picture:
         """All that needs no model, so that another thread can do it meanwhile. `image` is the content id."""
@@ -76,7 +97,8 @@ class Engine:
     def encoded(self, picture: Picture) -> np.ndarray:
         if picture.tokens is None:
             picture.tokens = self.projector.encode(picture.layout)
-            if picture.cache_key:
+            if picture.cache_key and picture.tokens.nbytes <= self._cache_room:
+                self._cache_room -= picture.tokens.nbytes
                 self._cache.put(picture.cache_key, _pack(picture.layout.size, picture.tokens))
         return picture.tokens
 

@@ -13,10 +13,12 @@ from curator.book.errors import CuratorError
 from curator.book.limits import MAX_CATEGORIES
 from curator.scoring.device import usable_cores
 from curator.scoring.native import logged_errors
+from curator.scoring.placement import Placement
 
 CONTEXT_TOKENS = 4096
 STEP_TOKENS = 1024  # an image that is attended to as a whole must fit in one step
 TRUNK, _OPENING, _FIRST_BRANCH = 0, 1, 2  # llama.cpp's sequence ids
+_NO_DEVICES = ctypes.c_void_p()  # an empty list, where no list would mean all
 
 
 @dataclass
@@ -28,9 +30,11 @@ class _Row:
 
 
 class LanguageModel:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, placement: Placement) -> None:
         options = llama.llama_model_default_params()
-        options.n_gpu_layers = -1  # all of them, where there is a GPU
+        options.n_gpu_layers = placement.layers
+        if not placement.uses_gpu:
+            options.devices = ctypes.addressof(_NO_DEVICES)
         model = llama.llama_model_load_from_file(os.fsencode(path), options)
         if not model:
             raise CuratorError(_why_unloadable(path, logged_errors()))
@@ -46,10 +50,12 @@ class LanguageModel:
         settings.n_ctx = settings.n_batch = CONTEXT_TOKENS
         settings.n_ubatch = STEP_TOKENS
         settings.n_seq_max = _FIRST_BRANCH + self._most_branches
+        settings.n_outputs_max = settings.n_seq_max  # or logits are reserved for every token of a step
         settings.n_threads = settings.n_threads_batch = usable_cores()
         settings.kv_unified = True
         context = llama.llama_init_from_model(model, settings)
         if not context:
+            llama.llama_model_free(model)
             raise CuratorError(f"There is too little memory to run {path.name} ({logged_errors()}).")
         self.context = context
         self._memory = llama.llama_get_memory(context)
@@ -57,6 +63,11 @@ class LanguageModel:
         self._opening: Sequence[int] | None = None
         self.position = 0  # where the trunk goes on; an image may take fewer positions than tokens
         self.used = 0  # tokens in the trunk
+
+    def close(self) -> None:
+        llama.llama_batch_free(self._batch)
+        llama.llama_free(self.context)
+        llama.llama_model_free(self.model)
 
     def chat_template(self) -> str:
         return (llama.llama_model_chat_template(self.model, None) or b"").decode()

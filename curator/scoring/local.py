@@ -8,6 +8,7 @@ from pathlib import Path
 
 from curator.book.locations import cache_folder
 from curator.book.rubric import Rubric
+from curator.scoring import llama
 from curator.scoring.jobs import Job, Result, ScorerSpec
 from curator.scoring.messages import Critique, Load
 from curator.scoring.model_files import identity, locate
@@ -20,6 +21,7 @@ _CAPACITY = 2  # one with the model, and one being decoded
 class LocalScorer(Supervisor[Job, Result]):
     def __init__(self, spec: ScorerSpec, cancelled: threading.Event) -> None:
         files = locate(spec)
+        llama.require()
         self.key = key_for(identity(spec), spec.method)
         load = Load(files, cache_folder().absolute() / "encoded", spec.method)
         super().__init__(load, files.title, _CAPACITY, cancelled)

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from curator.book.errors import CuratorError
-from curator.scoring.catalog import INDEX, MB, find_model, installed_files, model_named
+from curator.scoring.catalog import INDEX, find_model, installed_files, model_named
 from curator.scoring.jobs import ScorerSpec
 
 _SAMPLES, _SAMPLE_BYTES = 32, 16_384
-_WORKING_BYTES = 400 * MB
 
 
 @dataclass(frozen=True)
@@ -53,15 +52,6 @@ def digest_of(path: Path) -> str:
             file.seek(max(0, size - _SAMPLE_BYTES) * sample // (_SAMPLES - 1))
             digest.update(file.read(_SAMPLE_BYTES))
     return digest.hexdigest()
-
-
-def check_memory(files: ModelFiles, available: int) -> None:
-    needed = files.model.stat().st_size + files.mmproj.stat().st_size + _WORKING_BYTES
-    if needed > available:
-        raise CuratorError(
-            f"{files.title} needs about {needed / 1e9:.1f} GB of memory, and {available / 1e9:.1f} GB is "
-            "free. Close other programs or choose a smaller model."
-        )
 
 
 def _names_a_file(spec: ScorerSpec) -> bool:

@@ -3,8 +3,10 @@
 import ctypes
 import os
 from collections import deque
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import llama_cpp
 from llama_cpp import mtmd_cpp
@@ -14,8 +16,15 @@ from curator.scoring.device import Device, usable_cores
 
 _LIBRARIES = Path(llama_cpp.__file__).parent / "lib"
 _LOG_ERROR = 4  # ggml_log_level
-_GPU_TYPES = (1, 2)  # ggml_backend_dev_type: dedicated and integrated
+CPU, DEDICATED, INTEGRATED = range(3)  # ggml_backend_dev_type
 _errors: deque[str] = deque(maxlen=8)
+
+
+class Backend(NamedTuple):
+    kind: int
+    name: str
+    free_bytes: int
+    total_bytes: int
 
 
 @llama_cpp.llama_log_callback
@@ -32,33 +41,46 @@ def logged_errors() -> str:
 
 
 @cache
+def library(name: str) -> ctypes.CDLL:
+    return load_shared_library(name, _LIBRARIES)
+
+
+@cache
 def start_llama() -> Device:
     """Load the backends, and return the device that llama.cpp will use."""
     llama_cpp.llama_log_set(_keep_errors, ctypes.c_void_p())
     mtmd_cpp.mtmd_helper_log_set(_keep_errors, ctypes.c_void_p())
-    registry, base = (load_shared_library(name, _LIBRARIES) for name in ("ggml", "ggml-base"))
+    registry = library("ggml")
     # A build with loadable backends would otherwise look for them in the working directory.
     if not registry.ggml_backend_reg_count():
         registry.ggml_backend_load_all_from_path(os.fsencode(_LIBRARIES))
     llama_cpp.llama_backend_init()
+    return device_of(list(_backends()))
 
+
+def _backends() -> Iterator[Backend]:
+    registry, base = library("ggml"), library("ggml-base")
     registry.ggml_backend_dev_get.restype = ctypes.c_void_p
     base.ggml_backend_dev_description.restype = ctypes.c_char_p
-    processors, gpus, gpu_bytes = [], [], 0
     for index in range(registry.ggml_backend_dev_count()):
         device = ctypes.c_void_p(registry.ggml_backend_dev_get(ctypes.c_size_t(index)))
-        description = base.ggml_backend_dev_description(device).decode(errors="replace").strip()
-        if base.ggml_backend_dev_type(device) in _GPU_TYPES:
-            free, total = ctypes.c_size_t(), ctypes.c_size_t()
-            base.ggml_backend_dev_memory(device, ctypes.byref(free), ctypes.byref(total))
-            gpus.append(description)
-            gpu_bytes += total.value
-        else:
-            processors.append(description)
+        name = base.ggml_backend_dev_description(device).decode(errors="replace").strip()
+        free, total = ctypes.c_size_t(), ctypes.c_size_t()
+        base.ggml_backend_dev_memory(device, ctypes.byref(free), ctypes.byref(total))
+        yield Backend(base.ggml_backend_dev_type(device), name, free.value, total.value)
+
+
+def device_of(backends: list[Backend]) -> Device:
+    """As in llama.cpp, an integrated GPU counts only where there is no other."""
+    processors, dedicated, integrated = (
+        [each for each in backends if each.kind == kind] for kind in (CPU, DEDICATED, INTEGRATED)
+    )
     version = f"llama-cpp-python {llama_cpp.__version__}"
-    if gpus:
-        return Device(
-            " + ".join(gpus), f"{' + '.join(gpus)}, {gpu_bytes / 1e9:.0f} GB ({version})", gpu_bytes
-        )
-    detail = f"CPU: {', '.join(processors)}, {usable_cores()} threads ({version}, no GPU found)"
+    if gpus := dedicated or integrated[:1]:
+        name = " + ".join(each.name for each in gpus)
+        free, total = sum(each.free_bytes for each in gpus), sum(each.total_bytes for each in gpus)
+        detail = f"{name}, with {free / 1e9:.1f} of {total / 1e9:.1f} GB free ({version})"
+        return Device(name, detail, len(gpus), free, total, is_integrated=not dedicated)
+    names = ", ".join(each.name for each in processors)
+    detail = f"CPU: {names}, {usable_cores()} threads ({version}, no GPU found)"
     return Device("CPU", detail, fast_bf16=b"AVX512_BF16 = 1" in llama_cpp.llama_print_system_info())

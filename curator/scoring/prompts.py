@@ -27,8 +27,10 @@ def question_prompt(ask: Ask) -> str:
     return f"{_quoted(ask.passage)}Answer yes or no. {as_text(ask.category.question)}"
 
 
-def score_from_log_odds(log_odds: float) -> float:
+def score_from_log_odds(log_odds: float | None) -> float | None:
     """From 1 to 10, with even odds at 5.5: almost straight where answers fall, and never flat."""
+    if log_odds is None or not math.isfinite(log_odds):  # the model's arithmetic overflowed
+        return None
     return 5.5 + 4.5 * log_odds / math.hypot(log_odds, _LOG_ODDS_SCALE)
 
 
@@ -53,7 +55,7 @@ def written_prompt(passage: str, categories: Sequence[Category]) -> str:
 def thinking_refusal(model: str) -> str:
     return (
         f"{model} is a Thinking variant: it reasons before it answers, so no score can be read from its "
-        "first word. Use the Instruct variant."
+        "first word. Use the Instruct variant, which in Ollama has a tag such as qwen3-vl:8b-instruct."
     )
 
 

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import threading
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Generator
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Sequence
 from concurrent.futures import CancelledError, Future, wait
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,10 +19,13 @@ from curator.book.rubric import Rubric
 from curator.images.decode import UnreadableImage, load_image
 from curator.scoring import prompts
 from curator.scoring.jobs import CLOSED, ImageSetAside, Job, Result, ScorerSpec
-from curator.scoring.server import Refused, Server, Unavailable, data_url
+from curator.scoring.server import Refused, Server, Unavailable, data_url, short_name
+from curator.scoring.trial import patiently, run_trial
+from curator.scoring.web import LONGEST_WAIT_SECONDS
 from curator.scoring.written import written_prompts, written_scores
 
 PATIENCE_SECONDS = 45.0  # with every server down for this long, the scorer fails
+_LATECOMERS_SECONDS = 10.0  # after one server is ready; the others can join later
 _LEAST_WAIT, _MOST_WAIT = 0.5, 15.0
 _T = TypeVar("_T")
 _Asking = Callable[[Server, str, str], Awaitable[_T]]
@@ -34,6 +37,9 @@ class _Peer:
     server: Server
     slots: int = 2  # until it says
     greeted: bool = False
+    passed_trial: bool = False
+    not_before: float = 0  # as it asked
+    patience: float = 0  # beyond the usual, while it says that it will be back
     down_since: float | None = None
     problem: str = ""
     hopeless: bool = False
@@ -46,7 +52,7 @@ class RemoteScorer:
     def __init__(self, spec: ScorerSpec, cancelled: threading.Event) -> None:
         self._peers = [_Peer(Server(address)) for address in dict.fromkeys(spec.servers)]
         self._method = spec.method
-        self.label = spec.model
+        self.label = self._wanted = spec.model
         self._failure: str | None = None
         self._lock = threading.Lock()
         self._free: asyncio.Queue[_Peer] = asyncio.Queue()  # a peer is here once for each idle slot
@@ -123,32 +129,51 @@ class RemoteScorer:
 
         async def greet(peer: _Peer) -> str | None:
             try:
-                name = await peer.server.greet(self.label)
+                name = await patiently(lambda: peer.server.greet(self._wanted))
+                await self._try_out(peer)
             except Unavailable as error:
                 self._note(peer, error)
                 return None
             peer.greeted, peer.slots = True, await peer.server.slots()
             return name
 
-        names = await asyncio.gather(*map(greet, self._peers))
-        served = {name: peer.server.name for name, peer in zip(names, self._peers, strict=True) if name}
+        tasks = {asyncio.create_task(greet(peer)): peer for peer in self._peers}
+        served: dict[str, str] = {}
+        pending = set(tasks)
+        while pending:
+            timeout = _LATECOMERS_SECONDS if served else None
+            done, pending = await asyncio.wait(pending, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
+            served |= {name: tasks[task].server.name for task in done if (name := task.result())}
+            if not done:
+                break
+        for task in pending:
+            task.cancel()
+            self._note(tasks[task], Unavailable(f"{tasks[task].server.name} is not ready."))
         if not served:
             raise CuratorError(self._problems())
         if len(served) > 1:
             models = "; ".join(f"{server} has {name}" for name, server in served.items())
             raise CuratorError(f"The servers must all run one model: {models}.")
         (self.label,) = served
+        self._wanted = self._wanted or self.label
         for slot in range(max(peer.slots for peer in self._peers)):
             for peer in self._peers:
                 if slot < peer.slots:
                     self._release(peer)
 
+    async def _try_out(self, peer: _Peer) -> None:
+        if not peer.passed_trial:
+            await run_trial(peer.server, self._method)
+            peer.passed_trial = True
+
     async def _score(self, job: Job) -> Result:
         if self._method == "written":
-            return Result(written_scores(job, await self._answers(job.path, written_prompts(job), _write)))
+            return Result(
+                written_scores(job, await self._answers(job.path, written_prompts(job), Server.written))
+            )
         asked = [prompts.question_prompt(ask) for ask in job.asks]
         odds = await self._answers(job.path, asked, Server.log_odds)
-        return Result(tuple(None if each is None else prompts.score_from_log_odds(each) for each in odds))
+        return Result(tuple(map(prompts.score_from_log_odds, odds)))
 
     async def _answers(self, path: Path, asked: list[str], ask: _Asking[_T]) -> list[_T]:
         """In turn and sorted, on one server while it lasts, so that its prompt cache reads each part once."""
@@ -159,9 +184,12 @@ class RemoteScorer:
             try:
                 if self._all_lost():
                     raise _AllLost(self._problems())
+                if time.monotonic() < peer.not_before:  # another of its slots was told so meanwhile
+                    continue
                 # A server that was down may have come back with another model.
                 if not peer.greeted:
-                    await peer.server.greet(self.label)
+                    await peer.server.greet(self._wanted)
+                    await self._try_out(peer)
                     peer.greeted = True
                 for prompt in unanswered:
                     answers[prompt] = await _insisting(ask, peer.server, image, prompt)
@@ -178,7 +206,7 @@ class RemoteScorer:
         image, begun = await _encoded(path), False
         for peer in sorted(self._peers, key=_Peer.seconds_down):
             try:
-                await peer.server.greet(self.label)
+                await peer.server.greet(self._wanted)
                 async for text in peer.server.write(image, prompt):
                     begun = True
                     pieces.put(text)
@@ -195,18 +223,23 @@ class RemoteScorer:
             _log.warning("%s", error)
         peer.greeted, peer.problem = False, str(error)
         peer.hopeless = not isinstance(error, Unavailable | Refused)
+        asked = error.wait if isinstance(error, Unavailable) else 0
+        peer.not_before = max(peer.not_before, time.monotonic() + asked)
+        peer.patience = LONGEST_WAIT_SECONDS if asked else 0
 
     def _release(self, peer: _Peer) -> None:
         """Waiting as long as the server has been down doubles the wait at each try."""
-        if peer.down_since is None or self._all_lost():
+        backing_off = 0 if peer.down_since is None else min(max(peer.seconds_down(), _LEAST_WAIT), _MOST_WAIT)
+        seconds = max(backing_off, peer.not_before - time.monotonic())
+        if seconds <= 0 or self._all_lost():
             self._free.put_nowait(peer)
         else:
-            self._loop.call_later(
-                min(max(peer.seconds_down(), _LEAST_WAIT), _MOST_WAIT), self._free.put_nowait, peer
-            )
+            self._loop.call_later(seconds, self._free.put_nowait, peer)
 
     def _all_lost(self) -> bool:
-        return all(peer.hopeless or peer.seconds_down() > PATIENCE_SECONDS for peer in self._peers)
+        return all(
+            peer.hopeless or peer.seconds_down() > PATIENCE_SECONDS + peer.patience for peer in self._peers
+        )
 
     def _problems(self) -> str:
         return " ".join(peer.problem for peer in self._peers)
@@ -216,8 +249,18 @@ class _AllLost(CuratorError):
     """No server is left to wait for."""
 
 
-async def _write(server: Server, image: str, prompt: str) -> str:
-    return "".join([text async for text in server.write(image, prompt)])
+def served_models(addresses: Sequence[str]) -> list[str]:
+    """The models that all these servers have, as the first spells them."""
+
+    async def ask(address: str) -> list[str]:
+        server = Server(address)
+        try:
+            return await server.models()
+        finally:
+            await server.close()
+
+    first, *others = (asyncio.run(ask(address)) for address in addresses)
+    return [name for name in first if all(short_name(name) in map(short_name, each) for each in others)]
 
 
 async def _insisting(ask: _Asking[_T], server: Server, image: str, prompt: str) -> _T:

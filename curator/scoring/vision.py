@@ -52,13 +52,14 @@ class TiledImage:
 
 
 class Projector:
-    def __init__(self, path: Path, language: LanguageModel) -> None:
+    def __init__(self, path: Path, language: LanguageModel, on_gpu: bool) -> None:
         header = _header(path)
         self._language = language
         # SmolVLM was trained on single squares too, and mtmd would give it 2 to 17 of them.
         self.single_tile = header.get("clip.projector_type") == gguf.VisionProjectorType.IDEFICS3
         self._tile_side = header.get("clip.vision.image_size", IMAGE_SIDE)
         options = mtmd.mtmd_context_params_default()
+        options.use_gpu = on_gpu
         options.n_threads = usable_cores()
         options.print_timings = options.warmup = False
         if self.single_tile:

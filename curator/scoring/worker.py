@@ -9,12 +9,13 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import PriorityQueue, SimpleQueue
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import psutil
 
 from curator.book.errors import CuratorError
 from curator.scoring.jobs import Job
+from curator.scoring.llama_setup.cuda import load_cuda_libraries
 from curator.scoring.messages import Convert, Critique, Finished, Load, Stop
 
 if TYPE_CHECKING:
@@ -35,8 +36,11 @@ def main() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must stay out of the replies
+    # On Windows, NumPy looks at descriptor 0 as it loads, and would wait for ever behind our read of it.
+    requests = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     inbox: SimpleQueue[Any] = SimpleQueue()
-    threading.Thread(target=_listen, args=(inbox,), daemon=True).start()
+    threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     sending = threading.Lock()
 
     def send(message: object) -> None:
@@ -53,6 +57,8 @@ def main() -> None:
 
 def _serve(opening: Any, inbox: SimpleQueue[Any], send: Callable[[object], None]) -> None:
     """Each model's libraries are imported only for it, so that either works without the other."""
+    if opening is None or isinstance(opening, Load):
+        load_cuda_libraries()
     if opening is None:
         from curator.scoring.native import start_llama
 
@@ -75,10 +81,9 @@ def _serve(opening: Any, inbox: SimpleQueue[Any], send: Callable[[object], None]
         serve(opening, inbox, send)
 
 
-def _listen(inbox: SimpleQueue[Any]) -> None:
+def _listen(requests: IO[bytes], inbox: SimpleQueue[Any]) -> None:
     """The pipe closes however the parent ends, and the models release the GIL, so this is prompt."""
     try:
-        requests = os.fdopen(os.dup(0), "rb")
         while True:
             inbox.put(pickle.load(requests))
     finally:

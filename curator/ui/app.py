@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import logging
 import os
 import platform
 import signal
@@ -10,6 +11,7 @@ import threading
 from pathlib import Path
 from types import TracebackType
 
+from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -17,11 +19,15 @@ from curator.book.errors import CuratorError, DamagedBook
 from curator.book.locations import RESOURCES
 from curator.book.log import explain
 from curator.project import Project, find_backup
+from curator.ui.llama_setup import shared_llama_setup
 from curator.ui.widgets import tell
 from curator.ui.window import MainWindow
 
 FEW_CORES = 4
+ADD_LLAMA_VARIABLE = "CURATOR_ADD_LLAMA"  # set by the installer, which leaves that for the window
 _M_ARENA_MAX = -8
+_DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY")
+_WITHOUT_DISPLAY = "The other commands work without a window."
 
 
 def prepare(app: QApplication) -> None:
@@ -57,6 +63,33 @@ def show_errors_in(window: MainWindow) -> None:
     threading.excepthook = lambda raised: caught(raised.exc_type, raised.exc_value, raised.exc_traceback)
 
 
+def _start_qt() -> QApplication:
+    """Where Qt cannot open a display it aborts, with advice to reinstall. This says what is wrong instead."""
+    if sys.platform == "linux" and not any(map(os.environ.get, (*_DISPLAY_VARIABLES, "QT_QPA_PLATFORM"))):
+        raise CuratorError(f"The window needs a display, and there is none. {_WITHOUT_DISPLAY}")
+    said: list[str] = []
+
+    def listen(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:
+        if kind is QtMsgType.QtFatalMsg:
+            print(f"Error: {_why_no_window(said)} {_WITHOUT_DISPLAY}", file=sys.stderr, flush=True)
+            os._exit(1)  # Qt aborts if this returns
+        said.append(message)
+
+    before = qInstallMessageHandler(listen)
+    app = QApplication(["curator"])
+    qInstallMessageHandler(before)
+    for message in said:
+        logging.getLogger("qt").warning("%s", message)
+    return app
+
+
+def _why_no_window(said: list[str]) -> str:
+    if any("could not connect to display" in each or "wl_display" in each for each in said):
+        named = " or ".join(filter(None, map(os.environ.get, _DISPLAY_VARIABLES)))
+        return f"The window needs a display, and {f'{named} does not answer' if named else 'there is none'}."
+    return f"Qt cannot open a window. It says: {' '.join(said).rstrip('.')}."
+
+
 def run_window(book: Path | None) -> int:
     project, damage = None, None
     try:
@@ -65,13 +98,7 @@ def run_window(book: Path | None) -> int:
         if find_backup(error.path) is None:
             raise
         damage = error
-    if sys.platform == "linux" and not any(
-        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
-    ):
-        raise CuratorError(
-            "The window needs a display, and there is none. The other commands work without one."
-        )
-    app = QApplication(["curator"])
+    app = _start_qt()
     prepare(app)
     window = MainWindow()
     show_errors_in(window)
@@ -82,4 +109,9 @@ def run_window(book: Path | None) -> int:
         window.offer_backup(damage)
     # Every change is on disk already, and the model's process follows its parent.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    return app.exec()
+    if os.environ.pop(ADD_LLAMA_VARIABLE, ""):
+        shared_llama_setup().start()
+    try:
+        return app.exec()
+    finally:
+        shared_llama_setup().close()

@@ -11,6 +11,8 @@ from curator.book.log import explain
 from curator.project import IndexingService, Phase, Project, ScoringService, ScoringStatus, commands, spec_of
 from curator.scoring import catalog
 from curator.scoring.jobs import ScorerSpec
+from curator.scoring.scorers import scorer_key
+from curator.ui.llama_setup import shared_llama_setup
 from curator.ui.scheduler import Scheduler
 
 S = TypeVar("S", IndexingService, ScoringService)
@@ -73,10 +75,15 @@ class ScoringControl(QObject):
         self._downloading: catalog.Model | None = None
         self.paused = project.book.settings.scoring_paused
         self._asked_for: ScorerSpec | None = None
+        self._can_score = False  # otherwise its service only finds out whether anything is left to score
+        self._is_waiting_for_llama = False
+        self.llama = shared_llama_setup()
+        self.llama.changed.connect(self._llama_changed)
 
     @property
     def status(self) -> ScoringStatus:
-        return self._scorer.status
+        status = self._scorer.status
+        return ScoringStatus() if status.is_working and not self._can_score else status
 
     @property
     def index_status(self) -> ScoringStatus:
@@ -85,6 +92,10 @@ class ScoringControl(QObject):
     @property
     def is_indexing(self) -> bool:
         return self._has_index and self.index_status.is_working
+
+    @property
+    def is_loaded(self) -> bool:
+        return self.status.is_loaded and not self.spec.servers
 
     @property
     def lacks_index(self) -> bool:
@@ -114,12 +125,14 @@ class ScoringControl(QObject):
 
     def _steer(self) -> None:
         """The index goes first: it is the quicker by far, and tells a local scorer where to look."""
-        if self._scorer.service and self.status.phase is Phase.OFF:  # other scores were chosen
+        if self._scorer.service and self._scorer.status.phase is Phase.OFF:  # other scores were chosen
             self._asked_for = None
         for service in self._services():
-            is_scorer = isinstance(service, ScoringService)
-            waits = self.is_indexing and not self.spec.servers if is_scorer else not self._has_index
-            service.steer(self._focus, self.paused or waits)
+            if isinstance(service, ScoringService):
+                waits = not self._can_score or (self.is_indexing and not self.spec.servers)
+            else:
+                waits = not self._has_index
+            service.steer(self._focus, self.paused or waits, frees_memory=self.paused)
         self.changed.emit()
 
     def carry_on(self) -> None:
@@ -127,21 +140,29 @@ class ScoringControl(QObject):
         if self._index.service is None:
             self._start_index()
         scorer = self._project.book.scorer
-        if not (scorer and scorer.spec is None) and not self.spec.servers and not needs_download(self.spec):
+        if not (scorer and scorer.spec is None) and not self.spec.servers:
             self._start(self.spec)
+
+    def _llama_changed(self) -> None:
+        if self._is_waiting_for_llama and self.llama.is_ready:
+            self._start(self.spec)
+        self.changed.emit()
 
     def use_index(self) -> None:
         is_installed = catalog.installed_files(catalog.INDEX.name)
         self._start_after(None if is_installed else catalog.INDEX, self._start_index)
 
     def use(self, spec: ScorerSpec) -> None:
+        self._is_waiting_for_llama = False
+        if not spec.servers:
+            self.llama.start()
         self._start_after(needs_download(spec), lambda: self._start(spec))
         self._asked_for = spec
         self._steer()
 
     def use_stored(self, scorer: int) -> None:
         """Go back to scores that the book already has."""
-        self._asked_for = None
+        self._asked_for, self._is_waiting_for_llama = None, False
         self._scorer.stop()
         self._in_order(lambda: self._project.submit(commands.use_scorer(scorer)), lambda _: self.carry_on())
 
@@ -150,7 +171,20 @@ class ScoringControl(QObject):
         self._index.start(partial(IndexingService, self._project.writer))
 
     def _start(self, spec: ScorerSpec) -> None:
-        self._scorer.start(partial(ScoringService, self._project.writer, spec))
+        has_model = not needs_download(spec)
+        self._can_score = bool(spec.servers) or (has_model and self.llama.is_ready)
+        self._is_waiting_for_llama = has_model and not self._can_score
+        if self._can_score or self._has_scores_by(spec):
+            self._scorer.start(partial(ScoringService, self._project.writer, spec))
+        else:
+            self._scorer.stop()
+
+    def _has_scores_by(self, spec: ScorerSpec) -> bool:
+        """Only for a catalog model, whose key is known without reading its files."""
+        scorer = self._project.book.scorer
+        return bool(
+            scorer and catalog.find_model(spec.model) and not spec.mmproj and scorer.key == scorer_key(spec)
+        )
 
     def _start_after(self, download: catalog.Model | None, start: Callable[[], None]) -> None:
         self.set_paused(False)
@@ -192,6 +226,7 @@ class ScoringControl(QObject):
 
     def stop(self) -> None:
         self._holding.stop()
+        self._is_waiting_for_llama = False
         self._scorer.stop()
         self._index.stop()
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFrame, QMessageBox
 
 from curator.book.wording import counted
 from curator.project import Phase, ScanReport, title_of
 from curator.scoring.catalog import INDEX, Model
 from curator.ui.scoring_control import needs_download
 from curator.ui.session import Session
-from curator.ui.widgets import ElidedLabel, Meter, button, label, row
+from curator.ui.widgets import ElidedLabel, Meter, button, label, plain_tip, row, tell
 
 MESSAGE_MS = 5000
 
@@ -73,6 +73,12 @@ class StatusBar(QFrame):
         self.problems.setText(counted(len(report.unreadable), "unreadable file"))
         self.problems.setVisible(bool(report.unreadable))
 
+    def _explain_llama(self) -> None:
+        llama = self._session.scoring.llama
+        box = tell(self, llama.error, QMessageBox.StandardButton.Close)
+        box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        box.addButton("Try again", QMessageBox.ButtonRole.AcceptRole).clicked.connect(llama.start)
+
     def _show_scoring(self) -> None:
         control, scorer = self._session.scoring, self._session.book.scorer
         status, spec = control.index_status if control.is_indexing else control.status, control.spec
@@ -91,6 +97,14 @@ class StatusBar(QFrame):
                 True,
                 False,
             )
+        elif control.llama.progress and not status.is_working:
+            state = (f"{control.llama.text} · You can pick meanwhile.", "Cancel", control.llama.cancel)
+            progress = control.llama.progress[1:]
+        elif control.llama.error and not status.is_working and not spec.servers:
+            text = (
+                "Scoring on this computer needs llama.cpp, which could not be added. Everything else works."
+            )
+            state = (text, "How to add it…", self._explain_llama)
         elif status.phase is Phase.DONE:
             state = (status.text, "Models…", self._choose_model)
         elif status.phase is not Phase.OFF:
@@ -108,12 +122,16 @@ class StatusBar(QFrame):
         elif model := needs_download(spec):
             text = "A second, slower model can add scores for the rubric's questions."
             state = (text, _download(model), start)
+        elif not spec.servers and not control.llama.is_ready:
+            state = (f"Scoring with {title_of(spec)} needs llama.cpp, which runs it.", "Add llama.cpp", start)
         else:
             sends = " Starting sends the images and passages there." if spec.servers else ""
             state = (f"Scoring with {title_of(spec)} is not running.{sends}", "Start scoring", start)
         text, action, self._do = state
         self.text.setText(" ".join(text.split()))
+        self.text.setToolTip(plain_tip(text))
         self.action.setText(action)
+        self.action.setToolTip("Frees the model's memory for other programs" if action == "Pause" else "")
         self.action.setVisible(bool(action))
         self.get_index.setVisible(offers_index)
         if self.action.property("role") != (role := "primary" if urgent else ""):

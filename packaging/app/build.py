@@ -26,7 +26,7 @@ def main() -> None:
         shutil.copytree(HERE / "linux", app / "desktop", ignore=shutil.ignore_patterns("install.sh"))
         shutil.copy(ROOT / "resources" / "icon.svg", app / "desktop" / "curator.svg")
         shutil.copy(HERE / "linux" / "install.sh", app)
-    print(f"Built {app}")
+    print("Built", app.with_name("Curator.app") if sys.platform == "darwin" else app)
 
 
 if __name__ == "__main__":

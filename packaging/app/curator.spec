@@ -1,5 +1,6 @@
 """PyInstaller's recipe. Its arguments are the llama.cpp libraries to ship."""
 
+import importlib.metadata
 import sys
 from pathlib import Path
 
@@ -20,8 +21,9 @@ analysis = Analysis(
         *collect_data_files("curator"),
         # Each dependency's licence, and its version for `curator doctor`.
         *copy_metadata("curator", recursive=True),
+        *copy_metadata("llama-cpp-python"),
     ],
-    hiddenimports=collect_submodules("curator"),
+    hiddenimports=[*collect_submodules("curator"), "socksio"],
     # Optional imports of our dependencies. GNU readline is under the GPL.
     excludes=["hypothesis", "mypy", "pandas", "pytest", "readline", "setuptools", "tkinter"],
 )
@@ -43,4 +45,14 @@ program = EXE(
     # The commands need a console; Windows hides it when the program was not started from one.
     hide_console="hide-early" if sys.platform == "win32" else None,
 )
-COLLECT(program, analysis.binaries, analysis.datas, name="curator")
+folder = COLLECT(program, analysis.binaries, analysis.datas, name="curator")
+if sys.platform == "darwin":
+    BUNDLE(
+        folder,
+        name="Curator.app",
+        icon=str(ROOT / "resources" / "icon.png"),
+        bundle_identifier="app.curator.Curator",
+        version=importlib.metadata.version("curator"),
+        # PyInstaller takes a program that has commands for one without a window.
+        info_plist={"LSBackgroundOnly": False, "NSHighResolutionCapable": True},
+    )

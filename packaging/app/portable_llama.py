@@ -1,17 +1,19 @@
 """Build llama.cpp's libraries for any processor of this architecture.
 
-pip compiles llama-cpp-python for the processor that it runs on. The app keeps that package's Python files
+The installed llama-cpp-python suits only the machine that it is on. The app keeps that package's Python files
 and swaps its libraries for these, which hold one backend per processor family and choose at run time.
 """
 
-import importlib.metadata
 import os
 import re
 import shutil
 import subprocess
 import sys
-import tarfile
 from pathlib import Path
+
+from curator.scoring.llama import VERSION
+from curator.scoring.llama_setup.compiler import compiler_advice, has_compiler
+from curator.scoring.llama_setup.source import fetch_source
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 
@@ -33,11 +35,12 @@ SKIPPED_VARIANTS = "sse42|ivybridge|piledriver|cannonlake|cascadelake|icelake|ze
 
 def portable_libraries() -> list[Path]:
     """The libraries that match the installed llama-cpp-python, built on the first call."""
-    version = importlib.metadata.version("llama-cpp-python")
-    work = BUILD / f"llama-{version}"
+    work = BUILD / f"llama-{VERSION}"
     finished = work / "lib"
     if not finished.is_dir():
-        source = _fetch_source(version, work)
+        if not has_compiler():
+            sys.exit(f"To build the app, {compiler_advice()}")
+        source = _fetch_source(work / "source")
         _compile(source, work / "cmake")
         draft = work / "lib.draft"
         draft.mkdir(exist_ok=True)
@@ -48,13 +51,9 @@ def portable_libraries() -> list[Path]:
     return sorted(finished.iterdir())
 
 
-def _fetch_source(version: str, work: Path) -> Path:
-    name = f"llama_cpp_python-{version}"
-    source = work / name / "vendor" / "llama.cpp"
-    download = ["download", "--no-deps", "--no-binary", "llama-cpp-python", f"llama-cpp-python=={version}"]
-    subprocess.run([sys.executable, "-m", "pip", *download, "--dest", work], check=True)
-    with tarfile.open(work / f"{name}.tar.gz") as archive:
-        archive.extractall(work, filter="data")
+def _fetch_source(folder: Path) -> Path:
+    fetch_source(folder)
+    source = folder / "vendor" / "llama.cpp"
     rules = source / "ggml" / "src" / "CMakeLists.txt"
     unwanted = rf"ggml_add_cpu_backend_variant\(({SKIPPED_VARIANTS}) .*"
     rules.write_text(re.sub(unwanted, "", rules.read_text("utf-8")), "utf-8")

@@ -102,7 +102,9 @@ def served(files, images, passage, length):
     """Writing ten scores, and then answering Curator's own questions from log-probabilities."""
     with (
         tempfile.TemporaryDirectory() as folder,
-        llama_server(files[0], two_tiles(files[1], folder), "-t", str(usable_cores())) as address,
+        llama_server(
+            "-m", files[0], "--mmproj", two_tiles(files[1], folder), "-t", str(usable_cores())
+        ) as address,
     ):
 
         def work(images):

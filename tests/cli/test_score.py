@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import servers
 from tests.support.books import curator, table
-from tests.support.loopback import llama_server, llama_server_program
+from tests.support.loopback import llama_server, needs_program, serving
 from tests.support.models import installed_test_model
 from tests.support.scoring_jobs import disc
 from tests.support.tiny_qwen import write_tiny_qwen
@@ -59,14 +60,30 @@ def test_a_users_own_pair_of_files(discs, model):
         Path(copy).unlink()
 
 
-@pytest.mark.skipif(not llama_server_program(), reason="llama-server is not installed")
+@needs_program("llama-server")
 def test_a_server_that_must_be_named_each_time(discs, tmp_path):
-    with llama_server(*write_tiny_qwen(tmp_path / "tiny"), "--threads", "1") as address:
+    model, mmproj = write_tiny_qwen(tmp_path / "tiny")
+    with llama_server("-m", model, "--mmproj", mmproj, "-t", "1") as address:
         assert "2 of 2 images scored" in curator("score", discs, "--server", address).err
     rows = curator("rank", discs, "--format", "json").json
     assert [[1 <= score <= 10 for score in row["scores"].values()] for row in rows] == [[True, True]] * 2
     outcome = curator("score", discs)
     assert (outcome.code, "--server" in outcome.err) == (1, True)
+
+
+def test_a_server_is_tried_before_the_book_is_touched_and_needs_no_download(discs, monkeypatch):
+    monkeypatch.setattr("curator.scoring.download.install_model", lambda *_: pytest.fail("a download"))
+    disc(Path("images/1"), "green")
+    before = Path(discs).read_bytes()
+    with serving(servers.Ollama) as host:
+        servers.set_up(host, models=["qwen3-vl:8b", "qwen3-vl:8b-instruct"])
+        listed = curator("models", "--server", host.address, "--format", "json").json
+        assert listed == [{"name": name} for name in host.models]
+        refused = curator("score", discs, "--server", host.address, "--model", host.models[0])
+        assert (refused.code, "Thinking variant" in refused.err) == (1, True)
+        assert Path(discs).read_bytes() == before
+        outcome = curator("score", discs, "--server", host.address, "--model", host.models[1])
+    assert "3 of 3 images scored" in outcome.err and "--quick" in outcome.err
 
 
 def test_models_gives_paths_only_for_what_is_installed(monkeypatch, tmp_path):

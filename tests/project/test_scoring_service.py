@@ -72,6 +72,36 @@ def test_pause_keeps_the_answer_on_its_way_and_asks_no_more(project, scorer):
     assert (len(scorer.jobs), count_scored(project), scorer.closed) == (12, 12, 1)
 
 
+def test_a_pause_gives_the_memory_back_but_not_during_a_critique(project, scorer):
+    scorer.held = True
+    with running(project) as (service, reach):
+        finish = scorer.next_pending()
+        service.steer(0, paused=True, frees_memory=True)
+        with service.borrowed():
+            finish()
+            reach(Phase.PAUSED, done=1)
+            assert scorer.closed == 0
+        while service.status.is_loaded:
+            reach(Phase.PAUSED)
+        assert (scorer.closed, service.status.text) == (1, "Paused at 1 / 12 · Fake is not loaded")
+        scorer.held = False
+        service.steer(0, paused=False)
+        reach(Phase.DONE)
+    assert (len(scorer.jobs), scorer.opened) == (12, 2)
+
+
+def test_an_idle_model_is_unloaded_and_another_in_its_place_is_refused(project, scorer, monkeypatch):
+    monkeypatch.setattr("curator.project.jobs.service.IDLE_SECONDS", 0.05)
+    with running(project) as (service, reach):
+        reach(Phase.DONE)
+        while service.status.is_loaded:
+            reach(Phase.DONE)
+        assert scorer.closed == scorer.opened
+        scorer.key = "another"
+        with pytest.raises(CuratorError, match="no longer the model"):
+            service.runner()
+
+
 def test_a_failing_scorer_loses_nothing_and_a_restart_repeats_nothing(project, scorer):
     scorer.fault = lambda job: CuratorError("Out of memory.") if len(scorer.jobs) == 6 else None
     with pytest.raises(CuratorError, match="Out of memory"):

@@ -10,5 +10,5 @@ def tiny_files(tmp_path_factory):
 
 
 @pytest.fixture
-def tiny_spec(tiny_files):
+def tiny_spec(tiny_files, llama):
     return ScorerSpec(*map(str, tiny_files))

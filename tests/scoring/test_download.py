@@ -1,9 +1,15 @@
 """Installing models, from a stand-in for the hub."""
 
 import hashlib
+import os
 import random
+import ssl
+import subprocess
+import sys
 from http.server import BaseHTTPRequestHandler
+from socketserver import StreamRequestHandler
 
+import certifi
 import pytest
 
 from curator.book.errors import Cancelled, CuratorError
@@ -21,6 +27,11 @@ class Hub(BaseHTTPRequestHandler):
 
     def do_HEAD(self):
         hub = self.server
+        hub.tokens.append(self.headers["Authorization"])
+        if hub.faults:
+            self.send_response(hub.faults.pop())
+            self.end_headers()
+            return len(CONTENT)
         start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if hub.ranges else 0
         if self.path == "/storage":
             self.send_response(hub.status or (206 if start else 200))
@@ -48,6 +59,8 @@ class Hub(BaseHTTPRequestHandler):
 def hub(tmp_path, monkeypatch):
     with serving(Hub) as hub:
         hub.body, hub.status, hub.ranges, hub.starts = CONTENT, None, True, []
+        hub.faults, hub.tokens = [], []
+        monkeypatch.setattr(download, "RETRY_SECONDS", ())
         monkeypatch.setenv("HF_ENDPOINT", hub.address)
         monkeypatch.setenv("CURATOR_MODELS", str(tmp_path / "models"))
         yield hub
@@ -76,6 +89,72 @@ def test_a_lost_connection_is_named_and_a_retry_carries_on(hub, ranges):
     install_model(NAME)
     assert contents() == [CONTENT, CONTENT]
     assert hub.starts == [0, 2 * MB * ranges, 0]
+
+
+def test_a_busy_hub_and_a_lost_connection_are_tried_again(hub, monkeypatch):
+    def mend(stage, done, total):
+        if done:
+            hub.body = CONTENT
+
+    monkeypatch.setattr(download, "RETRY_SECONDS", (0.1, 0.1))
+    hub.body, hub.faults = CONTENT[: 2 * MB + 5], [503, 429]
+    install_model(NAME, mend)
+    assert (contents(), hub.starts) == ([CONTENT, CONTENT], [0, 2 * MB, 0])
+
+
+def test_the_users_token_is_sent_and_named_if_refused(hub, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "hf_made_up")
+    hub.faults = [401]
+    with pytest.raises(CuratorError, match=r"401.*HF_TOKEN"):
+        install_model(NAME)
+    assert hub.tokens == ["Bearer hf_made_up"]
+
+
+class Socks(StreamRequestHandler):
+    """A SOCKS 5 proxy that is itself the hub, whichever host is asked for."""
+
+    rbufsize = 0
+
+    def handle(self):
+        self.rfile.read(3)
+        self.wfile.write(bytes([5, 0]))
+        self.rfile.read(10)
+        self.wfile.write(bytes([5, 0, 0, 1, *[0] * 6]))
+        Hub(self.request, self.client_address, self.server.hub)
+
+
+def test_a_socks_proxy_is_used_and_an_unknown_kind_is_named(hub, monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{free_port()}")
+    with serving(Socks) as proxy:
+        proxy.hub = hub
+        monkeypatch.setenv("ALL_PROXY", proxy.address.replace("http", "socks4"))
+        with pytest.raises(CuratorError, match="socks5://"):
+            install_model(NAME)
+        monkeypatch.setenv("ALL_PROXY", proxy.address.replace("http", "socks5"))
+        install_model(NAME)
+    assert contents() == [CONTENT, CONTENT]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a test cannot add to the system's store")
+def test_a_certificate_that_only_the_system_knows_is_trusted(hub, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "company.pem"
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=company -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(["openssl", *request.split(), "-keyout", key, "-out", certificate], check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    with serving(Hub, context) as secure:
+        vars(secure).update(body=CONTENT, status=None, ranges=True, starts=[], faults=[], tokens=[])
+        monkeypatch.setenv("HF_ENDPOINT", secure.address)
+        monkeypatch.setenv("SSL_CERT_FILE", certifi.where())
+        monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
+        with pytest.raises(CuratorError, match="CERTIFICATE_VERIFY_FAILED"):
+            install_model(NAME)
+        name = subprocess.check_output(["openssl", "x509", "-noout", "-hash", "-in", certificate], text=True)
+        certificate.rename(tmp_path / f"{name.strip()}.0")
+        install_model(NAME)
+    assert contents() == [CONTENT, CONTENT]
 
 
 def test_a_cancelled_download_keeps_what_it_has(hub):

@@ -3,19 +3,26 @@
 import ctypes
 from dataclasses import replace
 
-import llama_cpp
 import numpy as np
 import pytest
+
+pytest.importorskip("llama_cpp")
+
+import llama_cpp
 from llama_cpp import mtmd_cpp as mtmd
 
 from curator.book.errors import CuratorError
 from curator.book.rubric import Category
+from curator.scoring import engine as engine_module
 from curator.scoring import prompts
+from curator.scoring.device import Device
 from curator.scoring.engine import Engine
 from curator.scoring.jobs import Ask, Job
+from curator.scoring.language import CONTEXT_TOKENS
 from curator.scoring.model_files import ModelFiles
+from curator.scoring.needs import needs_of
 from tests.support.scoring_jobs import disc, job_for
-from tests.support.tiny_qwen import THINKING_CHAT, write_tiny_qwen
+from tests.support.tiny_qwen import CHAT, THINKING_CHAT, write_tiny_qwen
 
 
 @pytest.fixture
@@ -146,6 +153,65 @@ def test_the_wrong_pair_is_named(tiny_files, tmp_path):
     ]:
         with pytest.raises(CuratorError, match=message):
             Engine(ModelFiles(*files, "Tiny"), tmp_path)
+
+
+def test_a_template_that_marks_the_answer_for_training_is_read(engine, tmp_path):
+    marked = CHAT.replace(
+        "{{ message.content }}", "{% generation %}{{ message.content }}{%- endgeneration %}"
+    )
+    other = Engine(ModelFiles(*write_tiny_qwen(tmp_path / "marked", marked), "Tiny"), tmp_path / "other")
+    job = job_for(disc(tmp_path, "red"))
+    assert scores(other, job) == scores(engine, job)
+
+
+def test_the_needs_count_each_layers_weights_and_attention_cache(tiny_files):
+    needs = needs_of(ModelFiles(*tiny_files, "Tiny"))
+    weights = 4 * (2 * 128 + 2 * 64 + 2 * 64 * 128 + 5 * 128 * 128)
+    assert needs.layers[:-1] == (weights + CONTEXT_TOKENS * 2 * 64 * 2,) * 3
+
+
+@pytest.fixture
+def loads(monkeypatch):
+    """A GPU is described, and the layers that llama.cpp is asked to put on it are listed here."""
+    asked, load = [], llama_cpp.llama_model_load_from_file
+    monkeypatch.setattr(engine_module, "start_llama", lambda: Device("RTX", "", 1, 8 * 10**9))
+
+    def noted(path, options):
+        asked.append(options.n_gpu_layers)
+        return load(path, options)
+
+    monkeypatch.setattr(llama_cpp, "llama_model_load_from_file", noted)
+    return asked
+
+
+def test_on_a_gpu_nothing_is_written_to_the_cache(loads, tiny_files, tmp_path):
+    engine = Engine(ModelFiles(*tiny_files, "Tiny"), tmp_path / "cache")
+    assert scores(engine, job_for(disc(tmp_path, "red")))
+    assert (loads, engine.device.name, (tmp_path / "cache").exists()) == ([4], "RTX", False)
+
+
+def test_a_model_that_the_gpu_refuses_is_loaded_on_the_processor(loads, tiny_files, tmp_path, monkeypatch):
+    start = llama_cpp.llama_init_from_model
+    monkeypatch.setattr(
+        llama_cpp, "llama_init_from_model", lambda *given: None if loads[-1] else start(*given)
+    )
+    engine = Engine(ModelFiles(*tiny_files, "Tiny"), tmp_path)
+    assert (loads, engine.device.name) == ([4, 0], "CPU, as it does not fit the 8.0 GB free on RTX")
+    assert None not in scores(engine, job_for(disc(tmp_path, "red")))
+
+
+def test_a_run_fills_the_cache_once_and_keeps_its_first_images(tiny_files, tmp_path, monkeypatch):
+    monkeypatch.setattr(engine_module, "CACHE_BYTES", 100_000)  # two of these pictures
+    engine = Engine(ModelFiles(*tiny_files, "Tiny"), tmp_path / "cache")
+    jobs = [job_for(disc(tmp_path, colour)) for colour in ("red", "green", "blue", "black")]
+    for job in jobs:
+        scores(engine, job)
+    assert [engine.prepare(job.path, job.image).tokens is not None for job in jobs] == [
+        True,
+        True,
+        False,
+        False,
+    ]
 
 
 def test_a_thinking_variant_is_refused_with_the_reason(tmp_path):

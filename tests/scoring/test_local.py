@@ -17,15 +17,16 @@ from curator.book.rubric import Category
 from curator.scoring import watchdog
 from curator.scoring.child import Child
 from curator.scoring.jobs import ImageSetAside, ScorerSpec
-from curator.scoring.model_files import ModelFiles, check_memory
 from curator.scoring.rubrics import load_rubric
-from curator.scoring.scorers import describe_device, open_scorer, scorer_key
+from curator.scoring.scorers import open_scorer, scorer_key, survey_machine
 from tests.support.models import installed_test_model
 from tests.support.scoring_jobs import disc, job_for
 
 
-def workers():
-    return [child for child in psutil.Process().children() if "curator.scoring.worker" in child.cmdline()]
+def workers(parent=None):
+    """On Windows, a virtual environment's python.exe only starts the real one."""
+    found = psutil.Process(parent).children(recursive=True)
+    return [each for each in found if "curator.scoring.worker" in each.cmdline() and not each.children()]
 
 
 @pytest.fixture
@@ -110,7 +111,7 @@ def test_a_model_that_dies_on_every_image_fails_as_a_whole(deadly, scorer, tmp_p
 def test_closing_ends_the_jobs_and_the_child(scorer, tmp_path):
     job = job_for(disc(tmp_path, "red"))
     (child,) = workers()
-    assert child.nice() != 0
+    assert child.nice() != getattr(psutil, "NORMAL_PRIORITY_CLASS", 0)
     child.suspend()
     futures = [scorer.submit(job) for _ in range(5)]
     assert futures[-1].cancel()
@@ -152,7 +153,7 @@ def test_the_child_ends_with_a_killed_parent_whose_script_has_no_guard(tiny_spec
     )
     with subprocess.Popen([sys.executable, script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
         assert parent.stdout.readline().strip() == b"False"
-        (child,) = psutil.Process(parent.pid).children()
+        (child,) = workers(parent.pid)
         parent.kill()
     for _ in range(300):
         if not child.is_running() or child.status() == psutil.STATUS_ZOMBIE:
@@ -210,18 +211,28 @@ def test_a_model_that_is_not_there_is_named(model, message, tmp_path, monkeypatc
         open_scorer(ScorerSpec(model))
 
 
-def test_too_little_memory_is_named(tiny_files):
-    with pytest.raises(CuratorError, match=r"Tiny needs about 0\.4 GB of memory, and 0\.1 GB is free"):
-        check_memory(ModelFiles(*tiny_files, "Tiny"), 100_000_000)
+def test_libraries_in_the_child_do_not_find_its_pipe_on_descriptor_0(llama, tmp_path, monkeypatch):
+    """On Windows, one that so much as looks at it waits for ever."""
+    (tmp_path / "llama_cpp.py").write_text(
+        "import os, stat\nraise OSError(f'pipe={stat.S_ISFIFO(os.fstat(0).st_mode)}')"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert "pipe=False" in survey_machine().device
 
 
-def test_the_device_is_described():
-    assert "llama-cpp-python 0." in describe_device()
+def test_the_device_is_described(llama):
+    assert "llama-cpp-python 0." in survey_machine().device
 
 
 @pytest.fixture
 def impatient(monkeypatch):
     monkeypatch.setattr(watchdog, "TICK_SECONDS", 0.05)
+
+
+def test_a_probe_that_hangs_is_given_up(impatient, llama, tmp_path, monkeypatch):
+    (tmp_path / "llama_cpp.py").write_text("import time\ntime.sleep(600)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert "it stopped answering" in survey_machine().device
 
 
 def test_a_child_that_stops_answering_is_restarted(impatient, scorer, tmp_path):

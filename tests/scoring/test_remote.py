@@ -1,17 +1,13 @@
 """Scoring through servers."""
 
-import base64
-import io
 import json
 import math
 import threading
 from contextlib import ExitStack, closing
-from http.server import BaseHTTPRequestHandler
 from itertools import islice
 
 import numpy as np
 import pytest
-from PIL import Image
 from scipy.stats import spearmanr
 
 from curator.book.errors import CuratorError
@@ -20,43 +16,11 @@ from curator.scoring.jobs import ImageSetAside, ScorerSpec
 from curator.scoring.prompts import score_from_log_odds
 from curator.scoring.rubrics import load_rubric
 from curator.scoring.scorers import open_scorer
-from tests.support.loopback import free_port, llama_server, llama_server_program, serving
+from tests.support.loopback import free_port, llama_server, needs_program, serving
 from tests.support.scoring_jobs import disc, job_for
+from tests.support.servers import CHANCES, Vllm, picture_in, set_up
 
-CHANCES = {"Yes": 0.5, " yes": 0.1, "No": 0.2, "The": 0.01}
 SCORE = score_from_log_odds(math.log(3))
-
-
-class Scripted(BaseHTTPRequestHandler):
-    """Answers as vLLM does. `server.fault(request)` may return a status, or "drop" to hang up."""
-
-    def do_GET(self):
-        found = self.path == "/v1/models"
-        self.answer(200 if found else 404, {"data": [{"id": self.server.model}]} if found else {})
-
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(request | {"key": self.headers["Authorization"]})
-        if fault := self.server.fault(request):
-            if fault != "drop":
-                self.answer(fault, {"error": {"message": f"no luck with {self.headers['Authorization']}"}})
-        elif request.get("stream"):
-            events = [json.dumps({"choices": [{"delta": {"content": line}}]}) for line in self.server.lines]
-            self.answer(200, "".join(f"data: {event}\n\n" for event in [*events, "[DONE]"]))
-        else:
-            top = [
-                {"token": token, "logprob": math.log(chance)} for token, chance in self.server.chances.items()
-            ]
-            logprobs = {"content": [{**top[0], "top_logprobs": top}]} if top else None
-            self.answer(200, {"choices": [{"message": {"content": self.server.word}, "logprobs": logprobs}]})
-
-    def answer(self, status, body):
-        self.send_response(status)
-        self.end_headers()
-        self.wfile.write((body if isinstance(body, str) else json.dumps(body)).encode())
-
-    def log_message(self, *arguments):
-        pass
 
 
 @pytest.fixture
@@ -68,11 +32,8 @@ def stack(monkeypatch):
 
 @pytest.fixture
 def start(stack):
-    def start(model="Org/Model", fault=lambda request: None, chances=CHANCES, lines=(), word="Yes"):
-        host = stack.enter_context(serving(Scripted))
-        host.model, host.fault, host.chances, host.lines, host.requests = model, fault, chances, lines, []
-        host.word = word
-        return host
+    def start(model="Org/Model", **settings):
+        return set_up(stack.enter_context(serving(Vllm)), models=[model], **settings)
 
     return start
 
@@ -91,14 +52,16 @@ def job(tmp_path):
     return job_for(disc(tmp_path, "red"))
 
 
-@pytest.mark.skipif(not llama_server_program(), reason="llama-server is not installed")
+@needs_program("llama-server")
 def test_llama_server_ranks_as_the_local_model_does(tiny_files, tiny_spec, tmp_path, connect):
     colours = ("red", "green", "blue", "black", "yellow", "purple")
     jobs = [
         job_for(disc(tmp_path, colour, (320, 256)), "A ball.", load_rubric().categories[:4])
         for colour in colours
     ]
-    with llama_server(*tiny_files, "--parallel", "2", "--threads", "1") as address:
+    with llama_server(
+        "-m", tiny_files[0], "--mmproj", tiny_files[1], "--parallel", "2", "-t", "1"
+    ) as address:
         scorer = connect(address)
         served = np.array([future.result().scores for future in [scorer.submit(job) for job in jobs]])
         assert "".join(islice(scorer.critique(jobs[-1].path, "", load_rubric()), 4)).strip()
@@ -176,8 +139,7 @@ def test_a_refused_image_is_set_aside_and_the_key_is_in_no_message(
     start, connect, job, tmp_path, monkeypatch
 ):
     def refuse_wide(request):
-        url = request["messages"][0]["content"][0]["image_url"]["url"]
-        return Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))).width > 400 and 400
+        return picture_in(request).width > 400 and 400
 
     monkeypatch.setenv("CURATOR_API_KEY", "sesame")
     host = start(fault=refuse_wide)
@@ -206,7 +168,7 @@ def test_models_are_never_mixed(start, connect, job):
         connect(start("a"), start("b"))
     with pytest.raises(CuratorError, match="serves a, not b"):
         connect(start("a"), model="b")
-    host = start("a", fault=lambda request: setattr(host, "model", "b") or "drop")
+    host = start("a", fault=lambda request: setattr(host, "models", ["b"]) or "drop")
     with pytest.raises(CuratorError, match="serves b, not a"):
         connect(host).submit(job).result()
 

@@ -3,7 +3,6 @@ import os
 import shutil
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -18,16 +17,8 @@ def bootstrap(monkeypatch):
     return importlib.import_module("bootstrap")
 
 
-@pytest.mark.parametrize(
-    ("line", "ending"),
-    [
-        ("  [57/228] /usr/bin/c++ -DGGML_SHARED -c ggml.cpp\n", "] 25%"),
-        ("  [  7%] Building CXX object ggml.cpp.o\n", "] 7%"),
-        ("Collecting numpy>=2.0 (from curator==0.1.0)\n", "Collecting numpy>=2.0"),
-    ],
-)
-def test_progress_is_read_from_ninja_make_and_pip(bootstrap, line, ending):
-    assert bootstrap.progress(line).endswith(ending)
+def test_progress_is_read_from_pip(bootstrap):
+    assert bootstrap.progress("Collecting numpy>=2.0 (from curator==0.1.0)\n") == "Collecting numpy>=2.0"
     assert bootstrap.progress("  Link requires a different Python") is None
 
 
@@ -35,30 +26,22 @@ def test_progress_is_read_from_ninja_make_and_pip(bootstrap, line, ending):
 @pytest.mark.parametrize(
     ("manager", "command"),
     [
-        ("apt-get", "sudo apt-get update && sudo apt-get install -y build-essential libxcb-cursor0\n"),
-        ("dnf", "sudo dnf install -y gcc-c++ xcb-util-cursor\n"),
-        ("pacman", "sudo pacman -S --needed --noconfirm base-devel xcb-util-cursor\n"),
-        ("another", "lacks a C++ compiler, libxcb-cursor.so.0. Install that with your package manager"),
+        ("apt-get", "sudo apt-get update && sudo apt-get install -y libxcb-cursor0\n"),
+        ("dnf", "sudo dnf install -y xcb-util-cursor\n"),
+        ("pacman", "sudo pacman -S --needed --noconfirm xcb-util-cursor\n"),
+        ("another", "lacks libxcb-cursor.so.0. Install that with your package manager"),
     ],
 )
 def test_a_user_is_told_the_command_for_what_is_missing(bootstrap, tmp_path, monkeypatch, manager, command):
     packages = bootstrap.system_packages
     (tmp_path / manager).touch(mode=0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.delenv("CXX", raising=False)
     monkeypatch.setattr(os, "geteuid", lambda: 1000)
     monkeypatch.setattr(packages, "_loads", lambda library: "cursor" not in library)
     assert packages.missing_for_qt(windowed=False) == []
     with pytest.raises(SystemExit) as stop:
-        packages.provide(packages.missing_for_building() + packages.missing_for_qt(windowed=True))
+        packages.provide(packages.missing_for_venv() + packages.missing_for_qt(windowed=True))
     assert command in str(stop.value)
-
-
-def test_the_gpu_lines_install_the_pinned_llama_cpp():
-    dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
-    lines = (ROOT / "docs" / "models.md").read_text("utf-8").splitlines()
-    (named,) = {line.split()[-1] for line in lines if line.startswith("CMAKE_ARGS=")}
-    assert named in dependencies
 
 
 @linux_only

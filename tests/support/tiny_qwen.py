@@ -12,12 +12,12 @@ _CONTROL = ("<|im_start|>", "<|im_end|>", "<|vision_start|>", "<|vision_end|>")
 _MERGES = ("y e", "ye s", "n o")
 
 
-def write_tiny_qwen(folder, chat=CHAT, width=128):
-    """Returns the paths of the model and its projector."""
+def write_tiny_qwen(folder, chat=CHAT, width=128, deepstack=True):
+    """Returns the paths of the model and its projector. Without `deepstack`, that is Qwen2-VL's."""
     folder.mkdir(parents=True, exist_ok=True)
     paths = folder / "tiny.gguf", folder / "mmproj-tiny.gguf"
-    _write(paths[0], "qwen3vl", *_language(chat, width))
-    _write(paths[1], "clip", *_projector(width))
+    _write(paths[0], "qwen3vl", *_language(chat, width, deepstack))
+    _write(paths[1], "clip", *_projector(width, deepstack))
     return paths
 
 
@@ -42,7 +42,7 @@ def _write(path, architecture, fields, shapes):
     writer.close()
 
 
-def _language(chat, width, layers=3, head=64):
+def _language(chat, width, deepstack, layers=3, head=64):
     words = [*gguf.vocab.bytes_to_unicode().values(), *(merge.replace(" ", "") for merge in _MERGES)]
     tokens = [*words, *_CONTROL]
     fields = {
@@ -57,7 +57,7 @@ def _language(chat, width, layers=3, head=64):
         "qwen3vl.attention.layer_norm_rms_epsilon": 1e-6,
         "qwen3vl.rope.freq_base": 1e4,
         "qwen3vl.rope.dimension_sections": [12, 10, 10, 0],
-        "qwen3vl.n_deepstack_layers": 1,
+        "qwen3vl.n_deepstack_layers": int(deepstack),
         "tokenizer.ggml.model": "gpt2",
         "tokenizer.ggml.pre": "qwen2",
         "tokenizer.ggml.tokens": tokens,
@@ -79,10 +79,10 @@ def _language(chat, width, layers=3, head=64):
     return fields, shapes | {"output_norm.weight": (width,)}
 
 
-def _projector(language_width, width=32):
+def _projector(language_width, deepstack, width=32):
     fields = {
         "clip.has_vision_encoder": True,
-        "clip.projector_type": "qwen3vl_merger",
+        "clip.projector_type": "qwen3vl_merger" if deepstack else "qwen2vl_merger",
         "clip.use_gelu": True,
         "clip.vision.projection_dim": language_width,
         "clip.vision.image_size": 768,
@@ -95,7 +95,7 @@ def _projector(language_width, width=32):
         "clip.vision.image_mean": [0.5, 0.5, 0.5],
         "clip.vision.image_std": [0.5, 0.5, 0.5],
         "clip.vision.spatial_merge_size": 2,
-        "clip.vision.is_deepstack_layers": [True, False],
+        "clip.vision.is_deepstack_layers": [deepstack, False],
     }
     merged = 4 * width
     layers = {
@@ -108,8 +108,12 @@ def _projector(language_width, width=32):
     for block in ("v.blk.0", "v.blk.1"):
         layers |= {f"{block}.{name}": (width,) for name in ("ln1", "ln2")}
         layers |= {f"{block}.{name}": (width, width) for name in ("attn_out", "ffn_up", "ffn_down")}
-        layers[f"{block}.attn_qkv"] = (3 * width, width)
+        if deepstack:
+            layers[f"{block}.attn_qkv"] = (3 * width, width)
+        else:
+            layers |= {f"{block}.attn_{name}": (width, width) for name in "qkv"}
     shapes = {"v.patch_embd.weight.1": (width, 3, 16, 16), "v.position_embd.weight": (48 * 48, width)}
     for name, shape in layers.items():
         shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[:1]}
-    return fields, shapes
+    unused = () if deepstack else ("v.deepstack", "v.position_embd", "v.patch_embd.bias")
+    return fields, {name: shape for name, shape in shapes.items() if not name.startswith(unused)}

@@ -10,7 +10,8 @@ from curator.scoring.jobs import Ask, ImageSetAside, Job
 
 
 def critique(book: Snapshot, service: ScoringService, image: Candidate) -> Generator[str, None, None]:
-    return service.runner().critique(image.path, book.passage(image.paragraph), book.settings.rubric)
+    with service.borrowed() as scorer:
+        yield from scorer.critique(image.path, book.passage(image.paragraph), book.settings.rubric)
 
 
 def try_question(

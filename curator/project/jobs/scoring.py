@@ -61,12 +61,19 @@ class ScoringService(Service[Scorer]):
         super().__init__(writer, ScoringStatus(Phase.LOADING, label=title_of(spec)), report)
         self.spec, self._retry = spec, retry
         self.backlog = ScoringQueue(0, one_passage_a_job=False)
-        self._id = 0
+        self._id, self._key = 0, ""
         self._in_use = 0  # the scorer that the book ranks by: the one before this, until this gives a score
         self._last_failure = ""
 
     def _open(self) -> Scorer:
-        return open_scorer(self.spec, self._stopping)
+        scorer = open_scorer(self.spec, self._stopping)
+        if self._key not in ("", scorer.key):  # a server or a file changed while it was unloaded
+            scorer.close()
+            raise CuratorError(
+                f"{title_of(self.spec)} is no longer the model that gave the scores so far. "
+                "Start again to score with it."
+            )
+        return scorer
 
     def _plan(self) -> None:
         book, key = self._writer.book, scorer_key(self.spec)
@@ -75,6 +82,7 @@ class ScoringService(Service[Scorer]):
         if key is None or label is None:
             self._publish(Phase.LOADING)
             key, label = self.runner().key, self.runner().label
+        self._key = key
         self._id = self._store(lambda draft: _register(draft, key, label, self.spec, self._retry))
         pace = book.settings.seconds_each if self._in_use == self._id else None
         self.status = replace(self.status, label=label, seconds_each=pace)

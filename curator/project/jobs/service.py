@@ -22,6 +22,7 @@ from curator.scoring.jobs import ImageSetAside, Runner
 R = TypeVar("R", bound=Runner[Any, Any])
 T = TypeVar("T")
 Report = Callable[[ScoringStatus], None]
+IDLE_SECONDS = 60.0  # after which a model with nothing to do gives its memory back
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,12 @@ class Service(ABC, Generic[R]):
     def __init__(self, writer: Writer, status: ScoringStatus, report: Report | None) -> None:
         self._writer, self.status, self._report = writer, status, report
         self._focus, self._paused, self._is_interrupted = 0, False, False
+        self._frees_memory = False
         self._runner: R | None = None
+        self._borrowers: list[object] = []
+        self._used_at = 0.0
         self._lineage: object = None
-        self._loading = threading.Lock()
+        self._loading = threading.RLock()
         self._wake, self._stopping = threading.Event(), threading.Event()
         self._changes: deque[Change] = deque()
         self._in_flight: dict[Future[Any], Task] = {}
@@ -103,10 +107,22 @@ class Service(ABC, Generic[R]):
             raise CuratorError(status.error)
         return status
 
-    def steer(self, focus: int, paused: bool) -> None:
-        """`focus` is the number of the visible paragraph."""
-        was_paused, self._focus, self._paused = self._paused, focus, paused
-        if paused != was_paused:
+    def steer(self, focus: int, paused: bool, frees_memory: bool = False) -> None:
+        """`focus` is the number of the visible paragraph. A pause that `frees_memory` unloads the model."""
+        is_news = (paused, frees_memory) != (self._paused, self._frees_memory)
+        self._focus, self._paused, self._frees_memory = focus, paused, frees_memory
+        if is_news:
+            self._wake.set()
+
+    @contextmanager
+    def borrowed(self) -> Iterator[R]:
+        """The model, which stays loaded for the block."""
+        self._borrowers.append(mark := object())
+        try:
+            yield self.runner()
+        finally:
+            self._used_at = time.monotonic()
+            self._borrowers.remove(mark)
             self._wake.set()
 
     @contextmanager
@@ -114,7 +130,8 @@ class Service(ABC, Generic[R]):
         """The model, for jobs that someone is waiting for."""
         self._is_interrupted = True
         try:
-            yield self.runner()
+            with self.borrowed() as runner:
+                yield runner
         finally:
             self._is_interrupted = False
             self._wake.set()
@@ -142,6 +159,7 @@ class Service(ABC, Generic[R]):
                 raise CuratorError(self.status.error or "Scoring has stopped.")
             if self._runner is None:
                 self._runner = self._open()
+            self._used_at = time.monotonic()
             return self._runner
 
     def _unload(self) -> None:
@@ -149,6 +167,19 @@ class Service(ABC, Generic[R]):
             runner, self._runner = self._runner, None
             if runner:
                 runner.close()
+
+    def _unload_if_idle(self) -> float | None:
+        """Returns the seconds after which it will have been idle for long enough."""
+        if self._runner is None or self._in_flight:
+            return None
+        with self._loading:
+            if self._borrowers:
+                return None
+            left = 0 if self._frees_memory else self._used_at + IDLE_SECONDS - time.monotonic()
+            if left > 0:
+                return left
+            self._unload()
+        return None
 
     def _book_changed(self, change: Change) -> None:
         if change.actor is not MODEL:
@@ -203,12 +234,13 @@ class Service(ABC, Generic[R]):
                 self._submit(self.runner())
             if not self._in_flight:
                 self._finish_times.clear()
+            idle_in = self._unload_if_idle()
             if self._has_work():
                 self._publish(Phase.PAUSED if self._waits else Phase.SCORING)
             else:
                 self._finish()
                 self._publish(Phase.DONE)
-            self._wake.wait(self._patience())
+            self._wake.wait(min(filter(None, (self._patience(), idle_in)), default=None))
 
     def _submit(self, runner: R) -> None:
         while len(self._in_flight) < runner.capacity and not self._waits:
@@ -222,7 +254,7 @@ class Service(ABC, Generic[R]):
         finished = [future for future in self._in_flight if future.done()]
         # Keep the good answers before a failure is raised.
         for future in sorted(finished, key=lambda future: future.exception() is not None):
-            task = self._in_flight.pop(future)
+            task, self._used_at = self._in_flight.pop(future), time.monotonic()
             try:
                 outcome = future.result()
             except ImageSetAside as reason:
@@ -248,8 +280,11 @@ class Service(ABC, Generic[R]):
         )
 
     def _publish(self, phase: Phase, error: str = "") -> None:
-        device = self._runner.device if self._runner else self.status.device
-        self.status = replace(self._counted(), phase=phase, device=device, error=error)
+        runner = self._runner
+        device = runner.device if runner else self.status.device
+        self.status = replace(
+            self._counted(), phase=phase, device=device, error=error, is_loaded=bool(runner)
+        )
         if self._report:
             self._report(self.status)
 

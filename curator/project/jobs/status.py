@@ -27,6 +27,7 @@ class ScoringStatus:
     scored: int = 0  # once done: the images that have a score, unlike those set aside or unanswered
     missing: int = 0  # images whose files had gone by their turn
     activity: str = "Scoring"
+    is_loaded: bool = False
 
     @property
     def is_working(self) -> bool:
@@ -44,6 +45,8 @@ class ScoringStatus:
         parts = [
             f"{'Paused at' if self.phase is Phase.PAUSED else self.activity} {self.done:,} / {self.total:,}"
         ]
+        if self.phase is Phase.PAUSED and not self.is_loaded:
+            return f"{parts[0]} · {self.label} is not loaded"
         if self.seconds_each:
             left = duration(self.seconds_each * (self.total - self.done))
             parts += [f"{self.seconds_each:.{1 if self.seconds_each >= 1 else 2}f} s each", f"{left} left"]

@@ -5,18 +5,17 @@ from collections.abc import Callable
 from PySide6.QtWidgets import (
     QButtonGroup,
     QFrame,
-    QLineEdit,
-    QPlainTextEdit,
     QRadioButton,
     QTabWidget,
     QWidget,
 )
 
 from curator.scoring import catalog
-from curator.scoring.jobs import API_KEY_VARIABLE, ScorerSpec
-from curator.scoring.scorers import describe_device
+from curator.scoring.jobs import ScorerSpec
+from curator.scoring.scorers import Survey, survey_machine
 from curator.ui.dialogs.base import Dialog, form
 from curator.ui.dialogs.files import PathField, ask_for_file
+from curator.ui.dialogs.servers import ServersPage
 from curator.ui.scoring_control import needs_download
 from curator.ui.session import Session
 from curator.ui.widgets import (
@@ -70,7 +69,7 @@ class ModelsDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Models and servers")
         self._control, self._book = session.scoring, session.book
-        spec = self._control.spec
+        spec, self._error = self._control.spec, ""
         self.rows = [_ModelRow(model, self._control.remove) for model in catalog.MODELS]
         self.get_index = button("Download", self._control.use_index)
         self.index = _ModelRow(catalog.INDEX, self._control.remove, self.get_index)
@@ -80,11 +79,12 @@ class ModelsDialog(Dialog):
         next((each for each in self.rows if each.model.name == spec.model), self.rows[0]).choice.setChecked(
             True
         )
-        self._device = label("Looking at this computer…", "small")
+        self._device = label("Looking at this computer…", "small", wrap=True)
         self.tabs = set_up(QTabWidget(), accessibleName="Where the scores come from")
         self.tabs.addTab(framed(column(*self.rows, self._device, spacing=6, margins=(0, 10))), "Models")
         self.tabs.addTab(self._own_files(spec), "Your own files")
-        self.tabs.addTab(self._servers(spec), "Servers")
+        self.servers = ServersPage(self, spec)
+        self.tabs.addTab(self.servers, "Servers")
         self.tabs.addTab(self._stored(), "Scores in this book")
         self.tabs.setTabVisible(STORED, len(self._book.scorers) > 1)
         self.tabs.setCurrentIndex(
@@ -115,10 +115,10 @@ class ModelsDialog(Dialog):
         self.setMinimumWidth(760)
         group.buttonToggled.connect(self._refresh)
         self.tabs.currentChanged.connect(self._refresh)
+        self.tabs.currentChanged.connect(self.servers.abandon)
         self._control.changed.connect(self._refresh)
-        self.scheduler.run(
-            lambda: (catalog.recommended_model(), describe_device()), self._recommend, key="device"
-        )
+        loaded = spec.model if self._control.is_loaded else ""
+        self.scheduler.run(lambda: survey_machine(loaded), self._recommend, key="device")
         self._refresh()
 
     def _own_files(self, spec: ScorerSpec) -> QWidget:
@@ -146,30 +146,6 @@ class ModelsDialog(Dialog):
             )
         )
 
-    def _servers(self, spec: ScorerSpec) -> QWidget:
-        self.servers = QPlainTextEdit(
-            "\n".join(spec.servers),
-            placeholderText="http://localhost:8080\nOne address a line",
-            tabChangesFocus=True,
-        )
-        self.server_model = QLineEdit(
-            spec.model if spec.servers else "", placeholderText="Needed only if a server offers several"
-        )
-        note = (
-            "OpenAI-compatible servers that give log-probabilities, such as llama-server "
-            "and vLLM, all with the same model. "
-            "The images and passages are sent to them. An API key is read from the environment "
-            f"variable {API_KEY_VARIABLE} and never stored."
-        )
-        return framed(
-            column(
-                form(("Addresses", self.servers), ("Model name", self.server_model)),
-                label(note, "small", wrap=True),
-                STRETCH,
-                margins=(0, 14),
-            )
-        )
-
     def _stored(self) -> QWidget:
         self.stored = choice_box("Scores")
         fill_choices(
@@ -179,17 +155,16 @@ class ModelsDialog(Dialog):
         )
         return framed(column(form(("Rank with", self.stored)), STRETCH, margins=(0, 14)))
 
-    def _recommend(self, found: tuple[str, str]) -> None:
-        self._device.setText(found[1])
+    def _recommend(self, found: Survey) -> None:
+        later = "llama.cpp, which runs these models, is added when you first use one."
+        self._device.setText(found.device if self._control.llama.is_ready else later)
         for each in self.rows:
-            each.badge.setText("Recommended here" if each.model.name == found[0] else "")
+            each.badge.setText("Recommended here" if each.model.name == found.recommended else "")
 
     def _spec(self) -> ScorerSpec:
         method = self.method.currentData()
         if self.tabs.currentIndex() == SERVERS:
-            return ScorerSpec(
-                self.server_model.text().strip(), "", tuple(self.servers.toPlainText().split()), method
-            )
+            return self.servers.spec(method)
         if self.tabs.currentIndex() == OWN_FILES:
             model, projector = (
                 str(each.path.absolute()) if each.path else "" for each in (self.model_file, self.projector)
@@ -216,16 +191,23 @@ class ModelsDialog(Dialog):
         if control.download:
             self._status.setText(control.download_text)
             self._meter.show_progress(*control.download[1:])
-        self.show_problem(control.error)
+        if control.error != self._error:  # a trial's verdict stays while scoring reports its progress
+            self._error = control.error
+            self.show_problem(control.error)
 
     def _use(self) -> None:
         spec, tab = self._spec(), self.tabs.currentIndex()
         if tab == STORED:
             self._control.use_stored(int(self.stored.currentData()))
+            self.accept()
         elif not (spec.servers if tab == SERVERS else spec.model):
             self.show_problem("Give a server's address." if tab == SERVERS else "Choose a model file.")
-            return
+        elif tab == SERVERS:
+            self.servers.try_out(spec, lambda: self._start(spec))
         else:
-            self._control.use(spec)
+            self._start(spec)
+
+    def _start(self, spec: ScorerSpec) -> None:
+        self._control.use(spec)
         if self._control.download is None:
             self.accept()
