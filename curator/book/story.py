@@ -12,6 +12,7 @@ from curator.book.errors import CuratorError
 
 Span = tuple[int, int]
 BY_CHOICE = "your choice"
+_LONGEST_HEADING = 1000
 
 
 class Role(StrEnum):
@@ -165,7 +166,11 @@ def _merged(blocks: Iterable[Block]) -> list[Block]:
     """With a chapter's number and its name as one heading."""
     merged: list[Block] = []
     for block in blocks:
-        if merged and merged[-1].role is block.role is Role.CHAPTER:
+        if (
+            merged
+            and merged[-1].role is block.role is Role.CHAPTER
+            and len(merged[-1].text) < _LONGEST_HEADING
+        ):
             first = merged.pop()
             end = first.text[-1]
             start = first.text + (". " if end.isalnum() and end < "\u2e80" else " ")

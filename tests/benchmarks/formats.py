@@ -22,6 +22,7 @@ from curator.formats.prompt_match import PromptMatcher
 from curator.formats.realign import realign
 from curator.formats.story import read_story
 from curator.formats.tables import VOTE_COLUMNS, read_scores, read_votes, write_csv
+from tests.support.manuscripts import make_docx, para
 from tests.support.stories import prose, story_of
 
 
@@ -117,6 +118,8 @@ def large_stories(folder):
         f"read {(folder / 'large.txt').stat().st_size / 1e6:.0f} MB of text",
         lambda: read_story(folder / "large.txt"),
     )
+    make_docx(folder / "large.docx", *map(para, texts))
+    timed(f"read {len(texts):,} paragraphs of Word", lambda: read_story(folder / "large.docx"))
     with zipfile.ZipFile(folder / "bomb.epub", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("META-INF/container.xml", b" " * 100_000_000)
 

@@ -142,6 +142,7 @@ def test_contents_that_point_at_anchors(tmp_path):
         "<p><span class=line>Out</span><span class=line>And in</span></p>",
         "<div class=stanza>\n<p>Out</p>\n<p>And in</p>\n</div>",
         "<div><div class=line>Out</div><div class=line>And in</div></div>",
+        '<p style="white-space: pre-line">Out\nAnd in</p>',
         "<table><tr><td>Out</td><td>And in</td></tr></table>",
     ],
 )
@@ -170,7 +171,7 @@ def test_a_fiction_sites_page(tmp_path):
         "wren",
         [(1, "It was shut."), (2, "They left.")],
     )
-    assert "Thanks for reading!" in left_out(story)["a fiction site’s tags and notes"]
+    assert "Thanks for reading!" in left_out(story)["a fiction site’s tags"]
 
 
 def test_an_ordinary_preface_and_a_readers_choice_are_story(tmp_path):

@@ -98,12 +98,26 @@ def test_a_heading_that_the_writer_forgot_to_style(read):
             "Chapter 7. That was as far as she had ever read, and the ribbon was still there to prove it.",
             B,
         ],
+        [A, "The second act", B, "Part one.", C],
         [A, "Room 12.", B, "...", "—", C],
         [SNOW, "第二回他再去的时候，门已经锁上了。", SNOW, "第三章，他想。", SNOW],
     ],
 )
 def test_ordinary_lines_stay_paragraphs(read, blocks, name):
     assert outline(read(parted(*blocks), name)) == [(1, block) for block in blocks]
+
+
+@pytest.mark.parametrize(
+    ("opening", "title", "front"),
+    [
+        (["For my mother"], "story", ["For my mother"]),
+        (["La route du sel"], "La route du sel", []),
+        (["雪山客栈", "作者：无名"], "雪山客栈", []),
+    ],
+)
+def test_the_line_above_the_first_chapter(read, opening, title, front):
+    story = read(parted(*opening, "Chapter 1", A, "Chapter 2", B))
+    assert (story.title, texts(story)) == (title, [*front, A, B])
 
 
 def test_contents_at_the_end_are_known_by_their_entries(read):

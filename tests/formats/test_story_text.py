@@ -164,6 +164,11 @@ def test_text_that_touches_a_gutenberg_marker_is_kept(read, name):
     assert (story.title, texts(story)) == ("Salt", ["She ran.", "It was shut."])
 
 
+def test_no_break_spaces_stay_unless_they_are_all_there_is(read):
+    story = read("«\xa0Non\xa0!\xa0»\n\n" + A.replace(" ", "\xa0"))
+    assert texts(story) == ["«\xa0Non\xa0!\xa0»", A]
+
+
 def test_underscores_make_italics_only_around_words(read):
     story = read("It was _her_ ship, the _Salt Wife_, in file_name_one.")
     (paragraph,) = story.paragraphs

@@ -9,7 +9,7 @@ Features = frozenset[str]  # of an element: its tag, ".class", "#id" and "[role"
 Look = dict[str, bool]
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
-_DECLARATION = re.compile(r"(?<![\w-])(font-style|font-weight|display|float)\s*:\s*([\w-]+)")
+_DECLARATION = re.compile(r"(?<![\w-])(font-style|font-weight|display|float|white-space)\s*:\s*([\w-]+)")
 _COMPOUND = re.compile(r"(?:[.#]?[\w-]+|\[role [^\]]+\]|\*)+")
 _FEATURE = re.compile(r"\[role ([^\]]+)\]|([.#]?[\w-]+)")
 _ROLE = re.compile(r"\[epub\\?[|:]type~?=[\"']?([\w:-]+)[\"']?\]")
@@ -23,6 +23,8 @@ def look_of(declarations: str) -> Look:
         look["italic"] = slant in ("italic", "oblique")
     if weight := values.get("font-weight"):
         look["bold"] = weight in ("bold", "bolder", "600", "700", "800", "900")
+    if spacing := values.get("white-space"):
+        look["keeps_lines"] = spacing.startswith("pre")
     if display := values.get("display"):
         look["hidden"] = display == "none"
         look["line"] = display == "block" and values.get("float", "none") == "none"  # not a drop cap

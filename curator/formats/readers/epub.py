@@ -8,7 +8,8 @@ from lxml import etree
 from curator.formats.files import decode
 from curator.formats.readers.archive import Archive, Damaged, opened, text_of
 from curator.formats.readers.css import StyleSheet
-from curator.formats.readers.html import add_html, anchor_of
+from curator.formats.readers.html import add_html
+from curator.formats.readers.html_context import anchor_of
 from curator.formats.readers.html_roles import is_archive_page
 from curator.formats.readers.manuscript import Entry, Manuscript, Reason
 

@@ -16,19 +16,26 @@ _WAY_BACK = re.compile("[↩↵][\ufe0e\ufe0f]?")
 
 def find_typed_notes(manuscript: Manuscript) -> None:
     """Plain text has “word[1]”, and later “[1] The note”. Google Docs letters its comments so."""
-    marks: dict[str, Piece] = {}
+    sources: dict[str, Piece] = {}  # by label, the latest piece with such a mark
+    marks: defaultdict[Piece, dict[str, str]] = defaultdict(dict)
     for index, piece in enumerate(manuscript.pieces):
         if "[" not in piece.marked or piece.role is Role.LEFT_OUT:
             continue
         note = _TYPED_NOTE.fullmatch(piece.marked.strip())
-        if note and (source := marks.pop(label := note[1] or note[3], None)):
+        if note and (source := sources.pop(label := note[1] or note[3], None)):
             manuscript.anchors[key := f"typed {index}"] = range(index, index + 1)
-            source.rewrite(source.marked.replace(f"[{label}]", "" if label.islower() else reference(key), 1))
+            marks[source][label] = "" if label.islower() else reference(key)
             piece.rewrite(note[2] or note[4] or piece.marked)
             if label.islower():
                 piece.leave_out(Reason.COMMENT)
         else:
-            marks |= dict.fromkeys(_TYPED_MARK.findall(piece.marked), piece)
+            sources |= dict.fromkeys(_TYPED_MARK.findall(piece.marked), piece)
+    for source, by_label in marks.items():
+        source.rewrite(_TYPED_MARK.sub(partial(_typed_mark, by_label), source.marked))
+
+
+def _typed_mark(by_label: dict[str, str], match: re.Match[str]) -> str:
+    return by_label.get(match[1], match[0])
 
 
 class _Notes:

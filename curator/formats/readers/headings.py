@@ -43,10 +43,16 @@ def mark_labelled(pieces: list[Piece]) -> None:
     }
     for division, labels in found.items():
         styled = {label.number for piece, label in labels if piece.level}
-        is_lone = len(labels) == 1 and division not in (Division.NAMED, Division.PART)
+        is_lone = len(labels) == 1 and division is not Division.NAMED
         for piece, label in labels:
             is_stray = has_marked and (label.number is None or label.number in styled or is_lone)
-            if not (piece.level or is_stray or (is_lone and label.name and ends_sentence(piece.text))):
+            # “The second act.” needs a fellow to be believed.
+            is_ordinary = is_lone and not is_title_case(piece.text) and piece.text.lower() != piece.text
+            if not (
+                piece.level
+                or is_stray
+                or (is_ordinary and (ends_sentence(piece.text) or division is not Division.CHAPTER))
+            ):
                 piece.role = roles[division]
 
 

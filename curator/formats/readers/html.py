@@ -1,56 +1,41 @@
 """HTML, and the XHTML inside an EPUB, as a stream of tags: nothing is fetched and no entity is defined."""
 
-import posixpath
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from urllib.parse import unquote
 
 from lxml import etree
 
 from curator.book.story import Role
 from curator.formats.readers.css import Features, StyleSheet, look_of
+from curator.formats.readers.html_context import (
+    GOOGLE_COMMENT,
+    HEADINGS,
+    Context,
+    Page,
+    context_of,
+    features_of,
+)
 from curator.formats.readers.html_roles import Kind, Meanings, is_archive_page, meanings_of
 from curator.formats.readers.inline import LINE_END, plain, reference, styled
 from curator.formats.readers.manuscript import Entry, Hint, Manuscript, Reason, story_text
 from curator.formats.readers.text import add_text
 
-_HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCK_TAGS = (
     "p div section article main body blockquote header footer aside li ul ol dl dt dd table tr hr pre center "
     "address details summary hgroup nav figure figcaption caption"
 )
-_BLOCKS = {*_HEADINGS, *_BLOCK_TAGS.split()}
+_BLOCKS = {*HEADINGS, *_BLOCK_TAGS.split()}
 _NEUTRAL = {"p", "span", "div", "br", "abbr", "font"}
 _WHITESPACE = re.compile(r"[\t\n\r][ \t\n\r]*")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _NOTE_LABEL = re.compile(r"\[\w{1,4}\]|\(\d{1,3}\)|[*†‡]{1,3}")
-_GOOGLE_COMMENT = re.compile(r"#?cmnt\d+")
-_ARCHIVE_NOTES = re.compile(r"endnotes\d+")
-
-
-@dataclass(slots=True)
-class _Context:
-    """What an element's text inherits."""
-
-    is_code: bool = False
-    reason: str = ""
-    is_aside: bool = False  # within a line, but not part of it
-    role: Role = Role.PARAGRAPH
-    italic: bool = False
-    bold: bool = False
-    raised: bool = False
-    link: str = ""  # the anchor that it leads to, within the book
-    preformatted: bool = False
-    front_matter: bool = False
-    in_heading: bool = False
-    in_verse: bool = False
 
 
 @dataclass(slots=True)
 class _Element:
-    context: _Context
+    context: Context
     meanings: Meanings
     is_block: bool = False
     is_line: bool = False
@@ -65,12 +50,6 @@ def read(path: Path) -> Manuscript:
     manuscript, html = Manuscript(), story_text(path)
     add_html(manuscript, html, StyleSheet(), on_archive=is_archive_page(html))
     return manuscript
-
-
-def anchor_of(document: str, href: str) -> str:
-    name, _, fragment = map(unquote, href.partition("#"))
-    name = posixpath.normpath(posixpath.join(posixpath.dirname(document), name)) if name else document
-    return f"{name}#{fragment}"
 
 
 def add_html(
@@ -98,7 +77,7 @@ class _Reader:
         self, manuscript: Manuscript, sheet: StyleSheet, name: str, reason: str, on_archive: bool
     ) -> None:
         self._manuscript, self._sheet, self._name, self._on_archive = manuscript, sheet, name, on_archive
-        self._open = [_Element(_Context(reason=reason), frozenset())]
+        self._open = [_Element(Context(reason=reason), frozenset())]
         self._ancestry: list[Features] = []
         self._pieces: list[str] = []
         self._aside: list[str] = []
@@ -109,7 +88,7 @@ class _Reader:
         self._is_speaker = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        outer, features = self._open[-1].context, _features(tag, attributes)
+        outer, features = self._open[-1].context, features_of(tag, attributes)
         self._ancestry.append(features)
         meanings, look = meanings_of(features, self._on_archive), self._sheet.look(self._ancestry)
         if style := attributes.get("style"):
@@ -124,7 +103,11 @@ class _Reader:
         is_plain = (
             not (meanings or look or self._on_archive) and tag in _NEUTRAL and "hidden" not in attributes
         )
-        inner = outer if is_plain else self._context(tag, attributes, meanings, look, is_block)
+        inner = (
+            outer
+            if is_plain
+            else context_of(outer, Page(self._name, self._on_archive), tag, attributes, look, is_block)
+        )
         anchor = attributes.get("id") or (attributes.get("name") if tag == "a" else "") if attributes else ""
         anchor = anchor and f"{self._name}#{anchor}"
         self._open.append(
@@ -133,51 +116,9 @@ class _Reader:
         if anchor:
             self._anchors.append(anchor)
         if not inner.is_aside:
-            self._level = self._level or _HEADINGS.get(tag, 0)
+            self._level = self._level or HEADINGS.get(tag, 0)
         if not is_plain:
             self._note(tag, attributes)
-
-    def _context(
-        self,
-        tag: str,
-        attributes: Mapping[str, str],
-        meanings: Meanings,
-        look: Mapping[str, bool],
-        is_block: bool,
-    ) -> _Context:
-        outer, href = self._open[-1].context, attributes.get("href", "") if tag == "a" else ""
-        reason: str = min((each for each in meanings if isinstance(each, Reason)), default="")
-        if look.get("hidden") or "hidden" in attributes:
-            reason = reason or ("" if Kind.FOOTNOTE in meanings else Reason.HIDDEN)
-        elif tag == "title":
-            reason = Reason.PROPERTIES
-        elif _GOOGLE_COMMENT.fullmatch(href):
-            reason = Reason.COMMENT
-        elif self._on_archive and _ARCHIVE_NOTES.fullmatch(attributes.get("id", "")):
-            reason = Reason.SITE
-        elif tag in _HEADINGS and reason in (
-            Reason.PICTURE,
-            Reason.CONTENTS,
-        ):  # a class that only sets its type
-            reason = ""
-        is_chapter = self._on_archive and tag == "h2" and ".heading" in self._ancestry[-1]
-        is_note = Kind.FOOTNOTE in meanings and tag not in ("a", "sup")
-        role = Role.SUBHEADING if is_block and Kind.SUBHEADING in meanings else outer.role
-        return _Context(
-            is_code=outer.is_code or Kind.CODE in meanings,
-            reason="" if is_chapter else outer.reason or reason,
-            is_aside=outer.is_aside or (not is_block and (is_note or (bool(reason) and not outer.reason))),
-            role=Role.FOOTNOTE if is_note else role,
-            # Emphasis within italics is set upright.
-            italic=look.get("italic", outer.italic != (Kind.ITALIC in meanings)),
-            bold=look.get("bold", outer.bold or Kind.BOLD in meanings),
-            raised=outer.raised or tag == "sup",
-            link=anchor_of(self._name, href) if href and ":" not in href else outer.link,
-            preformatted=outer.preformatted or tag == "pre",
-            front_matter=outer.front_matter or Kind.FRONT_MATTER in meanings,
-            in_heading=outer.in_heading or tag in _HEADINGS or tag == "hgroup",
-            in_verse=outer.in_verse or Kind.VERSE in meanings or (is_block and Kind.VERSE_LINE in meanings),
-        )
 
     def _note(self, tag: str, attributes: Mapping[str, str]) -> None:
         manuscript, context = self._manuscript, self._open[-1].context
@@ -203,7 +144,7 @@ class _Reader:
             self.data("“")
         elif tag == "sup" and len(self._open) > 1 and context.link:
             self._open[-2].meanings |= {Kind.NOTE_MARK}
-        elif tag == "a" and _GOOGLE_COMMENT.fullmatch(attributes.get("id", "")):
+        elif tag == "a" and GOOGLE_COMMENT.fullmatch(attributes.get("id", "")):
             for element in self._open[
                 -3:
             ]:  # the link, its paragraph, and the division that holds the replies
@@ -221,7 +162,7 @@ class _Reader:
                 text if context.is_code else styled(_WHITESPACE.sub(" ", text), context.italic)
             )
             return
-        if not context.preformatted and ("\n" in text or "\t" in text or "\r" in text):
+        if not context.keeps_lines and ("\n" in text or "\t" in text or "\r" in text):
             text = _WHITESPACE.sub(" ", text)
         if self._link != "" and any(map(str.isalpha, text)):
             self._link = context.link and (self._link or context.link)
@@ -258,7 +199,7 @@ class _Reader:
         if not link.context.link.endswith("#") and (is_marked or _NOTE_LABEL.fullmatch(label)):
             self._pieces[held:] = [reference(link.context.link, label)]
 
-    def _finish_aside(self, tag: str, context: _Context) -> None:
+    def _finish_aside(self, tag: str, context: Context) -> None:
         text = "".join(self._aside)
         self._aside.clear()
         if tag == "title":
@@ -299,7 +240,7 @@ class _Reader:
         self._level, self._link, self._is_speaker = 0, None, False
         return has_text
 
-    def _add(self, text: str, context: _Context) -> None:
+    def _add(self, text: str, context: Context) -> None:
         manuscript = self._manuscript
         if self._link:
             manuscript.contents.append(Entry(plain(text), self._link))
@@ -323,11 +264,3 @@ class _Reader:
                 _BLANK_LINE.split(text) if "\n" in text else [text]
             ):  # <br><br> parts paragraphs in older pages
                 manuscript.add(paragraph, hint=Hint.SPEAKER if is_speaker else hint)
-
-
-def _features(tag: str, attributes: Mapping[str, str]) -> Features:
-    if not attributes:
-        return frozenset((tag,))
-    roles = f"{attributes.get('epub:type', '')} {attributes.get('role', '')}".replace("doc-", "").split()
-    classes, name = attributes.get("class", "").split(), attributes.get("id")
-    return frozenset([tag, *(f".{each}" for each in classes), *(f"[{each}" for each in roles), f"#{name}"])

@@ -1,5 +1,6 @@
 """What the tags, classes and roles of web pages and e-books say about the text inside them."""
 
+import re
 from enum import IntEnum, auto
 from functools import lru_cache
 
@@ -69,7 +70,7 @@ _ARCHIVE_MEANINGS = _MEANINGS | _table(
 
 
 def is_archive_page(html: str) -> bool:
-    return 'class="userstuff' in html
+    return "userstuff" in html and re.search(r"class=[\"']?[\w -]{0,40}userstuff", html) is not None
 
 
 @lru_cache(maxsize=512)

@@ -45,7 +45,7 @@ _NAMED = re.compile(
     re.I,
 )
 _EASTERN = re.compile(
-    rf"[第제]\s?(?P<count>[\d{CHINESE_DIGITS}]{{1,8}})\s?(?P<word>\w)"
+    rf"[第제]\s?(?P<count>[\d{CHINESE_DIGITS}]{{1,8}})\s?(?P<word>\w)(?!合)"
     rf"|(?P<first>[卷巻])(?P<then>[\d{CHINESE_DIGITS}]{{1,4}})"
 )
 _TOKEN = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*°?")

@@ -13,6 +13,7 @@ _NARROWEST_WRAP, _WIDEST_WRAP = 30, 135
 _LONGEST_VERSE_LINE = 80
 _WIDE = re.compile("[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60]")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]")
+_LATIN = re.compile("[A-Za-z]")
 _JOINS_TIGHT = re.compile(r"\S[-—]$")
 _SPEECH = re.compile(r"\s*(?:[\"“„«»‘「『—–―]|- )")
 _TURN = re.compile(r"\s*(?:[—–―]|- |[*_\[<]*[^\W\d_][\w .'’-]{0,24}[*_\]]*[:：>][*_]*\s|[A-ZÀ-ÞА-Я]{3,}\. )")
@@ -192,8 +193,8 @@ def join_lines(lines: Lines) -> str:
     pieces = [lines[0]]
     for line, following in pairwise(lines):
         following = following.lstrip()
-        is_tight = not (line[-1:].isalnum() and line.isascii() and following.isascii()) and (
-            _JOINS_TIGHT.match(line[-2:]) or _UNSPACED.match(line[-1:]) or _UNSPACED.match(following)
-        )
+        edge = line[-1:] + following[:1]
+        is_unspaced = not edge.isascii() and _UNSPACED.search(edge) and not _LATIN.search(edge)
+        is_tight = is_unspaced or (edge[:1] in "-—" and _JOINS_TIGHT.match(line[-2:]))
         pieces.append(following if is_tight else " " + following)
     return "".join(pieces)

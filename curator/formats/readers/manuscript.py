@@ -3,6 +3,7 @@
 Nothing takes text out of a manuscript. A reader or a later guess can only give a piece another role.
 """
 
+import re
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from pathlib import Path
@@ -15,6 +16,8 @@ from curator.formats.files import decode, read_bytes
 from curator.formats.readers.inline import ANY_MARK, REFERENCE, reference, split_marks
 
 _LONGEST_VERSE_LINE = 90
+# Text pasted from a web page may have only no-break spaces, and could then never be wrapped.
+_PASTED_WORDS = re.compile(r"(?:\xa0\S+){4,}")
 _BESIDE_THE_STORY = (Role.LEFT_OUT, Role.FOOTNOTE, Role.TITLE)
 
 
@@ -25,16 +28,16 @@ class Reason(StrEnum):
     CONTENTS = "contents and navigation"
     DELETED = "tracked deletions"
     EMBED = "embedded files"
-    GUTENBERG = "Project Gutenberg’s header, notes and licence"
+    GUTENBERG = "Project Gutenberg’s text"
     HIDDEN = "hidden text"
-    IMPRINT = "title, imprint and copyright pages"
+    IMPRINT = "title and copyright pages"
     LINK = "links’ targets"
-    MARGIN = "page numbers, headers and footers"
-    PICTURE = "pictures’ captions and descriptions"
-    PROPERTIES = "the file’s properties and tags"
+    MARGIN = "page numbers and headers"
+    PICTURE = "captions of pictures"
+    PROPERTIES = "properties and tags"
     READING = "pronunciation guides"
-    SITE = "a fiction site’s tags and notes"
-    UNORDERED = "pages outside the reading order"
+    SITE = "a fiction site’s tags"
+    UNORDERED = "pages outside the book’s order"
 
 
 class Hint(Enum):
@@ -104,8 +107,8 @@ class Manuscript:
         reason: str = "",
     ) -> None:
         """Append marked text, unless it is blank. A reason leaves it out, and a level makes it a heading."""
-        if "\xa0" in marked and marked.count("\xa0") > marked.count(" ") + 3:
-            marked = marked.replace("\xa0", " ")  # pasted so from a web page, it could never be wrapped
+        if "\xa0" in marked:
+            marked = _PASTED_WORDS.sub(lambda words: words[0].replace("\xa0", " "), marked)
         text, style = split_marks(marked)
         if text and not (level or reason or self._stanza) and hint is _NO_HINT and role is _PARAGRAPH:
             self.pieces.append(Piece(marked, text, style))

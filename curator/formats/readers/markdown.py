@@ -101,7 +101,7 @@ def _add(manuscript: Manuscript, run: _Run, layout: Layout, inline: Inline) -> N
         case _Kind.RULE:
             manuscript.add("* * *" if run.lines[0].strip("-_<hr/> ") == "" else run.lines[0], Role.BREAK)
         case _Kind.NOTE:
-            marked = "\n".join(inline.marked(line) for line in run.lines)
+            marked = inline.marked(" ".join(run.lines))
             manuscript.add_anchor(f"^{run.detail}")
             manuscript.add(marked, Role.FOOTNOTE)
         case _Kind.LEFT_OUT:
@@ -160,7 +160,7 @@ class _Scanner:
             self._start_marked(kind, start[kind], line[: start.start(kind)], line[start.end() :], index)
         elif self.runs and self.runs[-1].kind is _Kind.NOTE and (run or line.startswith(("    ", "\t"))):
             note = self._open = self.runs[-1]
-            note.lines[-1:] = [f"{note.lines[-1]} {line}"] if run else [note.lines[-1], line]
+            note.lines.append(line if run else LINE_END + line)
         elif run and not (run.kind is _Kind.ITEM and ends_sentence(run.lines[-1]) and line[0].isupper()):
             run.lines.append(line)
         else:

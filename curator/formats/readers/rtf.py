@@ -25,6 +25,7 @@ from curator.formats.readers.word_processor import (
 _TOKEN = re.compile(
     rb"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|((?:\\'[0-9a-fA-F]{2}|\\[\\{}]|[^\\{}\r\n]++)++)|\\(.)|([{}])", re.S
 )
+_DEEPEST = 1000
 _ESCAPE = re.compile(rb"\\'(..)|\\(.)")
 _FIRST_SIGN = re.compile(rb"\\'..|\\.|.")
 _SIGNS = {
@@ -104,7 +105,7 @@ def read(path: Path) -> Manuscript:
     if not data.lstrip(b"\xef\xbb\xbf \r\n").startswith(rb"{\rtf"):
         raise CuratorError(f"{path.name} is not a readable RTF file: it does not start as one.")
     reader = _Reader()
-    reader.read(data[data.index(b"{") :])
+    reader.read(data[data.index(b"{") :], path.name)
     return reader.manuscript
 
 
@@ -117,13 +118,15 @@ class _Reader:
         self._names: dict[str, dict[int, str]] = {"fonttbl": {}, "stylesheet": {}}
         self._to_skip = 0
 
-    def read(self, data: bytes) -> None:
+    def read(self, data: bytes, name: str) -> None:
         position = 0
         while token := _TOKEN.search(data, position):
             position, (word, number, text, symbol, brace) = token.end(), token.groups()
             if word == b"bin":
                 position += max(0, int(number or 0))
             elif brace == b"{":
+                if len(self._groups) > _DEEPEST:
+                    raise CuratorError(f"{name} is not a readable RTF file: its braces are never closed.")
                 self._groups.append(replace(self._groups[-1], is_optional=False))
             elif brace:
                 self._close()

@@ -8,8 +8,9 @@ from curator.formats.readers.inline import ends_sentence
 from curator.formats.readers.labels import is_name, is_title_case, label_of, looks_like_title, number_label
 from curator.formats.readers.manuscript import Hint, Manuscript, Piece
 
-_BYLINE = re.compile(r"(?i:by|von|par|por|door):?\s+(.{3,60})")
+_BYLINE = re.compile(r"(?:(?i:by|von|par|por|door):?\s+|作者[:：]\s*)(.{2,60})")
 _GREETING = re.compile(r"(?:My )?(?:Dear|Dearest|Liebe[r]?|Ch[eè]re?|Querid[oa]|Car[oa])\b")
+_DEDICATION = re.compile(r"(?:For|To|Für|Pour|Para|Per|Voor) (?:[a-z]|\w+$)|[a-z]")
 
 
 def _same(one: str, other: str) -> bool:
@@ -21,7 +22,8 @@ def _byline(pieces: list[Piece]) -> tuple[str, list[Piece]]:
     for count in (1, 2):
         match = _BYLINE.fullmatch(" ".join(piece.text for piece in pieces[:count]))
         # “By Christmas.” is a sentence, and “By A. Other.” is not.
-        if match and is_title_case(match[1]) and (" " in match[1] or not ends_sentence(match[1])):
+        is_named = match and (is_title_case(match[1]) or match[0].startswith("作者"))
+        if match and is_named and (" " in match[1] or not ends_sentence(match[1])):
             return (
                 (match[1], pieces[:count]) if is_name(match[1].rstrip(".")) and pieces[count:] else ("", [])
             )
@@ -32,9 +34,10 @@ def _is_numbered(piece: Piece) -> bool:
     return bool(label_of(piece.text) or number_label(piece.text))
 
 
-def _is_title(first: Piece, rest: list[Piece], known: str) -> bool:
+def _is_title(first: Piece, rest: list[Piece], manuscript: Manuscript) -> bool:
     if not rest or _is_numbered(first) or first.role is Role.BREAK:
         return False
+    known = manuscript.title or manuscript.window_title
     is_named = bool(known) and _same(first.text, known)
     if _byline(rest)[0] and (first.level or is_named or is_name(first.text) or is_title_case(first.text)):
         return True
@@ -45,6 +48,8 @@ def _is_title(first: Piece, rest: list[Piece], known: str) -> bool:
         return not peers or is_above_headings or (label is not None and label.number == 1)
     if is_named:  # a word processor may fill in the property from the first sentence
         return is_name(first.text) or is_title_case(first.text)
+    if manuscript.title or _DEDICATION.match(first.text):
+        return False
     if rest[0].level or label_of(rest[0].text):
         return is_name(first.text)
     if not looks_like_title(first.text) or first.hint is Hint.SPEAKER or _GREETING.match(first.text):
@@ -67,7 +72,7 @@ def take_title(manuscript: Manuscript) -> None:
         (piece for piece in manuscript.pieces if manuscript.has_title and piece.role is Role.TITLE), None
     )
     if title is None:
-        if not pieces or not _is_title(pieces[0], pieces[1:], manuscript.title or manuscript.window_title):
+        if not pieces or not _is_title(pieces[0], pieces[1:], manuscript):
             return
         title = pieces.pop(0)
     name, _, below = title.text.partition("\n")

@@ -15,6 +15,7 @@ class LanguageBox(QComboBox):
             toolTip="E-readers hyphenate and read aloud by it",
             maxVisibleItems=20,
         )
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.show_tag(tag)
 
     def show_tag(self, tag: str) -> None:

@@ -45,7 +45,7 @@ _FILTERS = {
     "Left out": {Role.LEFT_OUT},
     "All but paragraphs": set(Role) - {Role.PARAGRAPH},
 }
-_LONGEST_SHOWN = 3000
+_FITS_A_ROW, _LONGEST_SHOWN = 70, 3000
 
 
 class _Row(NamedTuple):
@@ -132,22 +132,18 @@ class Structure(QWidget):
             header.hide()
             header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         table.verticalHeader().setDefaultSectionSize(scaled(26))
-        set_up(table.horizontalHeader(), defaultSectionSize=scaled(250), stretchLastSection=True)
+        set_up(table.horizontalHeader(), defaultSectionSize=scaled(290), stretchLastSection=True)
         table.selectionModel().selectionChanged.connect(self._show_selection)
         self.text = set_up(
             QPlainTextEdit(), readOnly=True, accessibleName="The selected block", font=story_font(15)
         )
-        set_up(
-            self.text,
-            fixedHeight=scaled(76),
-            placeholderText="Select a line to read all of it, or to change it.",
-        )
+        self.text.setFixedHeight(scaled(76))
         common, rare = list(ROLE_NAMES)[:4], (Role.PART, Role.BREAK, Role.FOOTNOTE)
         self.buttons = {role: button(ROLE_NAMES[role], partial(self.give, role)) for role in common}
         self._more = set_up(button("Other", lambda: None), menu=QMenu(self))
         for role in rare:
             self._more.menu().addAction(ROLE_NAMES[role], partial(self.give, role))
-        choices = row(label("Make it"), *self.buttons.values(), self._more, STRETCH)
+        choices = row(label("Make the selection"), *self.buttons.values(), self._more, STRETCH)
         top = row(self.filter, self.search, 8, label("Language"), self.language)
         self.setLayout(column(top, table, self.text, choices))
         self._show_selection()
@@ -209,7 +205,10 @@ class Structure(QWidget):
 
     def _show_selection(self) -> None:
         selected = self._selected()
-        self.text.setPlainText(selected[0].block.text[:_LONGEST_SHOWN] if selected else "")
+        text = selected[0].block.text[:_LONGEST_SHOWN] if selected else ""
+        self.text.setPlainText(text)
+        # Only for what a row cannot show whole. Once there it stays, so that the list does not jump.
+        self.text.setVisible(self.text.isVisible() or len(text) > _FITS_A_ROW or "\n" in text)
         for each in (*self.buttons.values(), self._more):
             each.setEnabled(bool(selected))
 
@@ -225,7 +224,7 @@ class StructureDialog(Dialog):
             "takes them back."
         )
         self.lay_out(self.structure.summary, self.structure, label(note, "small", wrap=True), grows=1)
-        self.resize(scaled(920), scaled(640))
+        self.resize(scaled(960), scaled(640))
         self.structure.show_story(lambda: self._story, paragraph)
         self.structure.listed.connect(self._check)
         self.structure.table.setFocus()
