@@ -10,15 +10,10 @@ from curator.scoring.index.towers import Towers
 from curator.storage.vectors import packed
 
 OPPOSITES = [
-    ("warm colours", "cool colours"),
-    ("vivid colours", "muted colours"),
     ("colour", "black and white"),
-    ("bright tones", "dark tones"),
-    ("strong contrast", "soft contrast"),
     ("daylight", "night"),
     ("dramatic light", "flat light"),
     ("sharp focus", "blur"),
-    ("fine detail", "simple shapes"),
     ("busy scenes", "empty space"),
     ("close-ups", "wide views"),
     ("figures", "scenery"),

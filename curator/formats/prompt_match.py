@@ -5,8 +5,9 @@ from collections import Counter
 from itertools import chain
 
 from curator.book.story import Story
+from curator.book.words import length_of, words_of
 from curator.formats.names import Placement
-from curator.formats.shingles import length_of, shingles, words_of
+from curator.formats.shingles import shingles
 
 NO_PROMPT = "no prompt in the file"
 NOT_QUOTED = "the prompt does not quote the story"

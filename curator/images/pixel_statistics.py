@@ -8,6 +8,14 @@ from PIL import Image
 
 ANALYSIS_SIDE = 512
 VERSION = 3  # raise it with any change here: stored statistics are then measured again
+# The statistics that people have words for, by position: what more of one is called, and what less.
+NAMED = {
+    1: ("fine detail", "smooth shapes"),
+    20: ("bright tones", "dark tones"),
+    21: ("strong contrast", "soft contrast"),
+    26: ("warm colours", "cool colours"),
+    27: ("vivid colours", "muted colours"),
+}
 
 _SHORTEST_SIDE = 64  # enough for the coarsest scale
 _LAYOUT_CELLS = 32

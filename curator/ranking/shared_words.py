@@ -1,26 +1,36 @@
 """How much wording a prompt shares with each paragraph: TF-IDF over pieces of words, in any script."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from curator.book.words import is_unspaced, words_in
+from curator.book.words import is_unspaced, words_of
 
-_PIECE, _UNSPACED_PIECE = 4, 2  # characters
+_PIECE = 4  # characters
 _PIVOT = 0.15  # the share of the mean length in each paragraph's, so that short ones are not favoured
 _LONGEST_PROMPT = 4000
 
 
+def _words_in(text: str) -> set[str]:
+    """In a script without spaces, pairs of letters stand for words."""
+    words = words_of(text)
+    pairs = (
+        ()
+        if text.isascii()
+        else (one + other for one, other in pairwise(words) if is_unspaced(one) and is_unspaced(other))
+    )
+    return {*words, *pairs}
+
+
 def _pieces(word: str) -> set[str]:
-    text, size = (word, _UNSPACED_PIECE) if is_unspaced(word) else (f" {word} ", _PIECE)
-    return {text[start : start + size] for start in range(max(len(text) - size, 0) + 1)}
+    return {f" {word} "[start : start + _PIECE] for start in range(max(len(word) + 2 - _PIECE, 0) + 1)}
 
 
 class SharedWords:
     def __init__(self, paragraphs: Sequence[str]) -> None:
-        words = [set(words_in(text)) for text in paragraphs]
+        words = [_words_in(text) for text in paragraphs]
         pieces = {word: _pieces(word) for word in set().union(*words)}
         self._column = {piece: column for column, piece in enumerate(sorted(set().union(*pieces.values())))}
         self._of_word = {word: [self._column[each] for each in found] for word, found in pieces.items()}
@@ -45,7 +55,7 @@ class SharedWords:
     def similarity(self, prompts: Sequence[str], paragraphs: slice = slice(None)) -> np.ndarray:
         """(prompts, paragraphs), from 0 to about 1. What the story lacks, such as a style, is ignored."""
         rows = {prompt: row for row, prompt in enumerate(dict.fromkeys(prompts))}
-        present = self._presence([set(words_in(prompt[:_LONGEST_PROMPT])) for prompt in rows])
+        present = self._presence([_words_in(prompt[:_LONGEST_PROMPT]) for prompt in rows])
         # A prompt that has only a word or two of the story's must not look like a quotation.
         lengths = np.maximum(np.sqrt(present @ self._rarity**2), 3 * self._rarity.max())
         shared = (present @ self._paragraphs)[:, paragraphs].toarray() / lengths[:, None]

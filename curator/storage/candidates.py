@@ -107,6 +107,15 @@ def match(db: Database, paragraph: int, image: int, file: int) -> None:
     db.run(query, paragraph, image, file)
 
 
+def note_shown(db: Database, paragraph: int, images: Iterable[int]) -> None:
+    """Let a ballot name images that were offered for the paragraph without being its candidates."""
+    query = """INSERT INTO candidates SELECT ?1, image, max(files.id), 0
+               FROM json_each(?2) j JOIN files ON image = j.value
+               WHERE NOT EXISTS (SELECT 1 FROM candidates WHERE paragraph = ?1 AND image = j.value)
+               GROUP BY image"""
+    db.run(query, paragraph, json.dumps(list(images)))
+
+
 def unmatch(db: Database, paragraph: int, image: int) -> bool:
     """Take a match back, unless someone has voted on it or marked it."""
     query = """UPDATE candidates SET matched = 0 WHERE paragraph = ?1 AND image = ?2

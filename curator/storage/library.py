@@ -70,10 +70,9 @@ def newest_image(db: Database) -> int:
     return db.value("SELECT coalesce(max(id), 0) FROM images")
 
 
-def sample_of_images(db: Database, most: int) -> list[tuple[int, str, int, str, int, int]]:
-    """Spread evenly over the book: the id, content id, folder, name, width and height of each."""
-    newest = newest_image(db)
+def read_some_images(db: Database, images: Iterable[int]) -> list[tuple[int, str, int, str, int, int]]:
+    """The id, content id, folder, name, width and height of each that is there, and is no copy."""
     query = """SELECT i.id, content_id, folder, name, width, height FROM json_each(?) j
                JOIN images i ON i.id = j.value JOIN files f ON f.image = i.id
                WHERE state = 'present' AND original IS NULL GROUP BY i.id"""
-    return db.rows(query, json.dumps(list(range(1, newest + 1, newest // most + 1))))
+    return db.rows(query, json.dumps(list(images)))

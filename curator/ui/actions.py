@@ -43,7 +43,6 @@ class Action:
     icon: str = ""
     checked: Callable[[Any], bool] | None = None
     repeats: bool = False  # while its key is held
-    toolbar: bool = False
     views: tuple[View, ...] = ()  # the only ones in which it applies, so that another may share its key
 
 
@@ -92,7 +91,6 @@ def _view(text: str, view: View, key: str, icon: str) -> Action:
         lambda w: w.toggle_view(view),
         key,
         icon=icon,
-        toolbar=True,
         checked=lambda w: w.session.view is view,
     )
 
@@ -166,9 +164,9 @@ MENUS: dict[str, list[Action | None]] = {
         _book("Scroll the story down", lambda w: w.story.story.scroll_by(-120), "Ctrl+Down", repeats=True),
         _book("Scroll the story up", lambda w: w.story.story.scroll_by(120), "Ctrl+Up", repeats=True),
         SEPARATOR,
-        _picture("Duel", lambda w: w.image_actions.duel(), "D", icon="sword-cross", toolbar=True,
+        _picture("Duel", lambda w: w.image_actions.duel(), "D", icon="sword-cross",
                  views=IN_GRID),
-        _picture("Rank the best three", lambda w: w.image_actions.rank(), "R", icon="podium", toolbar=True,
+        _picture("Rank the best three", lambda w: w.image_actions.rank(), "R", icon="podium",
                  views=IN_GRID),
         _picture("Rank as 1st", lambda w: w.image_actions.rank(1), "1", views=IN_GRID),
         _picture("Rank as 2nd", lambda w: w.image_actions.rank(2), "2", views=IN_GRID),
@@ -180,9 +178,9 @@ MENUS: dict[str, list[Action | None]] = {
               checked=lambda w: not w.session.paragraph.trains),
     ],
     "&Library": [
-        _picture("All images", lambda w: w.toggle_library(), "L", icon="image-multiple-outline", toolbar=True,
+        _picture("All images", lambda w: w.toggle_library(), "L", icon="image-multiple-outline",
                  checked=lambda w: w.session.view is View.LIBRARY and not w.is_in_tray),
-        _picture("Unassigned tray", lambda w: w.toggle_tray(), "U", icon="inbox-outline", toolbar=True,
+        _picture("Unassigned tray", lambda w: w.toggle_tray(), "U", icon="inbox-outline",
                  checked=lambda w: w.is_in_tray),
         _view("Best from anywhere", View.ANYWHERE, "Shift+L", "auto-fix"),
         _picture("Search the pictures", lambda w: w.placing.search(), "/", "Ctrl+Shift+F", icon="magnify"),
@@ -194,7 +192,7 @@ MENUS: dict[str, list[Action | None]] = {
     ],
     "&View": [
         _picture("Loupe", lambda w: w.image_actions.toggle_loupe(), "Space", icon="magnify-plus-outline"),
-        _picture("Compare", lambda w: w.image_actions.compare(), "C", icon="compare", toolbar=True),
+        _picture("Compare", lambda w: w.image_actions.compare(), "C", icon="compare"),
         _picture("Fit or 100%", lambda w: w.toggle_actual_size(), "Z"),
         _picture("Larger", lambda w: w.zoom(1), "+", "=", repeats=True),
         _picture("Smaller", lambda w: w.zoom(-1), "-", repeats=True),
@@ -238,6 +236,12 @@ MENUS: dict[str, list[Action | None]] = {
     ],
 }
 # fmt: on
+
+# Above the grid, in two groups.
+TOOLBAR = (
+    ("Compare", "Duel", "Rank the best three"),
+    ("Best from anywhere", "All images", "Unassigned tray", "Storyboard"),
+)
 
 # What the views handle themselves, for the help sheet.
 GESTURES = {

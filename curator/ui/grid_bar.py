@@ -1,6 +1,6 @@
 """The controls above the grid: its title, filter and sort, and the search box."""
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSizePolicy, QWidget
 
@@ -54,7 +54,7 @@ class GridBar(QWidget):
         )
         self._glass = QAction(self)
         self.search.addAction(self._glass, QLineEdit.ActionPosition.LeadingPosition)
-        self.search.textChanged.connect(self._typed)
+        self.search.textEdited.connect(self._typed)
         self.search.returnPressed.connect(self.finished)
         QShortcut(QKeySequence("Down"), self.search, self.finished.emit).setContext(
             Qt.ShortcutContext.WidgetShortcut
@@ -110,8 +110,7 @@ class GridBar(QWidget):
         library, like = self._session.library, self._session.library.options.like
         text = library.options.text if view is View.LIBRARY else library.storyboard_text
         if text != self.search.text().strip():
-            with QSignalBlocker(self.search):
-                self.search.setText(text)
+            self.search.setText(text)
         self.search.setPlaceholderText(PLACEHOLDERS[view])
         self._glass.setIcon(icon("magnify"))
         self.by_prompt.setChecked(library.options.by_prompt)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QToolButton
 
-from curator.ui.actions import MENUS, Action, Scope, Window
+from curator.ui.actions import MENUS, TOOLBAR, Action, Scope, Window
 from curator.ui.theme import icon
 from curator.ui.widgets import set_up
 from curator.ui.workspace import Workspace
@@ -56,11 +56,13 @@ class Menus:
         for entry, action in self.actions.items():
             if entry.scope is Scope.PICTURES:
                 workspace.image_pane.pages.addAction(action)
-            if entry.toolbar:
-                tool = set_up(QToolButton(), focusPolicy=Qt.FocusPolicy.TabFocus, accessibleName=entry.text)
+        for group in TOOLBAR:
+            for text in group:
+                tool = set_up(QToolButton(), focusPolicy=Qt.FocusPolicy.TabFocus, accessibleName=text)
                 tool.setIconSize(QSize(20, 20))
-                tool.setDefaultAction(action)
+                tool.setDefaultAction(self.named(text))
                 workspace.image_pane.bar.tools.addWidget(tool)
+            workspace.image_pane.bar.tools.addSpacing(12)
         workspace.grid.menu_requested.connect(lambda position: self._menus["&Image"].popup(position))
         workspace.session.moved.connect(self.refresh)
         workspace.session.library.changed.connect(self.refresh)

@@ -132,11 +132,12 @@ class Workspace(QWidget):
         if not self._is_beginner:
             return ""
         if session.book.winners(session.paragraph.id, session.reviewer):
-            set_preference("has_picked", True)
             return (
                 "Picked and saved. Enter goes on to the next paragraph; a second click would clear the pick."
             )
-        self._is_beginner = not preference("has_picked", False)
+        if session.book.picks:
+            self._is_beginner = False
+            set_preference("has_picked", True)
         has_pictures = session.view is View.ANYWHERE or session.paragraph.id in session.overview.counts
         hint = "Click a picture to pick it for this paragraph. Double-click to look closer."
         return hint if self._is_beginner and has_pictures and session.view.is_of_a_paragraph else ""

@@ -252,7 +252,7 @@ def test_the_panel_opens_in_plain_words_with_the_formulas_one_click_deeper(desk)
     assert (story, sum(int(share.removesuffix("%")) for share in others)) == ("–", 100)
     assert not any("%" in tile.figure for tile in desk.grid.tiles)
     row, picks = desk.project.rank(1)[0], desk.panel.standing.adjustments.bars[0]
-    assert picks.name == "Picked 1 of 1 time"
+    assert picks.name == "Picked"
     assert picks.figure == f"{row['posterior_mean'] / ((11 * row['posterior_mean'] - 1) / 10) - 1:+.0%}"
     desk.panel.numbers.toggle()
     assert "Posterior mean" in on_show()

@@ -8,6 +8,7 @@ from curator.book.ballot import Ballot, Kind
 from curator.book.story import Status
 from curator.project.draft import Draft, command
 from curator.project.edits.candidates import admit, mark_paragraph
+from curator.storage import candidates
 
 
 @command("Pick", guests=True)
@@ -110,4 +111,5 @@ def cast(draft: Draft, ballot: Ballot) -> None:
     """Its name is the same in every copy of the book, so that a guest's changed pick replaces the old one."""
     name = f"{ballot.kind}-{ballot.paragraph}-{draft.book.by_id[ballot.paragraph].crc:08x}"
     ending = secrets.token_hex(4) if ballot.kind in (Kind.DUEL, Kind.TIE) else ballot.category
+    candidates.note_shown(draft.db, ballot.paragraph, ballot.images)
     draft.add_ballot(replace(ballot, name=f"{name}-{ending}" if ending else name))

@@ -1,6 +1,6 @@
 """Which paragraph and which image a table's row means, also after the story was edited."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -8,6 +8,7 @@ from pathlib import Path
 from curator.book.candidate import Candidate
 from curator.book.errors import CuratorError, Unconfirmed
 from curator.project.ingest.filenames import NameIndex
+from curator.project.library.catalogue import catalogue_of
 from curator.project.snapshot import Snapshot
 from curator.storage import candidates, paragraphs
 
@@ -51,11 +52,18 @@ class _Names:
         return [each for each in found if not each.replaced] or found
 
 
+def _named_once(book: Snapshot) -> list[Candidate]:
+    found = catalogue_of(book).candidates
+    holders = Counter(each.name for each in found)
+    return [each for each in found if holders[each.name] == 1]
+
+
 class TableReader:
     def __init__(self, book: Snapshot) -> None:
         self._book = book
         self._names = cache(lambda paragraph: _Names(book, paragraph))
         self._editions = cache(lambda: paragraphs.read_editions(book.db))
+        self._everywhere = cache(lambda: {each.name: each.image for each in _named_once(book)})
         self.notices: list[str] = []
 
     @property
@@ -123,3 +131,8 @@ class TableReader:
         """Curator writes a plain name only while one picture has it, so it meant the first that did."""
         namesakes = self._names(paragraph).namesakes.get(filename, ()) if paragraph else ()
         return next((each.image for each in namesakes if also_replaced or not each.replaced), None)
+
+    def offered(self, paragraph: int, filename: str) -> int | None:
+        """An image that another copy of the book showed for the paragraph, from among all."""
+        is_stranger = paragraph and not self._names(paragraph).find(filename)
+        return self._everywhere().get(filename) if is_stranger else None

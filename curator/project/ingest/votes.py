@@ -12,7 +12,7 @@ from curator.project.draft import Draft, command
 from curator.project.edits.options import reviewers, spelled
 from curator.project.ingest.report import new_owner_notice
 from curator.project.ingest.tables import TableReader, UnknownImage
-from curator.storage import ballots
+from curator.storage import ballots, candidates
 
 
 class WhoseVotes(CuratorError):
@@ -127,6 +127,8 @@ class _Import:
             image = is_own and self._reader.first_holder(
                 paragraph, vote.filename, also_replaced=rows.time > 0
             )
+            if is_own and not image and (image := self._reader.offered(paragraph, vote.filename)):
+                candidates.note_shown(self._draft.db, paragraph, [image])
             try:
                 image = image or self._reader.image(paragraph, rows.paragraph, vote.filename, names)
             except UnknownImage as error:

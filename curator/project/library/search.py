@@ -46,7 +46,7 @@ def _named(catalogue: Catalogue, text: str) -> np.ndarray:
         return keys if terms else []
 
     terms, prompts = search_terms(text), catalogue.prompts.searchable
-    named = np.isin(catalogue.prompt_ids, holding(list(prompts), list(prompts.values())), kind="table")
+    named = np.isin(catalogue.prompt_ids, np.array(holding(list(prompts), list(prompts.values())), int))
     named[holding(list(range(len(catalogue))), catalogue.searchable_names)] = True
     return named
 

@@ -135,7 +135,9 @@ def arrange_paragraph(
     ranked = ranked_paragraph(book, paragraph, taste)
     tiles, total = _tiles(book, reviewer, ranked, options), len(ranked.candidates)
     scored = int((~np.isnan(ranked.scores).all(axis=1)).sum())
-    summary = counted(total, "candidate") + (f" · {scored:,} scored" if scored < total else "")
+    summary = counted(total, "candidate") + (
+        f" · {scored:,} scored" if book.scorer and scored < total else ""
+    )
     shown = set(ranked.roster.images.tolist())
     for neighbour in _neighbours(book, paragraph, options):
         for tile in _tiles(book, reviewer, ranked_paragraph(book, neighbour.id, taste), options):

@@ -8,7 +8,8 @@ from curator.book.story import BookParagraph, Status
 from curator.book.wording import counted, opening, ranges
 from curator.project.snapshot import Snapshot, derived
 from curator.project.taste.fit import taste_of
-from curator.project.taste.ranked import ranked_paragraph
+from curator.project.taste.ranked import ballots_by, in_order, ranked_paragraph
+from curator.ranking.verdicts import latest_ranking
 from curator.storage import candidates
 from curator.storage.commits import Topic
 
@@ -62,9 +63,10 @@ def illustrations_of(book: Snapshot, *, draft: bool = False) -> list[Chosen]:
     for paragraph in _unpicked(book) if taste else ():
         assert taste
         ranked, rejects = ranked_paragraph(book, paragraph.id, taste), book.rejects(paragraph.id, book.owner)
-        best_first = (ranked.candidates[row] for row in ranked.best_first())
+        best_first = (ranked.candidates[row] for row in in_order(book, book.owner, ranked))
         if usable := [each for each in best_first if each.present and each.image not in rejects]:
-            best = next((each for each in usable if each.image not in used), usable[0])
+            is_ranked = latest_ranking(ballots_by(book, book.owner, paragraph.id))  # then a repeat is wanted
+            best = next((each for each in usable if is_ranked or each.image not in used), usable[0])
             used.add(best.image)
             chosen.append(Chosen(paragraph, best, stand_in=True))
     return sorted(chosen, key=lambda each: each.paragraph.number)

@@ -32,11 +32,17 @@ class Bars(QWidget):
     clicked = Signal(int, object)  # a row, and the global position
 
     def __init__(
-        self, name: str, *, accent: bool = False, figure_first: bool = False, note: str = ""
+        self,
+        name: str,
+        *,
+        accent: bool = False,
+        figure_first: bool = False,
+        figure: str = "0.00",
+        note: str = "",
     ) -> None:
-        """`note` is as wide as the widest that a row may get, so that the bars keep their length."""
+        """`figure` and `note` are the widest that are likely, so that the bars keep their length."""
         super().__init__(accessibleName=name)
-        self._widest_note = note
+        self._widest_figure, self._widest_note = figure, note
         self.bars: Sequence[Bar] = ()
         self._accent, self._figure_first = accent, figure_first
         self._from: list[float] = []
@@ -85,7 +91,9 @@ class Bars(QWidget):
         c, (least, greatest, *values) = colours(), self._now()
         metrics, height = QFontMetrics(small_font()), scaled(ROW)
         names = min(scaled(NAMES), int(self.width() * 0.4))
-        figure = max(scaled(34), *(metrics.horizontalAdvance(bar.figure) + 6 for bar in self.bars))
+        figure = 6 + max(
+            map(metrics.horizontalAdvance, (self._widest_figure, *(bar.figure for bar in self.bars)))
+        )
         note = metrics.horizontalAdvance(self._widest_note) + 6 if self._widest_note else 0
         left = names + 6 + (figure + 2 if self._figure_first else 0)
         span = self.width() - names - figure - note - 10

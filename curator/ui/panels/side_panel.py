@@ -108,7 +108,7 @@ class SidePanel(QScrollArea):
         self._has_assessed, self._has_history = True, self._history_shows()
         with_history, categories = self._has_history, session.book.categories
 
-        taste, is_learned = session.taste, bool(book.picks or book.settings.profile)
+        taste, is_learned = session.taste, bool(book.ballots or book.settings.profile)
 
         def work() -> None:
             if taste:

@@ -12,7 +12,7 @@ from curator.ui.panels.section import Section
 from curator.ui.panels.weights import TOGETHER
 from curator.ui.widgets import column, label
 
-NO_EFFECT = 0.005
+NO_EFFECT, NONE_YET = 0.005, "none yet"
 
 
 def _parts(tile: Tile) -> list[Bar]:
@@ -36,11 +36,12 @@ def _adjustments(tile: Tile) -> list[Bar]:
     figures, at, blend = tile.ranked.standings, tile.row, tile.ranked.blend
     picks = figures.posterior_mean[at] / figures.prior_mean[at] - 1 if figures.shown[at] else math.nan
     duels = math.nan if math.isnan(figures.elo[at]) else blend.elo_weight * figures.elo_quantile[at]
-    record = f"Picked {figures.selected[at]:.0f} of {counted(int(figures.shown[at]), 'time')}"
+    chosen, shown = figures.selected[at], figures.shown[at]
+    record = f"Picked by {chosen} of {shown}" if shown > 1 else "Picked" if chosen else "Passed over"
     rankings = blend.borda_weight * figures.borda_quantile[at]
     gains = {record if figures.shown[at] else "Picks": picks, "Duels": duels, "Rankings": rankings}
     return [
-        Bar(name, 0, "none yet", faded=True) if math.isnan(gain) else Bar(name, min(gain, 0.5), _gain(gain))
+        Bar(name, 0, NONE_YET, faded=True) if math.isnan(gain) else Bar(name, min(gain, 0.5), _gain(gain))
         for name, gain in gains.items()
     ]
 
@@ -48,7 +49,7 @@ def _adjustments(tile: Tile) -> list[Bar]:
 def _gain(gain: float) -> str:
     if abs(gain) < NO_EFFECT:
         return "no gain"
-    return f"{gain:+.0%}".replace("-", "−") if gain < 2 else "lifts a lot"
+    return f"{gain:+.0%}".replace("-", "−") if gain < 2 else "a lot"
 
 
 def _remarks(tile: Tile) -> str:
@@ -68,10 +69,8 @@ def _remarks(tile: Tile) -> str:
 
 class StandingSection(Section):
     def __init__(self) -> None:
-        self.parts, self.adjustments = (
-            Bars("What lifts or lowers it", accent=True),
-            Bars("Adjustments", accent=True),
-        )
+        self.parts = Bars("What lifts or lowers it", accent=True, figure=NONE_YET)
+        self.adjustments = Bars("Adjustments", accent=True, figure=NONE_YET)
         self.summary, self.remarks = label(role="small", wrap=True), label(role="small", wrap=True)
         self._votes = label("Votes on the picture itself adjust that:", "small", wrap=True)
         body = column(self.summary, self.parts, 4, self._votes, self.adjustments, self.remarks, spacing=2)

@@ -33,8 +33,8 @@ def _change(change: float, text: str) -> str:
 
 class WeightsSection(Section):
     def __init__(self, session: Session) -> None:
-        self.sources = Bars("What decides the order", accent=True, note="▲0.00")
-        self.bars = Bars("Category weights", accent=True, note="▲0.00")
+        self.sources = Bars("What decides the order", accent=True, figure="100%", note="▲0.00")
+        self.bars = Bars("Category weights", accent=True, figure="100%", note="▲0.00")
         self.about_categories = label(role="small", wrap=True)
         self.caution = label(UNCONVERGED, "problem", wrap=True)
         self.caution.hide()
@@ -43,7 +43,7 @@ class WeightsSection(Section):
         super().__init__(
             "What decides the order",
             column(
-                *(self.sources, self.headline, self.comparison, self.caution),
+                *(self.sources, 4, self.headline, self.comparison, self.caution),
                 *(6, self.about_categories, self.bars),
                 spacing=2,
             ),
