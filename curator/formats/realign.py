@@ -9,6 +9,7 @@ from curator.formats.shingles import shingles, words_of
 
 _COMMON = 8  # a word pair in more unmatched paragraphs than this tells nothing
 _FEWEST_PAIRS = 4  # that a paragraph must share with one found anywhere in the story
+_FARTHEST_MERGE = 50  # paragraphs
 _LARGEST_GAP = 400  # comparisons between the unmatched paragraphs of one place
 
 
@@ -26,6 +27,23 @@ def realign(old: Sequence[str], new: Sequence[str]) -> list[int | None]:
     alignment.match_in_gaps()
     alignment.match_repeats()
     return alignment.forward
+
+
+def merged_into(old: Sequence[str], new: Sequence[str], places: Sequence[int | None]) -> dict[int, int]:
+    """For each old paragraph with no place, the one new paragraph nearby that holds all of its text."""
+    found, above = {}, 0
+    for is_open, group in groupby(range(len(old)), key=lambda index: places[index] is None):
+        run = list(group)
+        if not is_open:
+            above = places[run[-1]] or 0
+            continue
+        below = places[run[-1] + 1] if run[-1] + 1 < len(old) else len(new) - 1
+        near = range(above, (below or 0) + 1)
+        for index in run if len(near) <= _FARTHEST_MERGE else ():
+            holders = [place for place in near if old[index] in new[place]]
+            if len(holders) == 1:
+                found[index] = holders[0]
+    return found
 
 
 class _Alignment:

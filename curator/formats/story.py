@@ -63,7 +63,9 @@ def numbering_gaps(story: Story) -> list[str]:
         label = block.role is Role.CHAPTER and (label_of(block.text) or number_label(block.text))
         if block.role is Role.PART:
             last = {division: (number, True) for division, (number, _) in last.items()}
-        if label and label.number is not None:
+        if label and label.number is None and label.division in last:  # in a word that is not known
+            last[label.division] = last[label.division][0] + 1, False
+        elif label and label.number is not None:
             before, may_restart = last.get(label.division, (label.number, True))
             heading = opening(block.text, 50)
             if label.number > before + 1:

@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing, suppress
-from itertools import count
 from os import PathLike
 from os.path import lexists
 from pathlib import Path
@@ -23,6 +22,7 @@ from curator.project.draft import CURATOR, OWNER, Actor, Command, Draft, command
 from curator.project.edits import options, votes
 from curator.project.export import export
 from curator.project.ingest.folders import add_folder
+from curator.project.ingest.report import block_rows
 from curator.project.ingest.scan import Scanner
 from curator.project.ingest.scores import import_scores
 from curator.project.ingest.story import (
@@ -182,17 +182,7 @@ class Project:
 
     def blocks(self) -> list[Row]:
         """All of the story file's text, with what was made of each piece."""
-        numbers = count(1)
-        return [
-            {
-                "block": position,
-                "role": block.role.value,
-                "paragraph": next(numbers) if block.role is Role.PARAGRAPH else None,
-                "reason": block.reason,
-                "text": block.text,
-            }
-            for position, block in enumerate(self.refresh().story.blocks(), 1)
-        ]
+        return block_rows(self.refresh().story)
 
     def set_block_roles(self, roles: Mapping[int, str]) -> list[str]:
         """By the numbers that `blocks` gives. The roles outlast a reload, and picks stay with their text."""

@@ -40,6 +40,7 @@ def parted(*blocks):
         ("プロローグ", "最終章"),
         ("ACT I", "ACT II"),
         ("Erster Aufzug", "Zweiter Aufzug"),
+        ("Ensimmäinen luku", "Toinen luku"),
         ("One", "Two"),
         ("一", "二"),
         ("Day 1", "Day 2"),
@@ -61,6 +62,11 @@ def test_a_gap_in_the_numbering_is_reported(read):
     assert "3, 4" in gap and "“Fünftes Kapitel”" in gap and "from 5 to 5" in repeat
 
 
+def test_a_number_in_an_unknown_word_leaves_no_gap(read):
+    story = read(parted("Første kapitel", A, "Andet kapitel", B, "Tredje kapitel", C))
+    assert (outline(story), numbering_gaps(story)) == ([(1, A), (2, B), (3, C)], [])
+
+
 @pytest.mark.parametrize("signs", [("", ""), ("# ", "## ")])
 def test_parts_hold_chapters_whose_numbers_may_start_again(read, signs):
     part, chapter = (f"{sign}{word} " for sign, word in zip(signs, ("Book", "Chapter"), strict=True))
@@ -69,6 +75,13 @@ def test_parts_hold_chapters_whose_numbers_may_start_again(read, signs):
     )
     assert titles(story) == ["Book One · Chapter 1", "Book One · Chapter 2", "Book Two · Chapter 1"]
     assert (others(story, Role.PART), numbering_gaps(story)) == (["Book One", "Book Two"], [])
+
+
+def test_a_parts_name_and_marked_datelines_are_subheadings(read):
+    typed = read(parted("PART ONE", "The Pass", "Chapter 1", A, "PART TWO", "The Thaw", "Chapter 2", B))
+    marked = read(parted("# Pass", "## March 1888", A, "# Thaw", "## May 1888", "## June 1888", B), "a.md")
+    assert outline(typed) == outline(marked) == [(1, A), (2, B)]
+    assert (others(typed, Role.SUBHEADING), titles(marked)) == (["The Pass", "The Thaw"], ["Pass", "Thaw"])
 
 
 def test_names_that_end_in_a_full_stop(read):
@@ -88,6 +101,8 @@ def test_a_heading_that_the_writer_forgot_to_style(read):
     [
         ["I ran home", A, B],
         ["Der Hund lief weg", A, B],
+        ["Monday", A, "Tuesday", B],
+        [A, "Chapter closed", B],
         ["Dear Mum", A, B],
         ["It was late.", "By Monday", A],
         [A, "KEEP OUT", B, "NO ENTRY", C],
@@ -185,6 +200,12 @@ def test_a_poem_keeps_its_lines_and_stanzas(read, stanzas, name):
     assert texts(read(parted(*stanzas), name)) == stanzas
 
 
+def test_a_heading_right_below_wrapped_text(read):
+    one, two, three = (textwrap.fill(each, 70) for each in (A, B, C))
+    story = read(parted("Chapter 1", one, f"{two}\nChapter 2", three))
+    assert outline(story) == [(1, A), (1, B), (2, C)]
+
+
 def test_wrapped_chinese_is_joined_without_spaces(read):
     assert texts(read(parted(*[textwrap.fill(SNOW * 4, 25)] * 3))) == [SNOW * 4] * 3
 
@@ -211,6 +232,8 @@ def test_markdown_with_a_sentence_to_a_line(read):
         "[Alice]: Hello?",
         "1984. It was a cold year.",
         "- Who is there?",
+        "- Bonjour",
+        "* sighs *",
         "#1 fan, the badge said.",
         "<Tam> are you there?",
         "“F**k,” said Mr. B***, and did 5*3 in his head.",

@@ -177,3 +177,14 @@ def test_a_reload_can_be_undone_and_redone(project):
     assert (project.book.story, picks(project)) == (before, [(2, "2/a.png")])
     project.redo()
     assert (project.book.story, picks(project)) == (after, [(3, "2/a.png")])
+
+
+def test_a_pick_follows_its_line_into_a_stanza(make):
+    project = make(["7/a.png"])
+    lines = ["The cat is fed", "And all the house has gone to bed"]
+    reload(project, [*TEXTS, *lines])
+    project.pick(7, "a.png")
+    reload(project, [*TEXTS, "\n".join(lines)])
+    assert (picks(project), len(project.paragraphs())) == ([(7, "7/a.png")], 7)
+    reload(project, [*TEXTS, *lines])
+    assert (picks(project), project.paragraphs()[6]["text"]) == ([(7, "7/a.png")], lines[0])

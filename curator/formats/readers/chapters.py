@@ -69,11 +69,13 @@ def _division(piece: Piece) -> Division | None:
 
 
 def _chapter_level(pieces: list[Piece]) -> int:
-    """The level of the marked headings that start chapters. 0 if there is none."""
+    """The level of the marked headings that start chapters, or 0. A dateline counts as a scene's heading."""
     divisions: dict[int, list[Division | None]] = {}
     for piece in pieces:
         if piece.level:
-            divisions.setdefault(piece.level, []).append(_division(piece))
+            divisions.setdefault(piece.level, []).append(
+                _division(piece) or (Division.SCENE if headings.YEAR.search(piece.text) else None)
+            )
     levels = sorted(divisions)
 
     def mostly(level: int, division: Division) -> bool:
@@ -84,7 +86,7 @@ def _chapter_level(pieces: list[Piece]) -> int:
             return labelled[0]
     for level, below in pairwise(levels):
         opens_with_heading = sum(one.level == level and two.level == below for one, two in pairwise(pieces))
-        has_several = len(divisions[below]) > len(divisions[level])
+        has_several = len(divisions[below]) > len(divisions[level]) and not mostly(below, Division.SCENE)
         holds_chapters = mostly(below, Division.NUMBER) or (
             has_several and 2 * opens_with_heading > len(divisions[level])
         )

@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from curator.book.story import Role
-from curator.formats.readers.inline import ends_sentence
+from curator.formats.readers.inline import ends_sentence, has_stop
 from curator.formats.readers.labels import (
     Division,
     Label,
@@ -18,7 +18,7 @@ from curator.formats.readers.labels import (
 )
 from curator.formats.readers.manuscript import Hint, Piece
 
-_YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
+YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
 
 
 def is_prose(piece: Piece) -> bool:
@@ -47,7 +47,7 @@ def mark_labelled(pieces: list[Piece]) -> None:
         for piece, label in labels:
             is_stray = has_marked and (label.number is None or label.number in styled or is_lone)
             # “The second act.” needs a fellow to be believed.
-            is_ordinary = is_lone and not is_title_case(piece.text) and piece.text.lower() != piece.text
+            is_ordinary = is_lone and not is_title_case(piece.text) and piece.text[1:2].islower()
             if not (
                 piece.level
                 or is_stray
@@ -59,11 +59,18 @@ def mark_labelled(pieces: list[Piece]) -> None:
 def _in_sequence(labels: list[tuple[Piece, Label]]) -> list[tuple[Piece, Label]]:
     """Those that are sure, and those whose number is the one that their neighbours lack."""
     kept: list[tuple[Piece, Label]] = []
+    unknown = Counter(
+        piece.text for piece, label in labels if label.number is None and not has_stop(piece.text)
+    )
     for index, (piece, label) in enumerate(labels):
         before = kept[-1][1].number if kept else None
         after = labels[index + 1][1].number if index + 1 < len(labels) else None
         number = label.number
-        fits = number and number not in (before, after) and (before == number - 1 or after == number + 1)
+        if number is None:
+            fits = (before and after == before + 2) or (len(unknown) > 1 and unknown[piece.text] == 1)
+        else:
+            follows = before == number - 1 and not (label.name[:1].islower() and kept[-1][1].is_sure)
+            fits = number not in (before, after) and (follows or after == number + 1)
         if label.is_sure or fits:
             kept.append((piece, label))
     is_chance = len(kept) < 3 and all(
@@ -135,10 +142,17 @@ def _titles(pieces: list[Piece]) -> list[Piece]:
 
 
 def mark_names(pieces: list[Piece]) -> None:
-    """A chapter's name on the line below its number, where most chapters have one; and datelines."""
+    """Datelines, and a name on the line below a number: a part's, or a chapter's where most have one."""
     bare, named, brief = 0, [], []
-    chapter = Role.CHAPTER
+    chapter, part = Role.CHAPTER, Role.PART
     for heading, line, below in zip(pieces, pieces[1:], pieces[2:], strict=False):
+        if (
+            heading.role is part
+            and below.role is chapter
+            and line.role is Role.PARAGRAPH
+            and is_name(line.text)
+        ):
+            line.role = Role.SUBHEADING
         if heading.role is not chapter:
             continue
         label = label_of(heading.text) or number_label(heading.text)
@@ -148,7 +162,7 @@ def mark_names(pieces: list[Piece]) -> None:
             continue
         words = line.text.rstrip(".!?。") or line.text
         is_italic = line.style.italics == ((0, len(line.text)),)
-        if is_name(line.text) and _YEAR.search(words) and (is_italic or "," in words) and is_prose(below):
+        if is_name(line.text) and YEAR.search(words) and (is_italic or "," in words) and is_prose(below):
             line.role = Role.SUBHEADING
         elif is_bare and (looks_like_title(line.text) or (is_name(line.text) and is_prose(below))):
             named.append(line)

@@ -37,7 +37,7 @@ _MEANINGS = _table(
         Kind.FRONT_MATTER: "[frontmatter",
         Kind.SUBHEADING: ".dateline .subtitle .subhead .subheading .MsoSubtitle [subtitle [bridgehead "
         "[se:letter.dateline",
-        Kind.SPEAKER: ".speaker .persona .character [z3998:persona",
+        Kind.SPEAKER: "dt .speaker .persona .character [z3998:persona",
         Kind.VERSE: ".stanza .verse .poem .poetry .lg .linegroup .line-block [z3998:verse [z3998:poem "
         "[z3998:song",
         Kind.VERSE_LINE: ".line .l .verse-line .verseline",

@@ -114,7 +114,10 @@ def label_of(text: str) -> Label | None:
                 return label and label._replace(
                     is_sure=label.is_sure and (len(count) > 4 or count[0].isdecimal())
                 )
-    return None
+    # A number in a word that is not known here.
+    is_pair = len(tokens) == 2 and text[0].isupper() and text[tokens[1].end() :] in ("", ".")
+    has_word = any(_DIVISIONS.get(word) is Division.CHAPTER for word in words)
+    return Label(Division.CHAPTER, None, "", False) if is_pair and has_word else None
 
 
 def _label(division: Division, number: int | None, rest: str) -> Label | None:

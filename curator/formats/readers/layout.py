@@ -161,6 +161,13 @@ class Layout:
         return "\n".join(lines) if self._is_verse(lines) else join_lines(lines)
 
     def _wrapped(self, lines: Lines) -> Iterator[Lines]:
+        if len(lines) > 1 and ends_sentence(lines[-2]) and _is_heading(lines[-1]) and not has_stop(lines[-1]):
+            yield from self._wrapped_prose(lines[:-1])
+            yield lines[-1:]
+        else:
+            yield from self._wrapped_prose(lines)
+
+    def _wrapped_prose(self, lines: Lines) -> Iterator[Lines]:
         width, parted = self._width, self._is_parted
         if parted and self._is_verse(lines) and not _is_heading(lines[0]):
             yield from ([line] for line in lines) if all(map(_TURN.match, lines)) else [lines]

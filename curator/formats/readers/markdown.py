@@ -33,7 +33,7 @@ _LINE = re.compile(
     | (?P<properties>(?=(?:\#[^\W\d][\w/-]*[ ]*)+$|\w[\w ]{0,30}::[ ]|\^[\w-]+$))
     | (?P<callout>(?=\[!(?!quote|cite)\w+\]))
     | (?P<row>(?=\|.*\|$))
-    | (?P<bullet>[-*+])[ \t]+(?=\S)
+    | (?P<bullet>[-+]|\*(?![^*]*[ ]\*$))[ \t]+(?=\S)
     | (?P<numbered>(?=\d{1,3}[.)][ ]))
     )""",
     re.X,
@@ -74,8 +74,11 @@ def read(path: Path) -> Manuscript:
     layout = Layout([run.lines for run in scanner.runs if run.kind is _Kind.TEXT], is_markdown=True)
     for kind, group in groupby(scanner.runs, key=lambda run: run.kind):
         runs = list(group)
-        # Sentences after hyphens, all at the margin, are dialogue. Anything else is a list.
-        is_dialogue = all(run.detail == "-" for run in runs) and any(ends_sentence(r.lines[-1]) for r in runs)
+        # Hyphens at the margin open dialogue, unless they are a close list of things that are no sentences.
+        is_list = len(runs) > 1 and runs[1].start == runs[0].start + 1
+        is_dialogue = all(run.detail == "-" for run in runs) and (
+            not is_list or any(ends_sentence(run.lines[-1]) for run in runs)
+        )
         for run in runs:
             asides.add_before(run.start)
             if kind is _Kind.TEXT and layout.is_line_by_line and run is not runs[0]:

@@ -34,6 +34,14 @@ def _is_numbered(piece: Piece) -> bool:
     return bool(label_of(piece.text) or number_label(piece.text))
 
 
+def _is_fellow(piece: Piece, first: Piece) -> bool:
+    if not is_name(piece.text):
+        return False
+    is_alike = piece.text.isupper() and first.text.isupper()
+    are_words = first.text.isalpha() and piece.text.isalpha() and piece.text.istitle()
+    return piece.hint is Hint.SET_APART or piece.is_bold or is_alike or are_words
+
+
 def _is_title(first: Piece, rest: list[Piece], manuscript: Manuscript) -> bool:
     if not rest or _is_numbered(first) or first.role is Role.BREAK:
         return False
@@ -55,11 +63,7 @@ def _is_title(first: Piece, rest: list[Piece], manuscript: Manuscript) -> bool:
     if not looks_like_title(first.text) or first.hint is Hint.SPEAKER or _GREETING.match(first.text):
         return False
     # Not where the first of several such headings, nor in a list of prompts, which lack full stops too.
-    has_fellows = is_prose(rest[0]) and any(
-        is_name(piece.text)
-        and (piece.hint is Hint.SET_APART or piece.is_bold or (piece.text.isupper() and first.text.isupper()))
-        for piece in rest
-    )
+    has_fellows = is_prose(rest[0]) and any(_is_fellow(piece, first) for piece in rest)
     is_story = 2 * sum(map(is_prose, rest[:40])) >= len(rest[:40])
     return is_story and (not has_fellows or any(map(_is_numbered, rest)))
 

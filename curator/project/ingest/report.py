@@ -2,7 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
+from typing import Any
 
 from curator.book.story import Role, Story
 from curator.book.wording import counted, listed, opening, tallied
@@ -12,6 +14,20 @@ from curator.formats.story import numbering_gaps
 def story_summary(story: Story) -> str:
     chapters = sum(chapter.number > 0 for chapter in story.chapters)
     return f"{counted(len(story.paragraphs), 'paragraph')} in {counted(chapters, 'chapter')}"
+
+
+def block_rows(story: Story) -> list[dict[str, Any]]:
+    numbers = count(1)
+    return [
+        {
+            "block": position,
+            "role": block.role.value,
+            "paragraph": next(numbers) if block.role is Role.PARAGRAPH else None,
+            "reason": block.reason,
+            "text": block.text,
+        }
+        for position, block in enumerate(story.blocks(), 1)
+    ]
 
 
 def left_out_summary(story: Story) -> str:

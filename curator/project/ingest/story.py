@@ -11,7 +11,7 @@ from pathlib import Path
 from curator.book.errors import CuratorError, Unconfirmed
 from curator.book.story import Role, Story
 from curator.book.wording import counted
-from curator.formats.realign import realign
+from curator.formats.realign import merged_into, realign
 from curator.formats.story import read_story
 from curator.project.draft import Draft, command
 from curator.project.ingest.rematch import place_waiting
@@ -54,16 +54,24 @@ def reload_story(draft: Draft, path: Path | None = None, confirmed: bool = False
     story = read_story(path)
     chosen = _choices_followed(book, story)
     story, _ = recast(story, {position: role for position, (_, role) in chosen.items() if position >= 0})
+    with_images = candidates.counts(draft.db)
     ids = _carried_on(book, story)
+    merged = _merged(book, story, ids)
+    # Where lines became one paragraph, it goes to a line that has pictures if the longest has none.
+    lines = sorted(
+        merged.keys() & with_images, key=lambda id_: (id_ in book.picks, len(book.by_id[id_].text), -id_)
+    )
+    ids |= {merged[id_]: id_ for id_ in lines if ids.get(merged[id_]) not in with_images}
     staying = set(ids.values())
     gone = [each for each in book.paragraphs if each.id not in staying]
     back = [id_ for id_ in staying if not book.by_id[id_].number]
-    with_images = candidates.counts(draft.db)
     is_return = sum(id_ in with_images for id_ in back) > sum(each.id in with_images for each in gone)
-    drops_most = 2 * len(gone) > len(book.paragraphs) and not is_return
+    in_verse = {id_ for id_, number in merged.items() if "\n" in story.paragraphs[number - 1].text}
+    lacking = sum(each.id not in in_verse for each in gone)
+    drops_most = 2 * lacking > len(book.paragraphs) and not is_return
     if drops_most and not confirmed:
         raise Unconfirmed(
-            f"{path.name} lacks {len(gone):,} of this book's {counted(len(book.paragraphs), 'paragraph')}, "
+            f"{path.name} lacks {lacking:,} of this book's {counted(len(book.paragraphs), 'paragraph')}, "
             "so it may be another story. Load it anyway?"
         )
     new = len(story.paragraphs) - len(ids)
@@ -132,6 +140,14 @@ def _choices_followed(book: Snapshot, story: Story) -> Chosen:
         else:
             followed.setdefault(place, (texts[place], role))
     return followed
+
+
+def _merged(book: Snapshot, story: Story, ids: Mapping[int, int]) -> dict[int, int]:
+    """By id, the new number of each paragraph whose text is now inside another."""
+    places = {id_: number - 1 for number, id_ in ids.items()}
+    old, new = ([each.text for each in some] for some in (book.paragraphs, story.paragraphs))
+    merged = merged_into(old, new, [places.get(each.id) for each in book.paragraphs])
+    return {book.paragraphs[index].id: place + 1 for index, place in merged.items()}
 
 
 def _carried_on(book: Snapshot, story: Story) -> dict[int, int]:
