@@ -153,7 +153,7 @@ MENUS: dict[str, list[Action | None]] = {
         _picture("Add to the current paragraph", lambda w: w.placing.add_here(), "H", views=AMONG_ALL),
         _picture("Move to paragraph…", lambda w: w.placing.send(copy=False), "M"),
         _picture("Copy to paragraph…", lambda w: w.placing.send(copy=True), "Shift+M"),
-        _picture("Move to the Unassigned tray", lambda w: w.placing.unassign(), "Del"),
+        _picture("Move to the Unassigned tray", lambda w: w.placing.unassign(), "Del", "Backspace"),
     ],
     "&Paragraph": [
         _book("Next with candidates", lambda w: w.session.step(1), "PgDown", repeats=True),
