@@ -40,12 +40,15 @@ def main(arguments):
     stamp = VENV / f"curator{extras}.installed"
     wanted = hashlib.sha256(os.fsencode(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
     up_to_date = PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted
-    missing = system_packages.missing_for_qt(windowed)
-    system_packages.provide(missing if up_to_date else missing + system_packages.missing_for_venv())
-    if not up_to_date:
-        make_environment()
-        install(extras)
-        stamp.write_text(wanted)
+    libraries = system_packages.missing_for_qt(windowed)
+    if not up_to_date and system_packages.missing_for_venv():  # pip cannot start without it
+        with system_packages.providing(system_packages.missing_for_venv() + libraries):
+            libraries = []
+    with system_packages.providing(libraries):
+        if not up_to_date:
+            make_environment()
+            install(extras)
+            stamp.write_text(wanted)
     if arguments[0] == "demo":
         os.environ["CURATOR_ADD_LLAMA"] = "1"  # behind the window, which shows its progress
     elif add_llama() and arguments[0] == "app":

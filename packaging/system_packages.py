@@ -1,5 +1,6 @@
 """What pip can't install: the venv module, and the libraries that Qt expects on Linux."""
 
+import contextlib
 import ctypes
 import importlib.util
 import os
@@ -50,9 +51,11 @@ def missing_for_venv():
     return [] if importlib.util.find_spec("ensurepip") else [VENV_MODULE]
 
 
-def provide(missing):
-    """Install these as root; anyone else is given the command, and the program ends."""
+@contextlib.contextmanager
+def providing(missing):
+    """Install these as root, while the block runs. Anyone else is given the command, and the program ends."""
     if not missing:
+        yield
         return
     lack = "This machine lacks {}.".format(", ".join(need[0] for need in missing))
     command = _linux_command(missing) if sys.platform == "linux" else None
@@ -61,7 +64,10 @@ def provide(missing):
     if os.geteuid() != 0:
         sys.exit(f"{lack} Run this, then try again:\n\n    {command}\n")
     print(f"{lack} Running: {command}", flush=True)
-    if subprocess.call(command, shell=True, env={**os.environ, "DEBIAN_FRONTEND": "noninteractive"}):
+    environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
+    with subprocess.Popen(command, shell=True, env=environment) as manager:
+        yield
+    if manager.returncode:
         sys.exit(f"That failed: {command}")
 
 

@@ -39,9 +39,22 @@ def test_a_user_is_told_the_command_for_what_is_missing(bootstrap, tmp_path, mon
     monkeypatch.setattr(os, "geteuid", lambda: 1000)
     monkeypatch.setattr(packages, "_loads", lambda library: "cursor" not in library)
     assert packages.missing_for_qt(windowed=False) == []
-    with pytest.raises(SystemExit) as stop:
-        packages.provide(packages.missing_for_venv() + packages.missing_for_qt(windowed=True))
+    with pytest.raises(SystemExit) as stop, packages.providing(packages.missing_for_qt(windowed=True)):
+        pytest.fail("it went on")
     assert command in str(stop.value)
+
+
+@linux_only
+def test_root_has_it_installed_meanwhile_and_hears_of_a_failure(bootstrap, tmp_path, monkeypatch):
+    packages = bootstrap.system_packages
+    (tmp_path / "dnf").write_text(f'#!/bin/sh\necho "$@" > "{tmp_path}/asked"\nexit 1')
+    (tmp_path / "dnf").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(os, "geteuid", lambda: 0)
+    with pytest.raises(SystemExit, match="That failed"), packages.providing(packages.QT_LIBRARIES[:1]):
+        (tmp_path / "meanwhile").touch()
+    assert (tmp_path / "meanwhile").exists()
+    assert (tmp_path / "asked").read_text() == "install -y libglvnd-egl\n"
 
 
 @linux_only
