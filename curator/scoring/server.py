@@ -198,7 +198,7 @@ class Server:
             raise Unavailable(f"{self.name} did not answer in time.") from error
         except httpx.HTTPError as error:
             raise Unavailable(
-                f"No connection to {self.name} ({str(error) or type(error).__name__})."
+                f"No connection to {self.name} ({str(error) or type(error).__name__}). Is it running?"
             ) from error
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise CuratorError(f"{self.name} does not answer like an OpenAI-compatible server.") from error

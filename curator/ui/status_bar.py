@@ -75,7 +75,8 @@ class StatusBar(QFrame):
 
     def _explain_llama(self) -> None:
         llama = self._session.scoring.llama
-        box = tell(self, llama.error, QMessageBox.StandardButton.Close)
+        box = tell(self, llama.error, QMessageBox.StandardButton.NoButton)
+        box.addButton("Close", QMessageBox.ButtonRole.RejectRole)
         box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         box.addButton("Try again", QMessageBox.ButtonRole.AcceptRole).clicked.connect(llama.start)
 

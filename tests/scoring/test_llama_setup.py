@@ -13,7 +13,6 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
 
-import pip
 import psutil
 import pytest
 
@@ -74,7 +73,7 @@ def environment(tmp_path, monkeypatch):
     """Returns a function that gives the text of the installed build, if any."""
     venv.create(folder := tmp_path / "environment", symlinks=True)
     (packages,) = folder.glob("lib/*/site-packages")
-    shutil.copytree(Path(pip.__file__).parent, packages / "pip")
+    shutil.copytree(Path(pytest.importorskip("pip").__file__).parent, packages / "pip")
     module = packages / "llama_cpp.py"
 
     def probe():

@@ -47,7 +47,7 @@ class ServersPage(QFrame):
             f"{API_KEY_VARIABLE} and never stored."
         )
         fields = form(
-            ("Running here", row(*self.usual.values(), STRETCH)),
+            ("Fill in for", row(*self.usual.values(), STRETCH)),
             ("Addresses", self.addresses),
             ("Model", choice),
         )
