@@ -39,9 +39,12 @@ class Picture:
 
 
 class Engine:
-    def __init__(self, files: ModelFiles, cache_folder: Path, method: str = "logits") -> None:
+    def __init__(
+        self, files: ModelFiles, cache_folder: Path, method: str = "logits", may_use_gpu: bool = True
+    ) -> None:
         device, needs = start_llama(), needs_of(files)
-        placement = place(needs, device)
+        planned = place(needs, device)
+        placement = planned if may_use_gpu else Placement()
         try:
             self._load(files, needs, placement)
         except CuratorError:
@@ -49,7 +52,10 @@ class Engine:
                 raise
             placement = Placement()  # the needs are an estimate, and another program may have grown
             self._load(files, needs, placement)
-        self.device = replace(device, name=describe(needs, placement, device))
+        failed = f"CPU, as it failed to load on {device.name}"
+        self.device = replace(
+            device, name=describe(needs, placement, device) if placement == planned else failed
+        )
         language = self.language
         self._method = method
         self._cache = DiskCache(cache_folder, CACHE_BYTES)

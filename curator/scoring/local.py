@@ -24,7 +24,7 @@ class LocalScorer(Supervisor[Job, Result]):
         llama.require()
         self.key = key_for(identity(spec), spec.method)
         load = Load(files, cache_folder().absolute() / "encoded", spec.method)
-        super().__init__(load, files.title, _CAPACITY, cancelled)
+        super().__init__(load, files.title, _CAPACITY, cancelled, fallback=replace(load, may_use_gpu=False))
 
     def submit(self, job: Job) -> Future[Result]:
         return super().submit(replace(job, path=job.path.absolute()))

@@ -17,6 +17,7 @@ class Load:
     files: ModelFiles
     cache_folder: Path
     method: str
+    may_use_gpu: bool = True
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from llama_cpp import mtmd_cpp
 from llama_cpp._ctypes_extensions import load_shared_library
 
 from curator.scoring.device import Device, usable_cores
+from curator.scoring.nvidia import ask_driver
 
 _LIBRARIES = Path(llama_cpp.__file__).parent / "lib"
 _LOG_ERROR = 4  # ggml_log_level
@@ -70,6 +71,15 @@ def _backends() -> Iterator[Backend]:
         yield Backend(base.ggml_backend_dev_type(device), name, free.value, total.value)
 
 
+def _free_on(gpus: list[Backend]) -> int:
+    """On Windows, CUDA and Vulkan may count as free what other programs hold. NVIDIA's driver does not."""
+    free = sum(each.free_bytes for each in gpus)
+    cards = [card for card in ask_driver("name", "memory.free") if card[1].isdecimal()]
+    if sorted(name for name, _ in cards) == sorted(each.name for each in gpus):
+        return min(free, sum(int(mebibytes) for _, mebibytes in cards) * 2**20)
+    return free
+
+
 def device_of(backends: list[Backend]) -> Device:
     """As in llama.cpp, an integrated GPU counts only where there is no other."""
     processors, dedicated, integrated = (
@@ -78,7 +88,7 @@ def device_of(backends: list[Backend]) -> Device:
     version = f"llama-cpp-python {llama_cpp.__version__}"
     if gpus := dedicated or integrated[:1]:
         name = " + ".join(each.name for each in gpus)
-        free, total = sum(each.free_bytes for each in gpus), sum(each.total_bytes for each in gpus)
+        free, total = _free_on(gpus), sum(each.total_bytes for each in gpus)
         detail = f"{name}, with {free / 1e9:.1f} of {total / 1e9:.1f} GB free ({version})"
         return Device(name, detail, len(gpus), free, total, is_integrated=not dedicated)
     names = ", ".join(each.name for each in processors)

@@ -31,9 +31,11 @@ class _Task:
 
 
 class Supervisor(Generic[J, R]):
-    def __init__(self, load: object, label: str, capacity: int, cancelled: threading.Event) -> None:
-        """Returns once the child has carried out `load`."""
-        self._load, self.label, self.capacity = load, label, capacity
+    def __init__(
+        self, load: object, label: str, capacity: int, cancelled: threading.Event, fallback: object = None
+    ) -> None:
+        """Returns once the child has carried out `load`, or else `fallback` if that killed it."""
+        self._load, self._fallback, self.label, self.capacity = load, fallback, label, capacity
         self.device = ""
         self._lock = threading.RLock()
         self._numbers = itertools.count()
@@ -123,6 +125,9 @@ class Supervisor(Generic[J, R]):
             device = child.receive()
             if device is None and self._started.is_set() and self._failed_restarts < _MOST_FAILED_RESTARTS:
                 self._failed_restarts += 1
+                return
+            if device is None and not self._started.is_set() and self._fallback:
+                self._load, self._fallback = self._fallback, None
                 return
             if not isinstance(device, Device):
                 raise device or CuratorError(f"{self.label} stopped while loading: {child.cause_of_death()}.")

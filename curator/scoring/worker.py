@@ -66,7 +66,7 @@ def _serve(opening: Any, inbox: SimpleQueue[Any], send: Callable[[object], None]
     elif isinstance(opening, Load):
         from curator.scoring.engine import Engine
 
-        engine = Engine(opening.files, opening.cache_folder, opening.method)
+        engine = Engine(opening.files, opening.cache_folder, opening.method, opening.may_use_gpu)
         send(engine.device)
         _Worker(engine, send).serve(inbox)
     elif isinstance(opening, Convert):

@@ -196,7 +196,7 @@ def test_a_model_that_the_gpu_refuses_is_loaded_on_the_processor(loads, tiny_fil
         llama_cpp, "llama_init_from_model", lambda *given: None if loads[-1] else start(*given)
     )
     engine = Engine(ModelFiles(*tiny_files, "Tiny"), tmp_path)
-    assert (loads, engine.device.name) == ([4, 0], "CPU, as it does not fit the 8.0 GB free on RTX")
+    assert (loads, engine.device.name) == ([4, 0], "CPU, as it failed to load on RTX")
     assert None not in scores(engine, job_for(disc(tmp_path, "red")))
 
 

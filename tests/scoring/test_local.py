@@ -101,6 +101,17 @@ def test_a_child_that_dies_while_restarting_is_started_again(deadly, scorer, tmp
         scorer.submit(job).result()
 
 
+def test_a_model_that_dies_as_it_first_loads_is_tried_without_the_gpu(
+    deadly, tiny_spec, tmp_path, monkeypatch
+):
+    loads, send = [], Child.send
+    monkeypatch.setattr(Child, "send", lambda child, message: (loads.append(message), send(child, message)))
+    deadly += ["loading"]
+    with closing(open_scorer(tiny_spec)) as scorer:
+        assert scorer.submit(job_for(disc(tmp_path, "red"))).result().scores
+    assert [load.may_use_gpu for load in loads[:2]] == [True, False]
+
+
 def test_a_model_that_dies_on_every_image_fails_as_a_whole(deadly, scorer, tmp_path):
     jobs = [job_for(disc(tmp_path, colour)) for colour in ("red", "green", "blue", "black")]
     deadly += [job.image for job in jobs] * 9

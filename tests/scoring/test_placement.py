@@ -1,5 +1,7 @@
 """Fitting a model beside other programs. The GPUs are described to Curator here: none is used."""
 
+import sys
+
 import pytest
 
 from curator.book.errors import CuratorError
@@ -61,3 +63,13 @@ def test_an_integrated_gpu_is_not_added_to_a_card(llama):
     device = device_of([*backends, Backend(DEDICATED, "RTX", 1500 * MB, 4000 * MB)])
     assert (device.name, device.free_bytes, device.is_integrated) == ("RTX", 1500 * MB, False)
     assert "1.5 of 4.0 GB free" in device.detail
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="its nvidia-smi is a shell script")
+def test_the_drivers_count_of_free_memory_is_believed_over_a_higher_one(llama, tmp_path, monkeypatch):
+    from curator.scoring.native import DEDICATED, Backend, device_of
+
+    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho 'RTX, 1024'")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert device_of([Backend(DEDICATED, "RTX", 11_000 * MB, 12_000 * MB)]).free_bytes == 2**30

@@ -3,12 +3,11 @@
 import ctypes.util
 import os
 import platform
-import re
-import subprocess
 import sys
 from dataclasses import dataclass
 
 from curator.scoring.llama import PACKAGE
+from curator.scoring.nvidia import ask_driver
 
 ADDRESS_VARIABLE = "CURATOR_LLAMA_WHEELS"
 _MAKERS = "https://abetlen.github.io/llama-cpp-python/whl"
@@ -44,18 +43,12 @@ def wheels_to_try() -> list[Wheel]:
 
 
 def _has_cuda() -> bool:
-    try:
-        cards = subprocess.run(
-            ["nvidia-smi", "--query-gpu=driver_version,compute_cap", "--format=csv,noheader"],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            errors="replace",
-            timeout=30,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        ).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        return False
     return any(
-        int(driver) >= _OLDEST_DRIVER and int(capability) >= _OLDEST_CAPABILITY
-        for driver, capability in re.findall(r"^(\d+)[\d.]*, (\d+)\.", cards, re.MULTILINE)
+        _major(driver) >= _OLDEST_DRIVER and _major(capability) >= _OLDEST_CAPABILITY
+        for driver, capability in ask_driver("driver_version", "compute_cap")
     )
+
+
+def _major(version: str) -> int:
+    number = version.partition(".")[0]
+    return int(number) if number.isdecimal() else 0
