@@ -37,8 +37,9 @@ def needs_of(files: ModelFiles) -> Needs:
     return Needs(
         layers=(*(blocks[number] + cache for number in sorted(blocks)), output),
         vocabulary=vocabulary,
-        # For each token: the feed-forward layer's three products, a few copies of its state, and its mask.
-        step=STEP_TOKENS * 4 * (3 * numbers["feed_forward_length"] + 8 * width + 2 * CONTEXT_TOKENS),
+        # For each token: the feed-forward layer's three products, copies of its state, and its mask.
+        # With the shape of Qwen3-VL 8B this gives 453 MB, where llama.cpp reserves 441.
+        step=STEP_TOKENS * 4 * (3 * numbers["feed_forward_length"] + 16 * width + 2 * CONTEXT_TOKENS),
         projector=files.mmproj.stat().st_size + _PROJECTOR_WORKING_BYTES,
     )
 
