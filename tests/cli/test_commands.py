@@ -231,7 +231,7 @@ def test_an_unexpected_error_is_shown_without_a_traceback(book, monkeypatch):
 
 def test_demo_prints_its_path_and_keeps_its_picks(tmp_path):
     path = tmp_path / "sample/demo.curator"
-    assert curator("demo", "sample", "--no-window")[:2] == (0, f"{path}\n")
+    assert curator("demo", "sample", "--no-window")[:2] == (0, f"{path}{os.linesep}")
     best = curator("rank", path, "--paragraph", 1, "--format", "json").json[0]
     assert None not in best["scores"].values()
     curator("import", path, "--votes", table(Path("v.csv"), VOTES, f"me,1,pick,1,{best['filename']},1"))

@@ -144,9 +144,10 @@ def test_a_book_moves_with_its_images(make, tmp_path):
     with make(folder=tmp_path / "here") as project:
         project.pick(1, "a.png")
         before = figures(project)
-    shutil.copytree(tmp_path / "here", tmp_path / "thére #1?", copy_function=shutil.copyfile)
+    there = tmp_path / ("thére #1%" if os.name == "nt" else "thére #1?")
+    shutil.copytree(tmp_path / "here", there, copy_function=shutil.copyfile)
     shutil.rmtree(tmp_path / "here")
-    with Project.open(tmp_path / "thére #1?/book.curator") as moved:
+    with Project.open(there / "book.curator") as moved:
         assert moved.import_images() == []
         assert figures(moved) == before
         assert candidate(moved, 1, "1/a.png").path.is_file()

@@ -1,4 +1,5 @@
 import json
+import os
 import zipfile
 
 import pytest
@@ -57,7 +58,8 @@ def test_a_bad_scores_file_displaces_nothing(scored, tmp_path, row):
 
 def test_exported_tables_read_back_the_same(make, tmp_path):
     names = [f"{number}/{letter}.png" for number in (1, 2) for letter in "abc"]
-    project = make([*names, "3/=1+1.png", '3/é, "x"; .png', "3/ b\\c.png", "=p4.png"])
+    odd = ["3/é, 'x'; .png"] if os.name == "nt" else ['3/é, "x"; .png', "3/ b\\c.png"]
+    project = make([*names, "3/=1+1.png", *odd, "=p4.png"])
     lines = ["paragraph,filename,Action,=Mood", *(f"{n[0]},{n},{i / 3},{9 - i}" for i, n in enumerate(names))]
     project.import_scores(table(tmp_path / "scores.csv", *lines))
     for vote in vote_in_every_way(project):

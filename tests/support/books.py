@@ -6,6 +6,7 @@ import json
 import os
 import queue
 import shutil
+import sys
 import tempfile
 import time
 import zlib
@@ -61,6 +62,9 @@ def new_book(folder, names=None, name="book.curator", **options):
 
 def swap_in(path, content):
     """As a sync program does: write a new file, and give it the name."""
+    if sys.platform == "win32":  # which lets nobody rename over an open file
+        path.write_bytes(content)
+        return
     path.with_name(".sync").write_bytes(content)
     path.with_name(".sync").replace(path)
 
@@ -163,7 +167,7 @@ def unprivileged_folder():
         yield folder, as_its_owner
     finally:
         folder.chmod(0o700)
-        shutil.rmtree(folder)
+        shutil.rmtree(folder, ignore_errors=sys.platform == "win32")  # which keeps read-only files
 
 
 class FakeScorer:
