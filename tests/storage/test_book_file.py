@@ -65,7 +65,7 @@ def test_a_new_book_does_not_inherit_the_log_of_a_deleted_one(path):
         assert (picks(project), len(project.rank())) == ([], 12)
 
 
-@pytest.mark.parametrize("locked", ["book.curator", "."])
+@pytest.mark.parametrize("locked", ["book.curator"] if os.name == "nt" else ["book.curator", "."])
 def test_a_read_only_book_can_be_read_and_never_seems_to_save(locked):
     with unprivileged_folder() as (folder, as_its_owner):
         with new_book(folder) as project:

@@ -1,5 +1,6 @@
 """A sync program changes the book's file while the book is open."""
 
+import os
 import shutil
 import sys
 from dataclasses import replace
@@ -108,6 +109,8 @@ def test_nothing_is_confirmed_into_another_book_or_none(project, tmp_path):
     with pytest.raises(CuratorError, match="Another book"):
         project.pick(2, "a.png")
     assert project.path.read_bytes() == other
+    if os.name == "nt":  # which deletes no open file
+        project.book.db.close()
     project.path.unlink()
     with pytest.raises(CuratorError, match="no book at"):
         project.pick(2, "a.png")
