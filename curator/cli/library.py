@@ -1,12 +1,11 @@
 """Commands that find images, and paragraphs for them."""
 
-from contextlib import closing
 from typing import Annotated
 
 import typer
 
 from curator.cli.output import Book, Format, FormatOption, notify, print_rows, progress_shown
-from curator.project import Encoder, Project, library_rows
+from curator.project import Project, library_rows
 
 
 def search(
@@ -21,10 +20,9 @@ def search(
     format_: FormatOption = Format.TABLE,
 ) -> None:
     """Find images, best first."""
-    with Project.open(book) as project, closing(Encoder()) as encoder:
-        project.scanner.read_prompts()
-        found = library_rows.search_rows(project.book, encoder, text, like, limit)
-        notify(library_rows.unindexed_notice(project.book, encoder if text.strip() else None))
+    with Project.open(book) as project:
+        found = project.search(text, like=like, limit=limit)
+        notify(library_rows.unindexed_notice(project.book, project.encoder if text.strip() else None))
     if format_ is not Format.JSON:
         found = [row | {"paragraphs": " ".join(map(str, row["paragraphs"]))} for row in found]
     print_rows(library_rows.SEARCH_COLUMNS, found, format_)
@@ -34,7 +32,6 @@ def suggest(book: Book, format_: FormatOption = Format.TABLE) -> None:
     """Suggest five paragraphs for each image that has none. Nothing is placed."""
     with Project.open(book) as project:
         with progress_shown() as progress:
-            project.scanner.read_prompts(progress)
-            found = library_rows.suggestion_rows(project.book, progress)
+            found = project.suggest(progress)
         notify(library_rows.suggesting_notice(project.book))
     print_rows(library_rows.SUGGEST_COLUMNS, found, format_)

@@ -5,7 +5,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
 
-from curator.formats.shingles import shingles, words_of
+from curator.book.words import words_of
+from curator.formats.shingles import shingles
 
 _COMMON = 8  # a word pair in more unmatched paragraphs than this tells nothing
 _FEWEST_PAIRS = 4  # that a paragraph must share with one found anywhere in the story

@@ -38,11 +38,12 @@ from curator.project.ingest.votes import import_votes
 from curator.project.jobs.indexing import IndexingService
 from curator.project.jobs.scoring import ScoringService, last_local_spec
 from curator.project.jobs.status import ScoringStatus
+from curator.project.library.encoder import Encoder
 from curator.project.snapshot import Snapshot
 from curator.project.taste import fit
 from curator.project.taste.profiles import Profile, start_from
 from curator.project.taste.quality import evaluation_of
-from curator.project.views import rows
+from curator.project.views import library_rows, rows
 from curator.project.views.illustrations import unplaced_notices
 from curator.project.views.rows import Row
 from curator.project.writer import Writer
@@ -63,6 +64,7 @@ class Project:
         self.path = db.path
         self.writer = Writer(db)
         self.scanner = Scanner(self.writer)
+        self.encoder = Encoder()
         self._is_checked = False
 
     @classmethod
@@ -109,6 +111,7 @@ class Project:
 
     def close(self) -> None:
         """Leave a backup, if anything was done."""
+        self.encoder.close()
         with closing(self.book.db), suppress(CuratorError, OSError):
             if self.writer.has_written:
                 backups.back_up(self.writer.refresh())
@@ -241,6 +244,18 @@ class Project:
         book, taste = self.store_taste()
         wanted = book.paragraphs if paragraph is None else [book.numbered(paragraph)]
         return rows.rank_rows(book, wanted, taste, prior)
+
+    def search(
+        self, text: str = "", *, like: str | None = None, limit: int = library_rows.DEFAULT_LIMIT
+    ) -> list[Row]:
+        """By what the pictures show, their prompts and their names; `like` is an image's filename."""
+        self.scanner.read_prompts()
+        return library_rows.search_rows(self.refresh(), self.encoder, text, like, limit)
+
+    def suggest(self, progress: Progress = no_progress) -> list[Row]:
+        """Five paragraphs for each image that has none. Nothing is placed."""
+        self.scanner.read_prompts(progress)
+        return library_rows.suggestion_rows(self.refresh(), progress)
 
     def weights(self, learner: str | None = None) -> list[Row]:
         return rows.weight_rows(self.refresh() if learner else self.store_taste()[0], learner)

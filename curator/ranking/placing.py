@@ -15,10 +15,20 @@ from curator.ranking.story_match import fullness, sections
 SUGGESTIONS = 5
 CONFIDENT = 0.9
 
-_TEMPERATURE, _POPULARITY_TEMPERATURE = 0.015, 0.03  # of cosine similarity
-_PICTURE_BESIDE_PROMPT = 0.6  # the two say much the same
-_WORDS_WEIGHT = 22  # log-odds for a TF-IDF cosine of 1
-_SECTION_WEIGHT, _SECTION_WORDS_WEIGHT = 1, 5  # of a section's mean, against a paragraph's own
+
+class _Source(NamedTuple):
+    """How one kind of cosine counts."""
+
+    weight: float  # log-odds for a cosine of 1
+    nearby: float  # of the mean over the paragraphs around, against a paragraph's own
+    section: float  # likewise of a soft maximum over its section
+    softness: float
+
+
+_PICTURE, _WORDS = _Source(55, 0.8, 1.4, 0.015), _Source(15, 1.8, 3.6, 0.028)
+_PICTURE_BESIDE_PROMPT = 0.45  # the two say much the same
+_NEARBY = np.exp(-np.arange(1, 7) / 3.6).tolist()
+_POPULAR_SPREADS, _FULL_DIVERSITY, _FEW = 1.4, 0.8, 8
 _IMPOSSIBLE = np.float32(1e-15)
 _LONGEST_SECTION = 200
 _SLIPS = (
@@ -40,34 +50,47 @@ class Run(NamedTuple):
 
 
 class Placing:
-    def __init__(self, story: Sequence[Paragraph], sample: np.ndarray) -> None:
-        """`sample` has the similarities of some of the book's images."""
+    def __init__(self, story: Sequence[Paragraph], sample: Run) -> None:
+        """`sample` is of the book's images at large."""
         self._lengths = np.array([len(each) for each in sections(story, _LONGEST_SECTION)])
-        self._prior = normalised(np.sqrt(fullness(story) + 1)).astype(np.float32)
-        self._popularity = self._popularity_in(sample) if len(sample) else np.float32(0)
+        self._starts = self._lengths.cumsum() - self._lengths
+        self._fullness = fullness(story)[None].astype(np.float32) + 1
+        self._prior = normalised(np.sqrt(self._fullness[0]))
+        self._popularity = {
+            _PICTURE: self._popularity_in(sample.similarity),
+            _WORDS: self._popularity_in(sample.words),
+        }
 
     def _section_means(self, values: np.ndarray) -> np.ndarray:
-        sums = np.add.reduceat(values, self._lengths.cumsum() - self._lengths, axis=-1)
-        return (sums / self._lengths).astype(np.float32).repeat(self._lengths, axis=-1)
+        return np.add.reduceat(values, self._starts, axis=-1) / self._lengths.astype(np.float32)
 
-    def _popularity_in(self, sample: np.ndarray) -> np.ndarray:
-        """How well each paragraph fits the book's pictures at large, as one that names their style would.
+    def _popularity_in(self, cosines: np.ndarray) -> np.ndarray:
+        """How well each paragraph fits pictures that are not of it, as one that names their style would.
 
-        Pictures that all point to one paragraph or section may really be of it, so then this counts for less.
+        Those that all point to one paragraph or section may really be of it, so then this counts for less.
         """
-        lead = (sample - sample.mean(axis=1, keepdims=True)) / _POPULARITY_TEMPERATURE
-        popularity = _POPULARITY_TEMPERATURE * np.log(np.exp(lead).mean(axis=0))
-        nearest, of_sections = sample.argmax(axis=1), self._section_means(popularity)
+        if not len(cosines := cosines[cosines.any(axis=1)]):
+            return np.zeros_like(self._prior)
+        lead, nearest = cosines - cosines.mean(axis=1, keepdims=True), cosines.argmax(axis=1)
+        popularity = lead.mean(axis=0) + _POPULAR_SPREADS * lead.std(axis=0)
+        popularity *= len(lead) ** 2 / (len(lead) ** 2 + _FEW**2)  # among few, it is mostly one's own fit
+        of_sections = self._section_means(popularity).repeat(self._lengths)
         within = _diversity(nearest) ** 2 * (popularity - of_sections)
-        return within + _diversity(self._lengths.cumsum().searchsorted(nearest, "right")) ** 2 * of_sections
+        return within + _diversity(self._starts.searchsorted(nearest, "right")) ** 4 * of_sections
+
+    def _evidence_of(self, source: _Source, cosines: np.ndarray) -> np.ndarray:
+        own = (cosines - self._popularity[source]) * cosines.any(axis=1, keepdims=True)
+        soft = self._section_means(_likelihoods(own / source.softness))
+        section = (source.softness * np.log(soft)).repeat(self._lengths, axis=1)
+        nearby = _with_neighbours(own * self._fullness, _NEARBY) / _with_neighbours(self._fullness, _NEARBY)
+        return source.weight * (own + source.nearby * nearby + source.section * section)
 
     def _evidence(self, run: Run) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Log likelihoods: from the picture alone, from all that is known, and as the neighbours take it."""
-        picture = (run.similarity - self._popularity) * run.similarity.any(axis=1, keepdims=True)
-        picture = (picture + _SECTION_WEIGHT * self._section_means(picture)) / _TEMPERATURE
+        picture = self._evidence_of(_PICTURE, run.similarity)
         if not run.words.any():
             return picture, picture, picture
-        words = (run.words + _SECTION_WORDS_WEIGHT * self._section_means(run.words)) * _WORDS_WEIGHT
+        words = self._evidence_of(_WORDS, run.words)
         seen = picture * np.where(run.words.any(axis=1, keepdims=True), np.float32(_PICTURE_BESIDE_PROMPT), 1)
         return picture, seen + words, seen + words / run.batch_sizes[:, None].astype(np.float32)
 
@@ -103,9 +126,9 @@ def _likelihoods(evidence: np.ndarray) -> np.ndarray:
 
 
 def _diversity(labels: np.ndarray) -> float:
-    """The chance that two of them differ."""
+    """From 0 to 1, by the chance that two of them differ."""
     shares = np.bincount(labels) / len(labels)
-    return float(1 - shares @ shares)
+    return min(float(1 - shares @ shares) / _FULL_DIVERSITY, 1)
 
 
 def spread_choice(confidence: np.ndarray) -> np.ndarray:

@@ -4,16 +4,12 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
 from curator.book.candidate import Candidate
 from curator.storage.database import Database
 
 Folders = Mapping[int, Path]
 
-_UNASSIGNED = """FROM files f WHERE f.id BETWEEN ?1 AND ?2 AND f.state = 'present' AND f.image IS NOT NULL
-    AND NOT EXISTS (SELECT 1 FROM placements c JOIN paragraphs p ON p.id = c.paragraph
-                    WHERE c.image = f.image AND c.active AND p.number)"""
 _FILES_A_SLICE, _PARAGRAPHS_A_SLICE = 1500, 40
 
 
@@ -67,18 +63,12 @@ def _folder_label(folder: Path, folders: Folders) -> str:
     return Path(*folder.parts[-length:]).as_posix()
 
 
-def read_unassigned(db: Database, folders: Folders) -> list[Candidate]:
-    query = f"""SELECT image, content_id, folder, name, width, height, signature, note
-                FROM (SELECT f.* {_UNASSIGNED}) JOIN images i ON i.id = image"""
-    found: dict[int, Candidate] = {}
-    for image, content_id, folder, name, *facts, note in db.rows_in_slices("files", _FILES_A_SLICE, query):
-        fields: Any = (image, 0, content_id, name, folders.get(folder, db.home), name, True, *facts)
-        found.setdefault(image, Candidate(*fields)._replace(note=note or "taken out of its paragraph"))
-    return list(found.values())
-
-
 def count_unassigned(db: Database) -> int:
-    return len(set(db.rows_in_slices("files", _FILES_A_SLICE, f"SELECT image {_UNASSIGNED}")))
+    query = """SELECT image FROM files f
+               WHERE f.id BETWEEN ?1 AND ?2 AND state = 'present' AND image IS NOT NULL
+               AND NOT EXISTS (SELECT 1 FROM placements c JOIN paragraphs p ON p.id = c.paragraph
+                               WHERE c.image = f.image AND c.active AND p.number)"""
+    return len(set(db.rows_in_slices("files", _FILES_A_SLICE, query)))
 
 
 def counts(db: Database) -> dict[int, int]:

@@ -27,9 +27,9 @@ MODEL_KEPT_MS = 120_000  # after the library was left
 class Library(QObject):
     changed = Signal()
 
-    def __init__(self, scheduler: Scheduler, seen_before: int) -> None:
+    def __init__(self, scheduler: Scheduler, encoder: Encoder, seen_before: int) -> None:
         super().__init__()
-        self._scheduler, self.encoder = scheduler, Encoder()
+        self._scheduler, self.encoder = scheduler, encoder
         self.options, self.storyboard_text = LibraryOptions(seen_before=seen_before), ""
         self._sort_without_search, self._is_in_use = self.options.sort, False
         self._release = QTimer(self, singleShot=True, interval=MODEL_KEPT_MS)

@@ -96,7 +96,7 @@ class Session(QObject):
         self.paragraph: BookParagraph = self._nearest(left.paragraph if left else 1)
         self.options = GridOptions(left.sort, "all", left.fold, left.neighbours) if left else GridOptions()
         self.view = View.PARAGRAPH
-        self.library = Library(scheduler, (left and left.newest_image) or 0)
+        self.library = Library(scheduler, project.encoder, (left and left.newest_image) or 0)
         self.library.changed.connect(self._library_changed)
         self.overview = Overview()
         self.taste_before: Taste | None = None  # before the last vote

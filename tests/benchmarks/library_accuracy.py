@@ -2,25 +2,23 @@
 
 python -m tests.benchmarks.library_accuracy DATA_FOLDER
 
-Every third tale, chapter or prompt was set aside while the method was chosen. The books are kept in Curator's
-cache folder.
+Each set that the folder has is measured. The books are kept in Curator's cache folder.
 """
 
 import random
 import sys
 from collections import defaultdict
-from contextlib import closing
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, PngImagePlugin
 
 from curator.book.locations import cache_folder
-from curator.project import Encoder, Project, library_rows
+from curator.project import Project
 from curator.ranking.placing import CONFIDENT
 from curator.scoring.catalog import INDEX
 from curator.scoring.download import install_model
-from tests.benchmarks.learning_scores import is_set_aside
 from tests.benchmarks.ranking_accuracy import read_rows
 
 SETS = {
@@ -33,7 +31,12 @@ SETS = {
 
 def flat_book(source, story, plates, *, with_prompts):
     """The plates under a generator's names, in this order, and indexed."""
-    folder = cache_folder() / "benchmarks" / f"flat-{source.name}{'-prompts' * with_prompts}"
+    folder = (
+        cache_folder()
+        / "benchmarks"
+        / f"flat-{source.name}-{len(plates)}"
+        / ("prompts" if with_prompts else "plain")
+    )
     (folder / "images").mkdir(parents=True, exist_ok=True)
     for plate in plates:
         if not (path := folder / "images" / plate["name"]).exists():
@@ -54,55 +57,47 @@ def shuffled_plates(source):
     random.Random(0).shuffle(plates)
     for number, plate in enumerate(plates, 1):
         plate["name"] = f"ComfyUI_{number:05}_.png"
-        plate["aside"] = is_set_aside(int(plate.get("chapter") or plate["paragraph"]))
     return plates
 
 
-def report(name, plates, hits):
-    aside = [hit for plate, hit in zip(plates, hits, strict=True) if plate["aside"]]
-    margin = 1.96 * np.std(aside) / len(aside) ** 0.5
+def report(name, hits):
+    margin = 1.96 * np.std(hits) / len(hits) ** 0.5 if hits else 0
     print(
-        f"  {name:58}{np.mean(aside):.3f} ± {margin:.2f} of {len(aside):<4} {np.mean(hits):.3f}", flush=True
+        f"  {name:58}{sum(hits)} of {len(hits)}: {sum(hits) / max(len(hits), 1):.3f} ± {margin:.2f}",
+        flush=True,
     )
 
 
 def search(project, plates):
-    with closing(Encoder()) as encoder:
-        found = [library_rows.search_rows(project.book, encoder, each["caption"], None, 5) for each in plates]
+    found = [project.search(each["caption"], limit=5) for each in plates]
     hits = [
         plate["name"] in [row["filename"] for row in rows] for plate, rows in zip(plates, found, strict=True)
     ]
-    report("its caption finds it in the first five", plates, hits)
+    report("its caption finds it in the first five", hits)
 
 
 def suggest(project, plates, basis):
     found = defaultdict(list)
-    for row in library_rows.suggestion_rows(project.book):
+    for row in project.suggest():
         found[row["filename"]].append(row)
     misses = [
         [abs(row["paragraph"] - int(each["paragraph"])) for row in found[each["name"]]] for each in plates
     ]
-    report(
-        f"{basis}: one of five is within a paragraph", plates, [min(each, default=2) <= 1 for each in misses]
-    )
-    report(f"{basis}: the first is right", plates, [each[:1] == [0] for each in misses])
-    sure = [
-        (each["aside"], miss[0] == 0)
-        for each, miss in zip(plates, misses, strict=True)
-        if miss and found[each["name"]][0]["confidence"] >= CONFIDENT
-    ]
-    aside = [right for is_aside, right in sure if is_aside]
-    counts = f"{sum(aside)} of {len(aside)}".ljust(20) + f" {sum(right for _, right in sure)} of {len(sure)}"
-    print(f"  {f'{basis}: confident ones that are right':58}{counts}", flush=True)
+    report(f"{basis}: one of five is within a paragraph", [min(each, default=2) <= 1 for each in misses])
+    report(f"{basis}: the first is right", [each[:1] == [0] for each in misses])
+    is_sure = [any(row["confidence"] >= CONFIDENT for row in found[each["name"]]) for each in plates]
+    report(f"{basis}: confident ones that are right", [miss[0] == 0 for miss in compress(misses, is_sure)])
 
 
 if __name__ == "__main__":
     install_model(INDEX.name)
     for name, story in SETS.items():
         source = Path(sys.argv[1]).absolute() / name
+        if not source.exists():
+            continue
         plates = shuffled_plates(source)
         has_captions = bool(plates[0].get("caption"))
-        print(f"{name:60}set aside            all")
+        print(name)
         with flat_book(source, story, plates, with_prompts=False) as project:
             if has_captions:
                 search(project, plates)

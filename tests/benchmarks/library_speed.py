@@ -15,7 +15,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
 
 import numpy as np
 import psutil
@@ -24,7 +23,7 @@ from PySide6.QtWidgets import QApplication
 
 from curator.book.locations import models_folder
 from curator.images.embedded import Embedded
-from curator.project import Command, Encoder, Project, library_rows
+from curator.project import Command, Project
 from curator.scoring.catalog import INDEX
 from curator.scoring.download import install_model
 from curator.scoring.index.archive import WIDTH
@@ -85,10 +84,8 @@ def outside_the_window(path):
 
 
 def in_python(path):
-    with Project.open(path) as project, closing(Encoder()) as encoder:
-        times = [
-            seconds(lambda q=q: library_rows.search_rows(project.book, encoder, q, None, 20)) for q in QUERIES
-        ]
+    with Project.open(path) as project:
+        times = [seconds(lambda q=q: project.search(q)) for q in QUERIES]
     report("Python: a search after the first, median", np.median(times[1:]) * 1000, "")
 
 

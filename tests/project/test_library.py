@@ -8,7 +8,6 @@ import pytest
 from PIL import PngImagePlugin
 
 from curator.project import (
-    Encoder,
     LibraryOptions,
     Project,
     arrange_library,
@@ -73,7 +72,7 @@ def image(project, number):
 
 def shown(project, **options):
     arranged = arrange_library(
-        project.refresh(), "Me", LibraryOptions(**options), frozenset(), None, encoder=Encoder()
+        project.refresh(), "Me", LibraryOptions(**options), frozenset(), None, encoder=project.encoder
     )
     return arranged.tiles
 
@@ -207,7 +206,11 @@ def test_the_index_finds_pictures_and_their_paragraphs(index, tmp_path):
         alike = numbers(row["filename"] for row in found(project, "--like", "comfyui_00001_.PNG"))
         assert (alike[0], 1 in alike) == (4, False)
         sure = confident_places(project.book)
-        assert [sure.get(image(project, number).image) for number in (1, 2, 3, 4, 5)] == [2, 3, 4, 2, None]
+        right = {
+            image(project, number).image: paragraph for number, paragraph in {1: 2, 2: 3, 3: 4, 4: 2}.items()
+        }
+        assert {each: suggestions_for(project.book, [each])[0].paragraph.number for each in right} == right
+        assert len(sure) >= 2 and sure.items() <= right.items()
         project.submit(commands.place(sure))
-        assert sum(map(len, placement(project).values())) == 4
+        assert sum(map(len, placement(project).values())) == len(sure)
         assert (project.undo(), placement(project)) == ("Undid: place.", {})

@@ -1,25 +1,13 @@
 import shutil
 
 import pytest
-from PIL import Image, PngImagePlugin
+from PIL import Image
 
 from curator.book.errors import CuratorError
 from curator.formats.names import MatchRule
 from curator.project import Project, commands, preview
-from curator.storage import candidates, files
-from tests.support.books import TEXTS, candidate, material, picks, picture, placement, table
-
-
-def tray(project):
-    return {
-        each.filename: each for each in candidates.read_unassigned(project.book.db, project.book.folder_paths)
-    }
-
-
-def with_prompt(path, prompt):
-    info = PngImagePlugin.PngInfo()
-    info.add_text("parameters", f"{prompt}, oil painting\nSteps: 20, Sampler: Euler, Seed: 5")
-    return picture(path, 77, pnginfo=info)
+from curator.storage import files
+from tests.support.books import TEXTS, candidate, material, picks, picture, placement, table, tray
 
 
 def test_manifest_outranks_folder_outranks_name_outranks_prompt(tmp_path):

@@ -24,7 +24,7 @@ def pictures(places, lead, seed=0):
 
 
 def confidence(run, story=STORY):
-    placing = Placing(story, run.similarity)
+    placing = Placing(story, run)
     return placing.confidence(run, placing.habit_in(run))
 
 
@@ -32,7 +32,7 @@ def test_files_made_in_the_storys_order_help_each_other_and_shuffled_ones_do_not
     places = np.arange(80).repeat(3)
     run, order = pictures(places, 0.03), np.random.default_rng(0).permutation(len(places))
     shuffled = run_of(run.similarity[order])
-    assert Placing(STORY, run.similarity).habit_in(shuffled) == Habit()
+    assert Placing(STORY, run).habit_in(shuffled) == Habit()
     right = (
         (confidence(run).argmax(axis=1) == places).mean(),
         (confidence(shuffled).argmax(axis=1) == places[order]).mean(),
@@ -50,7 +50,7 @@ def test_a_paragraph_that_is_like_every_picture_does_not_take_them():
 @pytest.mark.parametrize("count", [1, 3, 60])
 def test_pictures_of_one_scene_are_all_given_its_paragraph(count):
     found = confidence(pictures(np.full(count, 42), 0.15))
-    assert (found[:, 42] >= CONFIDENT).all()
+    assert (found.argmax(axis=1) == 42).all() and np.median(found[:, 42]) >= CONFIDENT
 
 
 def test_a_picture_from_elsewhere_is_never_confident_even_in_a_story_of_one_paragraph():

@@ -11,8 +11,8 @@ import pytest
 from curator.book.errors import CuratorError, DamagedBook
 from curator.project import Project, overview_of, read_profile, rows
 from curator.project.taste.ranked import roster_features, roster_of
-from curator.storage import candidates, migration, paragraphs, schema
-from tests.support.books import FakeScorer, new_book, picks, swap_in, unprivileged_folder
+from curator.storage import migration, paragraphs, schema
+from tests.support.books import FakeScorer, new_book, picks, swap_in, tray, unprivileged_folder
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 KEPT_IN_RANK = ("paragraph", "filename", "picked", "scores", "elo", "borda", "polarization")
@@ -48,7 +48,7 @@ def facts(project):
             for each in roster_of(book, paragraph.id).candidates
         ],
         "vectors": roster_features(book, book.paragraphs[0].id)[1].embedding[:, :3].tolist(),
-        "unassigned": [each.filename for each in candidates.read_unassigned(book.db, book.folder_paths)],
+        "unassigned": list(tray(project)),
         "unplaced": [each.text for each in overview_of(book).unplaced],
     }
 

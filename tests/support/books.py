@@ -19,7 +19,7 @@ import numpy as np
 from PIL import Image
 
 from curator.cli.app import run
-from curator.project import Project, commands
+from curator.project import LibraryOptions, Project, arrange_library, commands
 from curator.project.jobs import scoring
 from curator.project.taste.ranked import roster_of
 from curator.scoring.jobs import Result
@@ -86,6 +86,13 @@ def placement(project):
     for row in project.rank():
         found.setdefault(row["paragraph"], set()).add(row["filename"])
     return found
+
+
+def tray(project):
+    """The unassigned images by name, oldest first."""
+    options = LibraryOptions(show="unassigned")
+    tiles = arrange_library(project.refresh(), "", options, frozenset(), None, encoder=project.encoder).tiles
+    return {tile.candidate.filename: tile.candidate for tile in reversed(tiles)}
 
 
 def picks(project):

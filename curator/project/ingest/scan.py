@@ -141,7 +141,7 @@ class Scanner:
 
     def read_prompts(self, progress: Progress = no_progress) -> None:
         """Of the images that came in before books kept them."""
-        book = self.writer.book
+        book = self.writer.refresh()
         unread = [] if book.db.cannot_save else library.read_unread(book.db)
         for start in range(0, len(unread), PROMPT_BATCH):
             progress("Reading prompts", start, len(unread))

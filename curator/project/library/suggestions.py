@@ -46,7 +46,8 @@ class _Suggester:
         ):
             self._siblings[prompt][place] += 1
         seen = np.flatnonzero(self._vectors.has(catalogue.images))
-        self._placing = Placing(book.paragraphs, self._similarity(seen[:: len(seen) // _SAMPLED + 1]))
+        sample = seen if len(seen) else np.arange(len(catalogue))
+        self._placing = Placing(book.paragraphs, self._run(sample[:: len(sample) // _SAMPLED + 1]))
         self._order, self._habit = self._order_made_in()
         self._position = np.argsort(self._order)
 
