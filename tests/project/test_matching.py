@@ -1,13 +1,19 @@
 import shutil
 
 import pytest
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from curator.book.errors import CuratorError
 from curator.formats.names import MatchRule
 from curator.project import Project, commands, preview
 from curator.storage import files
 from tests.support.books import TEXTS, candidate, material, picks, picture, placement, table, tray
+
+
+def with_prompt(path, prompt):
+    info = PngImagePlugin.PngInfo()
+    info.add_text("parameters", f"{prompt}, oil painting\nSteps: 20, Sampler: Euler, Seed: 5")
+    return picture(path, 77, pnginfo=info)
 
 
 def test_manifest_outranks_folder_outranks_name_outranks_prompt(tmp_path):

@@ -189,8 +189,7 @@ def test_the_rubric_editor_reorders_refuses_duplicates_and_saves_presets(
     dialog.save_preset("My own")
     desk.wait_until(lambda: dialog.presets.findData("my-own") > 0)
     dialog.apply.click()
-    assert list(desk.settle().weights()) == ["Renamed", second, *rest, "Story match", "Look"]
-    assert first not in desk.weights() and third not in desk.weights()
+    assert desk.settle().session.taste.categories == ("Renamed", second, *rest)
 
 
 def test_apply_takes_a_question_that_is_still_being_typed(empty_desk, unscored_book, no_models):

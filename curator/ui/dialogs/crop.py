@@ -84,7 +84,7 @@ class CropDialog(Dialog):
         tools = row(label("Ratio", "muted"), self.ratio, self.swap, STRETCH, self.mirror)
         note = label(_NOTE, "small", wrap=True)
         self.lay_out(tools, self.canvas, row(*fields, STRETCH, self._size), note, grows=1)
-        self.resize(860, 700)
+        self.resize(860, 680)
 
     def _add_shortcuts(self) -> None:
         actions: dict[str | QKeySequence.StandardKey, Callable[[], object]] = {
