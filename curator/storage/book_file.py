@@ -98,10 +98,15 @@ def upgrade(path: Path) -> None:
         if reason := db.cannot_save:
             raise CuratorError(reason)
         db.check_structure()
-        with written_atomically(unused_name(Path(f"{path}.format-{format_of(db)}.backup"))) as draft:
+        backup = unused_name(Path(f"{path}.format-{format_of(db)}.backup"))
+        with written_atomically(backup) as draft:
             copy(db, draft)
-        db.rows("PRAGMA journal_mode = DELETE")
-        _migrate(db)
+        try:
+            db.rows("PRAGMA journal_mode = DELETE")
+            _migrate(db)
+        except (CuratorError, OSError):
+            backup.unlink()  # the book is as it was, and each attempt would leave one more copy
+            raise
 
 
 def _migrate(db: Database) -> None:

@@ -110,6 +110,7 @@ def test_a_failed_upgrade_changes_nothing(old, monkeypatch):
     monkeypatch.setattr(migration, "_COPIES", f"{migration._COPIES};\nDROP TABLE none")
     with pytest.raises(CuratorError, match="no such table"):
         Project.open(old)
+    assert not list(old.parent.glob("*.backup"))
     monkeypatch.undo()
     with Project.open(old) as project:
         assert rounded(json.dumps(facts(project))) == expected(old.parent)
