@@ -177,3 +177,21 @@ def test_a_fiction_sites_page(tmp_path):
 def test_an_ordinary_preface_and_a_readers_choice_are_story(tmp_path):
     page = '<div id="preface"><p>It began at sea.</p></div><p><a href="#cave">Go into the cave.</a></p>'
     assert texts(read_html(tmp_path, page)) == ["It began at sea.", "Go into the cave."]
+
+
+def test_an_ordered_list_keeps_its_numbers(read):
+    items = "<li>Eggs<li><p>Milk<p>Fresh.<ol type=a><li>Cow<li>Goat</ol><li value=9>Salt<li></ol><ul><li>Tea"
+    story = read(f"<p>Buy these.<ol start=3>{items}", "a.html")
+    assert texts(story)[1:] == ["3. Eggs", "4. Milk", "Fresh.", "a. Cow", "b. Goat", "9. Salt", "Tea"]
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ('<p>Turn to <a href="#b">[12]</a>.<p id=b>It is dark.', ["Turn to [12].", "It is dark."]),
+        ("<p class=character>Mira was tall.<p>Tam was not.", ["Mira was tall.", "Tam was not."]),
+        ('<body class="post comments"><p>It was shut.', ["It was shut."]),
+    ],
+)
+def test_links_and_classes_that_only_look_like_apparatus(read, source, expected):
+    assert texts(read(source, "a.html")) == expected

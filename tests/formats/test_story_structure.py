@@ -90,6 +90,67 @@ def test_names_that_end_in_a_full_stop(read):
     assert titles(story) == [f"Kapitel {n}. {name}" for n, name in enumerate(names, 1)]
 
 
+@pytest.mark.parametrize("sign", ["", "# "])
+@pytest.mark.parametrize(
+    "openings",
+    [
+        ["For Anna from Uncle T.", "This is a goose called Bess, and she has seen a fox!", "It was dark."]
+        * 2,
+        ["Poor Tom!", "Run, Peter!"],
+        ["Dear Diary", "Dear Mum"],
+        ["To my sister", "For Anna"],
+        ["the cat sat on the mat", "and then it slept"],
+    ],
+)
+def test_a_short_first_paragraph_is_not_the_chapters_name(read, openings, sign):
+    chapters = list(enumerate(openings, 1))
+    story = read(parted(*(f"{sign}Chapter {n}\n\n{line}\n\n{A} {B}" for n, line in chapters)), "a.md")
+    assert outline(story) == [(n, text) for n, line in chapters for text in (line, f"{A} {B}")]
+    assert titles(story) == [f"Chapter {n}" for n, _ in chapters]
+
+
+@pytest.mark.parametrize(
+    "blocks",
+    [
+        ["# Chapter 1", "Night Fell", A, "# Chapter 2", "Tom Ran", B],
+        ["# Gate", "In 1914, we left for France", A, "# Road", "*1888, and still it snowed*", B],
+        ["# Part One", "Snow on Snow", "## Chapter 1", A, "# Part Two", "Thaw", "## Chapter 2", B],
+        ["Once there was a mule", "# Gate", A, "# Road", B],
+        ["# Gate", A, "Part One", B, "Part Two", C, "# Road", D],
+        ["# Gate", A, "Contents:", "Rope", "Salt", B, "# Road", "Rope", C, "Salt", D],
+    ],
+)
+def test_where_headings_are_marked_the_rest_are_paragraphs(read, blocks):
+    assert texts(read(parted(*blocks), "a.md")) == [each.strip("*") for each in blocks if each[0] != "#"]
+
+
+@pytest.mark.parametrize("line", ["London, 1888", "Paris, le 3 mai 1888", "Wien, den 2. März 1901"])
+def test_italics_mark_a_dateline(read, line):
+    story = read(parted("# Gate", f"*{line}*", A, "# Road", B), "a.md")
+    assert (texts(story), others(story, Role.SUBHEADING)) == ([A, B], [line])
+
+
+def test_hyphens_below_a_line_are_a_break_where_hashes_mark_headings(read):
+    story = read(parted("## Gate", A, "She looked up\n---", B, "## Road", C), "a.md")
+    assert outline(story) == [(1, A), (1, "She looked up"), (1, B), (2, C)]
+
+
+def test_a_subtitle_does_not_hide_unmarked_chapters(read):
+    story = read(parted("# Salt", "## A Tale", "Prologue", A, "Chapter 1", B, "Chapter 2", C), "a.md")
+    assert (texts(story), titles(story)) == ([A, B, C], ["Prologue", "Chapter 1", "Chapter 2"])
+
+
+def test_space_between_a_picture_books_pages_makes_no_headings(read):
+    pages = ["Tom has a hat", "The hat is red.", "It blew off", "He ran.", "Up it went", "Down it came."]
+    assert texts(read("\n\n\n\n".join(pages))) == pages
+
+
+@pytest.mark.parametrize("sign", ["xXx", "-x-", "oOoOo"])
+def test_scene_breaks_made_of_letters(read, sign):
+    story = read(parted(A, sign, B))
+    assert (texts(story), others(story, Role.BREAK)) == ([A, B], [sign])
+
+
 def test_a_heading_that_the_writer_forgot_to_style(read):
     story = read(parted("# Chapter 1", A, "Chapter 2", B, "# Chapter 3", C), "a.md")
     assert outline(story) == [(1, A), (2, B), (3, C)]
@@ -114,6 +175,13 @@ def test_a_heading_that_the_writer_forgot_to_style(read):
             B,
         ],
         [A, "The second act", B, "Part one.", C],
+        [A, "Step 1: Boil the water", B, "Step 2: Add the goose", C],
+        ["One", "One red apple.", "Two", "Two green pears.", "Three", "Three blue plums."],
+        [A, "MOO", "said the cow.", "BAA", "said the ewe.", "MOO", "said the cow.", "BAA", "said the ewe."],
+        [A, "Act one: get the key.", B, "Act two: run.", C],
+        [A, "Epilogue: they all died.", B, "Chapter 3 Was Dull, he said.", C],
+        [A, "Contents", "Rope 2", "Candles 12", "Nails 40", B],
+        [A, "1. Find the mule", "2. Cross the pass", B, "Find the mule", C, "Cross the pass", D],
         [A, "Room 12.", B, "...", "—", C],
         [SNOW, "第二回他再去的时候，门已经锁上了。", SNOW, "第三章，他想。", SNOW],
     ],

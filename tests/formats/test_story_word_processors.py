@@ -1,6 +1,7 @@
 import pytest
 
 from curator.book.errors import CuratorError
+from curator.book.limits import MAX_STORY_BYTES
 from curator.book.story import Role
 from curator.formats.readers.numerals import numeral
 from curator.formats.story import read_story
@@ -204,3 +205,13 @@ def test_rich_text(read):
 def test_a_misnamed_file_is_refused(read, name, cause):
     with pytest.raises(CuratorError, match=cause):
         read("Plain words.", name)
+
+
+@pytest.mark.parametrize("start", [b"", b"\\bin%d " % MAX_STORY_BYTES])
+def test_the_pictures_in_rich_text_do_not_count_towards_the_limit(tmp_path, start):
+    path, data = tmp_path / "story.rtf", b"0f" * (MAX_STORY_BYTES // 2)
+    path.write_bytes(rb"{\rtf1 Before.\par{\pict\pngblip " + start + data + rb"}After.\par}")
+    assert texts(read_story(path)) == ["Before.", "After."]
+    path.write_bytes(rb"{\rtf1 " + data + b"}")
+    with pytest.raises(CuratorError, match="20 MB"):
+        read_story(path)

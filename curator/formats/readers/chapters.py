@@ -60,6 +60,7 @@ def _mark_headings(pieces: list[Piece]) -> None:
             elif following.role is Role.CHAPTER and (_division(following) or not label):
                 is_part = _division(piece) in (Division.PART, Division.ACT)
                 piece.role = Role.PART if is_part else Role.SUBHEADING
+    headings.mark_datelines(pieces)
     headings.mark_names(pieces)
 
 

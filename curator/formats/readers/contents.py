@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from functools import cached_property
 from itertools import groupby, pairwise
 from operator import attrgetter
@@ -22,6 +22,8 @@ _PAGE = re.compile(r"[\s.…·_](\d{1,4})$")
 _NO_NAME = re.compile(r"|Section \d+|Start")  # what converters call a file
 _LONGEST_LIST, _FRONT = 3000, 60
 
+_Places = dict[Hashable, tuple[int, int]]  # the first and the last piece that has each key
+
 
 def _words(text: str) -> str:
     return " ".join(re.findall(r"\w+", text.casefold()))
@@ -37,6 +39,14 @@ def _keys(line: str, *, by_number: bool = True) -> set[Hashable]:
     return keys
 
 
+def _places(lines: Iterable[tuple[int, str]]) -> _Places:
+    places: _Places = {}
+    for index, line in lines:
+        for key in _keys(line):
+            places[key] = places.get(key, (index,))[0], index
+    return places
+
+
 class _Lists:
     """A list is one only if its entries come again, as headings, somewhere else."""
 
@@ -44,19 +54,33 @@ class _Lists:
         self._pieces = pieces
 
     @cached_property
-    def _places(self) -> dict[Hashable, tuple[int, int]]:
-        """The first and last piece that has each key."""
-        places: dict[Hashable, tuple[int, int]] = {}
+    def _is_marked(self) -> bool:
+        """Whether the file marks more than its title and the heading of its contents."""
+        return sum(piece.level > 0 and not _HEADING.fullmatch(piece.text) for piece in self._pieces) > 1
+
+    @cached_property
+    def _headings(self) -> _Places:
+        """Those that are marked, numbered or in capitals, and the name that may stand below a number."""
+        found: list[tuple[int, str]] = []
+        is_below_number = False
         for index, piece in enumerate(self._pieces):
-            if len(piece.text) <= 120 or label_of(piece.text):
-                for key in _keys(piece.text):
-                    places[key] = places.get(key, (index,))[0], index
-        return places
+            label = label_of(piece.text) or number_label(piece.text)
+            if piece.level or label or piece.text.isupper() or (is_below_number and len(piece.text) <= 120):
+                found.append((index, piece.text[:LONGEST_HEADING]))
+            is_below_number = label is not None and not label.name
+        return _places(found)
+
+    @cached_property
+    def _short_lines(self) -> _Places:
+        lines = enumerate(piece.text for piece in self._pieces)
+        return _places((index, line) for index, line in lines if len(line) <= 120 or label_of(line))
 
     def end(self, start: int, *, is_front: bool, is_headed: bool) -> int:
         """Where the list that starts here stops; `start` if there is none."""
         first: set[Hashable] = set()
-        end, entries, lines, page = start, 0, 0, 0
+        end, entries, lines, page, is_proven = start, 0, 0, 0, False
+        is_loose = is_front and is_headed and not self._is_marked
+        known = self._short_lines if is_loose else self._headings
         for index, piece in enumerate(self._pieces[start : start + _LONGEST_LIST], start):
             if piece.level or first & _keys(piece.text[:LONGEST_HEADING]):
                 break
@@ -65,22 +89,21 @@ class _Lists:
             found = 0
             for line in piece.text.split("\n"):
                 keys = _keys(line, by_number=is_headed) if len(line) <= LONGEST_HEADING else set()
-                places = [self._places[key] for key in keys if key in self._places]
+                places = [known[key] for key in keys if key in known]
                 number = _PAGE.search(line[-20:]) if is_front and is_headed and not label_of(line) else None
                 is_paged = number is not None and int(number[1]) >= page
                 page = int(number[1]) if number else page
-                if (
-                    is_paged
-                    or piece.hint is Hint.LINK
-                    or any(last > index or (not is_front and one < start) for one, last in places)
-                ):
+                comes_again = any(last > index or (not is_front and one < start) for one, last in places)
+                is_entry = comes_again or piece.hint is Hint.LINK
+                is_proven |= is_entry or (is_paged and ".." in line.replace(" ", ""))
+                if is_entry or is_paged:
                     found, first = found + 1, first or keys
             is_sentence = ends_sentence(piece.text) and not is_title_case(piece.text)
             if found:
                 entries, lines, end = entries + found, lines + index + 1 - end, index + 1
             elif index - end > 3 or ((is_sentence or len(piece.text) > 120) and not label_of(piece.text)):
                 break
-        return end if entries >= 2 and 2 * entries >= lines else start
+        return end if is_proven and entries >= 2 and 2 * entries >= lines else start
 
 
 def leave_out_contents(manuscript: Manuscript) -> None:

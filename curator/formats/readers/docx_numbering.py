@@ -6,17 +6,13 @@ from typing import NamedTuple
 from lxml import etree
 
 from curator.formats.readers.archive import attribute
-from curator.formats.readers.numerals import numeral
+from curator.formats.readers.numerals import numeral, whole
 from curator.formats.readers.word_processor import in_font, shown_bullet
 
 
 def setting(element: etree._Element, path: str) -> str | None:
     found = element.find(path)
     return None if found is None else "1" if (value := attribute(found, "val")) is None else value
-
-
-def whole(text: str | None, default: int) -> int:
-    return int(text) if text and text.isdecimal() and len(text) < 7 else default
 
 
 class _Level(NamedTuple):

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from lxml import etree
 
 from curator.formats.readers.archive import attribute, local_name
-from curator.formats.readers.docx_numbering import setting, whole
+from curator.formats.readers.docx_numbering import setting
+from curator.formats.readers.numerals import whole
 from curator.formats.readers.word_processor import heading_level
 
 _SWITCHES = {"i": "italic", "b": "bold", "vanish": "hidden"}

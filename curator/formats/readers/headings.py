@@ -10,15 +10,16 @@ from curator.formats.readers.inline import ends_sentence, has_stop
 from curator.formats.readers.labels import (
     Division,
     Label,
+    is_address,
     is_name,
     is_title_case,
     label_of,
-    looks_like_title,
     number_label,
 )
 from curator.formats.readers.manuscript import Hint, Piece
 
 YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
+_DAY_AND_MONTH = re.compile(r"\b(?:den )?\d\d?(?:st|nd|rd|th|er|\.)? (?:de |of )?[^\W\d]+")
 
 
 def is_prose(piece: Piece) -> bool:
@@ -32,7 +33,9 @@ def mark_labelled(pieces: list[Piece]) -> None:
         if label := label_of(piece.text):
             found[label.division].append((piece, label._replace(is_sure=True) if piece.level else label))
     found = defaultdict(list, {division: _in_sequence(labels) for division, labels in found.items()})
-    has_marked = any(piece.level for piece in pieces)
+    marked = [piece for piece in pieces if piece.level]
+    has_marked = len(marked) > 1 or any(label_of(piece.text) for piece in marked)  # and not only a subtitle
+    above_marked = {piece for piece, following in pairwise(pieces) if following.level} if marked else set()
     has_chapters, has_acts = bool(found[Division.CHAPTER]), bool(found[Division.ACT])
     roles = {
         Division.CHAPTER: Role.CHAPTER,
@@ -45,14 +48,15 @@ def mark_labelled(pieces: list[Piece]) -> None:
         styled = {label.number for piece, label in labels if piece.level}
         is_lone = len(labels) == 1 and division is not Division.NAMED
         for piece, label in labels:
-            is_stray = has_marked and (label.number is None or label.number in styled or is_lone)
-            # “The second act.” needs a fellow to be believed.
-            is_ordinary = is_lone and not is_title_case(piece.text) and piece.text[1:2].islower()
-            if not (
-                piece.level
-                or is_stray
-                or (is_ordinary and (ends_sentence(piece.text) or division is not Division.CHAPTER))
-            ):
+            is_ordinary = not is_title_case(piece.text) and piece.text[1:2].islower()
+            is_sentence = is_ordinary and ends_sentence(piece.text)
+            if has_marked:
+                is_misplaced = division is Division.PART and piece not in above_marked
+                is_stray = is_lone or is_misplaced or label.number is None or label.number in styled
+                is_stray |= is_sentence and not label.is_sure
+            else:  # “The second act” needs a fellow to be believed.
+                is_stray = is_lone and (is_sentence or (is_ordinary and division is not Division.CHAPTER))
+            if not (piece.level or is_stray):
                 piece.role = roles[division]
 
 
@@ -74,7 +78,7 @@ def _in_sequence(labels: list[tuple[Piece, Label]]) -> list[tuple[Piece, Label]]
         if label.is_sure or fits:
             kept.append((piece, label))
     is_chance = len(kept) < 3 and all(
-        not label.is_sure and label.division is Division.PART for _, label in kept
+        not label.is_sure and label.division in (Division.PART, Division.ACT) for _, label in kept
     )
     return [] if is_chance else kept
 
@@ -111,7 +115,10 @@ def _counting(pieces: list[Piece], labels: list[Label | None]) -> list[Piece]:
         if label and label.is_sure and (count := label.number):
             is_listed = counts[index + 1] == count + 1 or (index and counts[index - 1] == count - 1)
             is_next = count in (1, last + 1) or (last > 1 and count == last + 2)
-            if is_next and not is_listed and not (index and pieces[index - 1].text.endswith(":")):
+            is_listed = is_listed or (index and pieces[index - 1].text.endswith(":"))
+            # A counting book has “Two” above “Two green pears.”
+            is_counted = len(word := pieces[index].text) > 2 and pieces[index + 1].text.startswith(f"{word} ")
+            if is_next and not (is_listed or is_counted):
                 found.append(pieces[index])
                 last = count
     return found if last > 1 or len(found) > 2 else []
@@ -126,12 +133,15 @@ def _titles(pieces: list[Piece]) -> list[Piece]:
         and piece.role is Role.PARAGRAPH
         and is_name(piece.text)
         and is_prose(following)
+        and not _runs_on(following)
     ]
     first_prose = next((index for index, piece in enumerate(pieces) if is_prose(piece)), 0)
     # Nothing sets the first line of a file apart.
     opening = [piece for piece in names[:1] if piece is pieces[0] and is_title_case(piece.text)]
     spaced = [piece for piece in names if piece.hint is Hint.SET_APART and piece not in opening]
-    if len(spaced) + len(opening) >= 2 and spaced:
+    # Where most of what is set apart is no title, the space parts pages or scenes.
+    are_titles = 2 * len(spaced) > sum(piece.hint is Hint.SET_APART for piece in pieces)
+    if len(spaced) + len(opening) >= 2 and (are_titles or any(is_title_case(p.text) for p in spaced)):
         return opening + spaced
     for found in ([p for p in names if p.is_bold], [p for p in names if p.text.isupper()]):
         # A shout or a sign looks the same, but a story with titles has one before it has got far.
@@ -141,39 +151,51 @@ def _titles(pieces: list[Piece]) -> list[Piece]:
     return []
 
 
-def mark_names(pieces: list[Piece]) -> None:
-    """Datelines, and a name on the line below a number: a part's, or a chapter's where most have one."""
-    bare, named, brief = 0, [], []
-    chapter, part = Role.CHAPTER, Role.PART
+def mark_datelines(pieces: list[Piece]) -> None:
+    """A place and a date that open a chapter. Below a marked heading, only italics set one apart."""
+    chapter, paragraph = Role.CHAPTER, Role.PARAGRAPH
     for heading, line, below in zip(pieces, pieces[1:], pieces[2:], strict=False):
-        if (
-            heading.role is part
-            and below.role is chapter
-            and line.role is Role.PARAGRAPH
-            and is_name(line.text)
-        ):
-            line.role = Role.SUBHEADING
-        if heading.role is not chapter:
+        if heading.role is chapter and line.role is paragraph and is_prose(below) and is_name(line.text):
+            is_italic = line.style.italics == ((0, len(line.text)),)
+            is_set_off = is_italic or ("," in line.text and not heading.level)
+            if is_set_off and YEAR.search(line.text) and is_title_case(_DAY_AND_MONTH.sub("Day", line.text)):
+                line.role = Role.SUBHEADING
+
+
+def mark_names(pieces: list[Piece]) -> None:
+    """The name on the line below an unmarked number: a part's, or a chapter's where most have one."""
+    bare, named, doubtful = 0, [], []
+    starts = Role.CHAPTER, Role.PART
+    for heading, line, below in zip(pieces, pieces[1:], pieces[2:], strict=False):
+        if heading.role not in starts or heading.level:
             continue
         label = label_of(heading.text) or number_label(heading.text)
-        is_bare = label is not None and not label.name and label.division is not Division.NAMED
-        bare += is_bare
-        if line.role is not Role.PARAGRAPH or below.role is not Role.PARAGRAPH or number_label(line.text):
+        if label is None or label.name or label.division is Division.NAMED:
             continue
+        bare += heading.role is Role.CHAPTER
         words = line.text.rstrip(".!?。") or line.text
-        is_italic = line.style.italics == ((0, len(line.text)),)
-        if is_name(line.text) and YEAR.search(words) and (is_italic or "," in words) and is_prose(below):
-            line.role = Role.SUBHEADING
-        elif is_bare and (looks_like_title(line.text) or (is_name(line.text) and is_prose(below))):
-            named.append(line)
-        elif is_bare and is_name(words) and is_prose(below):
-            brief.append((line, len(below.text)))
-    # Older books end a name with a full stop. Few writers open nearly every chapter with a short sentence.
-    is_habit = 5 * len(named + brief) >= 4 * bare >= 16 and median([n for _, n in brief] or [0]) > 120
-    capitals = [line for line, _ in brief if is_title_case(line.text) and " " in line.text]
-    if is_habit or 2 * len(named + capitals) > bare:
-        for line in named + ([line for line, _ in brief] if is_habit else capitals):
+        if line.role is not Role.PARAGRAPH or not is_name(words) or is_address(words) or number_label(words):
+            continue
+        if heading.role is Role.PART:
+            if below.role is Role.CHAPTER and is_name(line.text):
+                line.role = Role.SUBHEADING
+        elif below.role is Role.PARAGRAPH and not _runs_on(below):
+            # Older books end both the number and the name with a full stop.
+            is_stopped = line.text[-1] == "." and (heading.text[-1] == "." or words.isupper())
+            is_titled = is_title_case(words)
+            is_above_text = is_prose(below) if words == line.text else len(below.text) > 120
+            if (is_stopped or words == line.text) and (is_titled or is_above_text):
+                named.append(line)
+            elif is_titled:
+                doubtful.append(line)
+    if 2 * len({line.text for line in named}) > bare:
+        for line in named + doubtful:
             line.role = Role.CHAPTER
+
+
+def _runs_on(piece: Piece) -> bool:
+    """Whether it ends a sentence that the line above began: “MOO”, and then “said the cow.”"""
+    return piece.text[0].islower() and has_stop(piece.text) and "\n" not in piece.text
 
 
 def mark_speakers(pieces: list[Piece]) -> None:
@@ -183,11 +205,11 @@ def mark_speakers(pieces: list[Piece]) -> None:
         for index, (piece, following) in enumerate(pairwise(pieces))
         if len(piece.text) <= 30 and piece.text.isupper() and piece.role is following.role is Role.PARAGRAPH
         if is_name(piece.text.rstrip(".:") or piece.text) and not following.text.isupper()
+        if not (_runs_on(following) or label_of(piece.text) or number_label(piece.text))
     ]
     counts = Counter(piece.text for _, piece in turns)
     repeats = sum(count for count in counts.values() if count > 1)
     is_play = len(counts) > 1 and 2 * repeats > len(turns)
     if is_play and median(after - before for (before, _), (after, _) in pairwise(turns)) <= 3:
         for _, piece in turns:
-            if not label_of(piece.text) and not (counts[piece.text] == 1 and number_label(piece.text)):
-                piece.hint = Hint.SPEAKER
+            piece.hint = Hint.SPEAKER

@@ -18,8 +18,10 @@ from curator.formats.readers.html_context import (
     features_of,
 )
 from curator.formats.readers.html_roles import Kind, Meanings, is_archive_page, meanings_of
-from curator.formats.readers.inline import LINE_END, plain, reference, styled
+from curator.formats.readers.inline import LINE_END, has_stop, plain, reference, styled
+from curator.formats.readers.labels import is_title_case
 from curator.formats.readers.manuscript import Entry, Hint, Manuscript, Reason, story_text
+from curator.formats.readers.numerals import numeral, whole
 from curator.formats.readers.text import add_text
 
 _BLOCK_TAGS = (
@@ -40,10 +42,15 @@ class _Element:
     is_block: bool = False
     is_line: bool = False
     anchor: str = ""
-    start: tuple[int, int] = (
-        0,
-        0,
-    )  # how many blocks had been finished, and how many pieces of text were held
+    finished: int = 0  # how many blocks had been finished when it began
+    held: int = 0  # and how many pieces of text were held
+    numbers: "_Numbers | None" = None  # of an ordered list
+
+
+@dataclass(slots=True)
+class _Numbers:
+    form: str
+    next: int
 
 
 def read(path: Path) -> Manuscript:
@@ -86,6 +93,7 @@ class _Reader:
         self._link: str | None = None  # where all of the block's words lead; None before the first
         self._finished = self._level = 0
         self._is_speaker = False
+        self._number = ""  # of the list's item whose text comes next
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         outer, features = self._open[-1].context, features_of(tag, attributes)
@@ -111,7 +119,7 @@ class _Reader:
         anchor = attributes.get("id") or (attributes.get("name") if tag == "a" else "") if attributes else ""
         anchor = anchor and f"{self._name}#{anchor}"
         self._open.append(
-            _Element(inner, meanings, is_block, is_line, anchor or "", (self._finished, len(self._pieces)))
+            _Element(inner, meanings, is_block, is_line, anchor or "", self._finished, len(self._pieces))
         )
         if anchor:
             self._anchors.append(anchor)
@@ -140,6 +148,11 @@ class _Reader:
                 self._taken.setdefault(Reason.PICTURE, []).append(alt)
         elif tag == "hr" and context.role is Role.PARAGRAPH and not context.reason:
             manuscript.add_rule()
+        elif tag == "ol":
+            self._open[-1].numbers = _Numbers(attributes.get("type", ""), whole(attributes.get("start"), 1))
+        elif tag == "li" and (numbers := self._open[-2].numbers):
+            number = whole(attributes.get("value"), numbers.next)
+            self._number, numbers.next = f"{numeral(number, numbers.form)}. ", number + 1
         elif tag == "q":
             self.data("“")
         elif tag == "sup" and len(self._open) > 1 and context.link:
@@ -170,7 +183,7 @@ class _Reader:
 
     def end(self, tag: str) -> None:
         element, outer = self._open[-1], self._open[-2].context
-        context, (finished, held) = element.context, element.start
+        context, finished = element.context, element.finished
         if tag == "q":
             self.data("”")
         if Kind.SPEAKER in element.meanings and (element.is_block or element.is_line):
@@ -189,14 +202,20 @@ class _Reader:
         elif element.is_line:
             self._write(LINE_END)
         elif tag == "a" and context.link and self._finished == finished and not context.is_aside:
-            self._mark_note(element, held)
+            self._mark_note(element)
+        if tag == "li":
+            self._number = ""
         self._open.pop()
         self._ancestry.pop()
 
-    def _mark_note(self, link: _Element, held: int) -> None:
+    def _mark_note(self, link: _Element) -> None:
+        held = link.held
         label = plain("".join(self._pieces[held:]))
         is_marked = Kind.NOTE_MARK in link.meanings or (link.context.raised and len(label) <= 5)
-        if not link.context.link.endswith("#") and (is_marked or _NOTE_LABEL.fullmatch(label)):
+        # A note's mark clings to its word or opens the note. “Turn to [12].” leads to more of the story.
+        is_loose = held > 0 and self._pieces[held - 1].endswith(" ")
+        is_marked = is_marked or (not is_loose and _NOTE_LABEL.fullmatch(label) is not None)
+        if is_marked and not link.context.link.endswith("#"):
             self._pieces[held:] = [reference(link.context.link, label)]
 
     def _finish_aside(self, tag: str, context: Context) -> None:
@@ -244,6 +263,8 @@ class _Reader:
         manuscript = self._manuscript
         if self._link:
             manuscript.contents.append(Entry(plain(text), self._link))
+        if self._number and context.role is Role.PARAGRAPH and not context.reason:
+            text, self._number = self._number + text, ""
         if context.reason == Reason.SITE and self._level == 1:
             manuscript.title = manuscript.title or plain(text)
         elif context.reason == Reason.SITE and ".byline" in self._ancestry[-1]:
@@ -258,7 +279,9 @@ class _Reader:
             level = 1 if is_part else self._level
             manuscript.add(text, Role.SUBHEADING if is_front else context.role, level=level)
         else:
-            is_speaker = self._is_speaker and "\n" not in (name := plain(text)) and len(name) <= 40
+            name = plain(text) if self._is_speaker else ""
+            is_speaker = 0 < len(name) <= 40 and "\n" not in name
+            is_speaker = is_speaker and (not has_stop(name) or is_title_case(name))
             hint = Hint.LINK if self._link else Hint.VERSE_LINE if context.in_verse else Hint.NONE
             for paragraph in (
                 _BLANK_LINE.split(text) if "\n" in text else [text]

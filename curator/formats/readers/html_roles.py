@@ -75,5 +75,7 @@ def is_archive_page(html: str) -> bool:
 
 @lru_cache(maxsize=512)
 def meanings_of(features: Features, on_archive: bool) -> Meanings:
+    if not features.isdisjoint(("html", "body", "main")):  # a page's classes tell what it has, not what it is
+        features = frozenset(feature for feature in features if feature[0] != ".")
     table = _ARCHIVE_MEANINGS if on_archive else _MEANINGS
     return frozenset(table[name] for feature in features if (name := feature.lower()) in table)

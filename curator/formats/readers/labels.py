@@ -52,26 +52,13 @@ _TOKEN = re.compile(r"[^\W_]+(?:['’-][^\W_]+)*°?")
 _ARTICLES = frozenset({"the", "das", "der", "le", "la", "el", "il", "het"})
 _LAST = re.compile(r"last|final|letzte[sr]?|dernier|derniere|ultim[oa]|последняя")
 _MINOR_WORDS = frozenset(
-    "a an and as at but by for from in into nor of off on or over the to up upon with".split()  # noqa: SIM905
-) | {
-    "de",
-    "du",
-    "des",
-    "la",
-    "le",
-    "les",
-    "et",
-    "el",
-    "y",
-    "del",
-    "di",
-    "e",
-    "der",
-    "die",
-    "und",
-    "von",
-    "im",
-}
+    "a an and as at but by for from in into nor of off on or over the to up upon with "  # noqa: SIM905
+    "de du des la le les et el y del di e der die und von im".split()
+)
+_ADDRESS = re.compile(
+    r"(?:My )?(?:Dear|Dearest|Liebe[r]?|Ch[eè]re?|Querid[oa]|Car[oa]|Дорог[ао][яй])\b"
+    r"|(?:For|To|Für|Pour|Para|Per|Voor) (?:(?:my|our|all|mein\w*|m[aoi]\w?|mes) |\w+$)"
+)
 _THE_END = re.compile(r"\W*(?:the end|end|finis|fin|fine|ende|конец)\W*", re.I)
 
 
@@ -126,7 +113,8 @@ def _label(division: Division, number: int | None, rest: str) -> Label | None:
         return None if ends_sentence(rest) or len(rest) > 160 else Label(division, number, name, False)
     if division is Division.PART and len(name) > 160:
         return None
-    is_brief = len(name) <= 120 and (not has_stop(name) or len(name.split()) <= 7)
+    is_set_off = not rest[:2].strip().isalpha() and not name[:1].islower()
+    is_brief = len(name) <= 120 and (not has_stop(name) or (is_set_off and len(name.split()) <= 7))
     return Label(division, number, name, is_brief or is_title_case(name))
 
 
@@ -143,8 +131,9 @@ def _eastern(match: re.Match[str], rest: str) -> Label | None:
     return Label(division, number_of(match["count"] or match["then"]), name, not runs_on and "。" not in name)
 
 
+_COUNTED = "day|night|week|letter|page|spread|jour|lettre|tag|brief|día|carta|giorno|день|письмо"
 _NUMBER = re.compile(
-    rf"(?:[A-Z][A-Za-z]{{2,11}} (?=\d|[IVX]+\.)|[—–(（\[ -]*)(\d{{1,3}}|[IVXLC]{{1,8}}"
+    rf"(?:(?i:{_COUNTED}) (?=\d|[IVX]+\.)|[—–(（\[ -]*)(\d{{1,3}}|[IVXLC]{{1,8}}"
     rf"|[{CHINESE_DIGITS}]{{1,4}})"
     r"(?:[.．)）\] —–-]*$|[.):]\s+|、|\s+[-–—]\s+|[\n\u3000])"
 )
@@ -176,6 +165,11 @@ def is_name(text: str) -> bool:
     return len(text) <= 80 and not (
         ends_sentence(text) or is_speech or "\n" in text or _THE_END.fullmatch(text)
     )
+
+
+def is_address(text: str) -> bool:
+    """Whether it opens as a letter or a dedication does, or in lower case, as no title would."""
+    return text[0].islower() or _ADDRESS.match(text) is not None
 
 
 def looks_like_title(text: str) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 from curator.book.story import Role
 from curator.formats.readers.apparatus import Asides, without_apparatus
 from curator.formats.readers.inline import LINE_END, ends_sentence
+from curator.formats.readers.labels import is_title_case
 from curator.formats.readers.layout import Layout, join_lines
 from curator.formats.readers.manuscript import Hint, Manuscript, Reason, story_text
 from curator.formats.readers.markdown_inline import Inline
@@ -120,6 +121,7 @@ class _Scanner:
         self._open: _Run | None = None  # the run that the next line may continue
         self._is_fenced = False
         self._fences_left = sum(line.lstrip().startswith("```") for line in lines)
+        self._has_hashes = any(line.startswith(("# ", "## ")) for line in lines)
         was_quoted = False
         for index, line in enumerate(lines):
             quote = _QUOTE.match(line) if ">" in line[:8] and not self._is_fenced else None
@@ -152,12 +154,7 @@ class _Scanner:
             line = (line.removesuffix("\\") or " ") + LINE_END
         if not line.strip():
             return
-        if (
-            run
-            and run.kind is _Kind.TEXT
-            and len(run.lines) == 1
-            and (level := underlined_level(run.lines[0], line))
-        ):
+        if run and (level := self._underlined_level(run, line)):
             run.kind, run.detail, self._open = _Kind.HEADING, "#" * level, None
         elif start and kind and not self._is_wrapped_onto(kind, line):
             self._start_marked(kind, start[kind], line[: start.start(kind)], line[start.end() :], index)
@@ -168,6 +165,13 @@ class _Scanner:
             run.lines.append(line)
         else:
             self._start(_Kind.LITERAL if self._is_fenced else _Kind.TEXT, line, index, stays_open=True)
+
+    def _underlined_level(self, run: _Run, line: str) -> int:
+        if run.kind is not _Kind.TEXT or len(run.lines) > 1:
+            return 0
+        # A writer who marks headings with # means a scene break by three hyphens.
+        is_break = self._has_hashes and line == "---" and not is_title_case(run.lines[0])
+        return 0 if is_break else underlined_level(run.lines[0], line)
 
     def _is_wrapped_onto(self, kind: str, line: str) -> bool:
         """Whether a dash or a number starts the line only because a sentence was wrapped there."""

@@ -17,6 +17,10 @@ _ORDINAL_ENDINGS = {
 }
 
 
+def whole(text: str | None, default: int) -> int:
+    return int(text) if text and text.isdecimal() and len(text) < 7 else default
+
+
 def numeral(number: int, form: str) -> str:
     """Digits stand in for a form that is not known, and for words past 99."""
     if form == "none":

@@ -6,10 +6,9 @@ from typing import NamedTuple
 from lxml import etree
 
 from curator.formats.readers.archive import Damaged, attribute, local_name, opened, text_of
-from curator.formats.readers.docx_numbering import whole
 from curator.formats.readers.inline import ANY_MARK, LINE_END, reference, styled
 from curator.formats.readers.manuscript import Manuscript, Reason
-from curator.formats.readers.numerals import numeral
+from curator.formats.readers.numerals import numeral, whole
 from curator.formats.readers.word_processor import Line, heading_level, in_font, shown_bullet
 
 _SIGNS = {"s": " ", "tab": " ", "line-break": LINE_END}

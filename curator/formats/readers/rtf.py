@@ -4,6 +4,7 @@ The libraries for it give bare text, and drop footnotes and text boxes without a
 """
 
 import codecs
+import mmap
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -25,6 +26,7 @@ from curator.formats.readers.word_processor import (
 _TOKEN = re.compile(
     rb"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|((?:\\'[0-9a-fA-F]{2}|\\[\\{}]|[^\\{}\r\n]++)++)|\\(.)|([{}])", re.S
 )
+_DATA = re.compile(rb"[^\\{}]++")
 _DEEPEST = 1000
 _ESCAPE = re.compile(rb"\\'(..)|\\(.)")
 _FIRST_SIGN = re.compile(rb"\\'..|\\.|.")
@@ -99,13 +101,15 @@ class _Group:
 
 
 def read(path: Path) -> Manuscript:
-    data = read_bytes(path, MAX_STORY_BYTES + 1)
-    if len(data) > MAX_STORY_BYTES:
-        raise too_large(path)
-    if not data.lstrip(b"\xef\xbb\xbf \r\n").startswith(rb"{\rtf"):
+    if not read_bytes(path, 1000).lstrip(b"\xef\xbb\xbf \r\n").startswith(rb"{\rtf"):
         raise CuratorError(f"{path.name} is not a readable RTF file: it does not start as one.")
     reader = _Reader()
-    reader.read(data[data.index(b"{") :], path.name)
+    try:
+        # Pictures may make the file far larger than its text, and are never copied out of it.
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+            reader.read(data, path)
+    except OSError as error:
+        raise CuratorError(f"Cannot read {path}: {error.strerror}.") from error
     return reader.manuscript
 
 
@@ -118,24 +122,31 @@ class _Reader:
         self._names: dict[str, dict[int, str]] = {"fonttbl": {}, "stylesheet": {}}
         self._to_skip = 0
 
-    def read(self, data: bytes, name: str) -> None:
-        position = 0
-        while token := _TOKEN.search(data, position):
+    def read(self, data: mmap.mmap, path: Path) -> None:
+        position, limit = data.find(b"{"), MAX_STORY_BYTES
+        while token := _TOKEN.search(data, position, limit + 1):
             position, (word, number, text, symbol, brace) = token.end(), token.groups()
+            if position > limit:
+                raise too_large(path)
             if word == b"bin":
                 position += max(0, int(number or 0))
             elif brace == b"{":
                 if len(self._groups) > _DEEPEST:
-                    raise CuratorError(f"{name} is not a readable RTF file: its braces are never closed.")
+                    raise CuratorError(f"{path.name} is not a readable RTF file: its braces never close.")
                 self._groups.append(replace(self._groups[-1], is_optional=False))
             elif brace:
                 self._close()
             elif self._groups[-1].target == "settings":
-                continue
+                pass
             elif text:
                 self._text(text)
             else:
                 self._control((word or symbol).decode("latin-1"), int(number) if number else None)
+            if self._groups[-1].target == "settings" and (run := _DATA.match(data, position)):
+                position = run.end()
+            limit += position - token.end()  # what was passed over is no text
+        if len(data) > limit:
+            raise too_large(path)
         while len(self._groups) > 1:
             self._close()
         self._end_paragraph(self._groups[0])

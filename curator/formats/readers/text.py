@@ -17,7 +17,7 @@ from curator.formats.readers.trimming import with_markers_apart
 _ITALICS = re.compile(r"(?<![\w/])_(?![\s_])([^_]+)(?<!\s)_(?!\w)")
 _UNDERLINE = re.compile(r"\s*(?:={3,}|-{3,})\s*")
 _RULE = re.compile(r"\s*(?:(?:[-=*~#] *){3,}|#)")
-_HASH_HEADING = re.compile(r"(#{1,6}) +(\S.*)")
+_HASH_HEADING = re.compile(r"(#{1,6}) +(?![a-z])(\S.*)")
 # How Japanese plain text gives a word's reading.
 _READING = re.compile("｜(?=[^｜《\n]{1,20}《)|(?<=[\u3005\u4e00-\u9fff])《([\u3041-\u30ff]+)》")
 

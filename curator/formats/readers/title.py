@@ -5,12 +5,17 @@ import re
 from curator.book.story import Role
 from curator.formats.readers.headings import is_prose
 from curator.formats.readers.inline import ends_sentence
-from curator.formats.readers.labels import is_name, is_title_case, label_of, looks_like_title, number_label
+from curator.formats.readers.labels import (
+    is_address,
+    is_name,
+    is_title_case,
+    label_of,
+    looks_like_title,
+    number_label,
+)
 from curator.formats.readers.manuscript import Hint, Manuscript, Piece
 
 _BYLINE = re.compile(r"(?:(?i:by|von|par|por|door):?\s+|作者[:：]\s*)(.{2,60})")
-_GREETING = re.compile(r"(?:My )?(?:Dear|Dearest|Liebe[r]?|Ch[eè]re?|Querid[oa]|Car[oa])\b")
-_DEDICATION = re.compile(r"(?:For|To|Für|Pour|Para|Per|Voor) (?:[a-z]|\w+$)|[a-z]")
 
 
 def _same(one: str, other: str) -> bool:
@@ -56,11 +61,13 @@ def _is_title(first: Piece, rest: list[Piece], manuscript: Manuscript) -> bool:
         return not peers or is_above_headings or (label is not None and label.number == 1)
     if is_named:  # a word processor may fill in the property from the first sentence
         return is_name(first.text) or is_title_case(first.text)
-    if manuscript.title or _DEDICATION.match(first.text):
+    if manuscript.title or is_address(first.text) or (len(first.text) == 1 and first.text.isascii()):
         return False
-    if rest[0].level or label_of(rest[0].text):
+    if rest[0].level:  # a file that marks its headings would mark its title, or at least set it apart
+        return is_name(first.text) and (is_title_case(first.text) or first.is_bold)
+    if label_of(rest[0].text):
         return is_name(first.text)
-    if not looks_like_title(first.text) or first.hint is Hint.SPEAKER or _GREETING.match(first.text):
+    if not looks_like_title(first.text) or first.hint is Hint.SPEAKER:
         return False
     # Not where the first of several such headings, nor in a list of prompts, which lack full stops too.
     has_fellows = is_prose(rest[0]) and any(_is_fellow(piece, first) for piece in rest)

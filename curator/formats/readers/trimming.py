@@ -20,7 +20,8 @@ _NOTE = re.compile(r"\W{0,9}Transcriber['’]?s?['’]? Notes?\b", re.I)
 _ILLUSTRATION = re.compile(r"\[Illustration\b.*\]", re.S)
 # Dots, dashes and quotes alone are a silence, and emoji are speech.
 _ORNAMENT = re.compile(
-    r"(?![.\s]+$|[-–—]$)(?:[^\w\"“”'‘’«»「」?!？！…\U0001f300-\U0001faff]|_)+|[-~ ]*o ?[0O] ?o[-~ ]*"
+    r"(?![.\s]+$|[-–—]$)(?:[^\w\"“”'‘’«»「」?!？！…\U0001f300-\U0001faff]|_)+"
+    r"|[-~ ]*(?:(?:o ?[0O] ?)+o|(?:xX)+x)[-~ ]*|[-~]+[xo][-~]+"
 )
 _SITE_FIELD = re.compile(
     r"^(Rating|Rated|Archive Warnings?|Categor(?:y|ies)|Fandoms?|Relationships?|Pairings?|Characters?"
@@ -43,7 +44,7 @@ def trim(manuscript: Manuscript) -> None:
     pieces = manuscript.in_story()
     _leave_out_site_tags(pieces[:40])
     for piece in pieces:
-        if piece.text[0].isalpha() and piece.text[0] != "o":
+        if piece.text[0].isalpha() and piece.text[0] not in "ox":
             continue
         if _ILLUSTRATION.fullmatch(piece.text):
             piece.leave_out(Reason.PICTURE)
