@@ -52,11 +52,13 @@ class SharedWords:
         shape = len(rows), max(len(self._column), 1)
         return csr_array((np.ones(len(columns), np.float32), columns, ends), shape=shape)
 
-    def similarity(self, prompts: Sequence[str], paragraphs: slice = slice(None)) -> np.ndarray:
+    def similarity(self, prompts: Sequence[str], paragraphs: slice | None = None) -> np.ndarray:
         """(prompts, paragraphs), from 0 to about 1. What the story lacks, such as a style, is ignored."""
         rows = {prompt: row for row, prompt in enumerate(dict.fromkeys(prompts))}
         present = self._presence([_words_in(prompt[:_LONGEST_PROMPT]) for prompt in rows])
         # A prompt that has only a word or two of the story's must not look like a quotation.
         lengths = np.maximum(np.sqrt(present @ self._rarity**2), 3 * self._rarity.max())
-        shared = (present @ self._paragraphs)[:, paragraphs].toarray() / lengths[:, None]
+        shared = (
+            present @ (self._paragraphs[:, paragraphs] if paragraphs else self._paragraphs)
+        ).toarray() / lengths[:, None]
         return shared[[rows[prompt] for prompt in prompts]].astype(np.float32)

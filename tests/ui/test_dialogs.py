@@ -190,6 +190,7 @@ def test_the_rubric_editor_reorders_refuses_duplicates_and_saves_presets(
     desk.wait_until(lambda: dialog.presets.findData("my-own") > 0)
     dialog.apply.click()
     assert desk.settle().session.taste.categories == ("Renamed", second, *rest)
+    assert not {first, third} & set(desk.project.book.categories)
 
 
 def test_apply_takes_a_question_that_is_still_being_typed(empty_desk, unscored_book, no_models):

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 NAMED = 2.0  # added to the score of an image whose prompt or name has all the words: more than any cosine
 NEEDS_INDEX = "This needs the index, SigLIP 2. Download it in the window, or run `curator score --quick`."
 _PROMPT_WEIGHT = 0.2  # of a prompt's likeness to the paragraph, against the picture's
-_PROMPTS_COMPARED = 1000
+_PROMPTS_COMPARED = 500
 _AROUND = 2  # paragraphs on each side
 
 

@@ -45,23 +45,29 @@ class _Suggester:
             catalogue.prompt_ids[placed].tolist(), self.places[placed].tolist(), strict=True
         ):
             self._siblings[prompt][place] += 1
-        seen = np.flatnonzero(self._vectors.has(catalogue.images))
-        sample = seen if len(seen) else np.arange(len(catalogue))
-        self._placing = Placing(book.paragraphs, self._run(sample[:: len(sample) // _SAMPLED + 1]))
-        self._order, self._habit = self._order_made_in()
+        self._seen = np.flatnonzero(self._vectors.has(catalogue.images))
+        # Surveying the book takes a while, so it is done again only as these double or come to their end.
+        counts = len(self._seen), int(self._story.is_read.sum()), int((self.places >= 0).sum())
+        stage = tuple(
+            (count.bit_length(), count in (len(catalogue), len(book.paragraphs))) for count in counts
+        )
+        self._placing, self._order, self._habit = _survey(book, catalogue, stage, suggester=self)
         self._position = np.argsort(self._order)
 
-    def _order_made_in(self) -> tuple[np.ndarray, Habit]:
-        """Counters in names outlast copying, which dates may not. But not every generator counts."""
+    def survey(self) -> tuple[Placing, np.ndarray, Habit]:
+        """With the files' order: by name, as a counter outlasts copying, or else by date."""
+        sample = self._seen if len(self._seen) else np.arange(len(self.catalogue))
+        placing = Placing(self._book.paragraphs, self._run(sample[:: len(sample) // _SAMPLED + 1]))
         for order in (self.catalogue.by_name, np.arange(len(self.catalogue))):
             start = max((self.places[order] < 0).argmax() - _BLOCK // 2, 0)
-            if (habit := self._placing.habit_in(self._run(order[start : start + _BLOCK]))) != Habit():
+            if (habit := placing.habit_in(self._run(order[start : start + _BLOCK]))) != Habit():
                 break
-        return order, habit
+        return placing, order, habit
 
     def _similarity(self, rows: np.ndarray) -> np.ndarray:
         similarity = self._vectors.of(self.catalogue.images[rows]) @ self._story.rows.T
-        if self._story.is_read.any():  # a paragraph that is not read yet counts as an average one
+        if self._story.is_read.any() and not self._story.is_read.all():
+            # a paragraph that is not read yet counts as an average one
             similarity[:, ~self._story.is_read] = similarity[:, self._story.is_read].mean(
                 axis=1, keepdims=True
             )
@@ -104,6 +110,13 @@ class _Suggester:
             [Suggestion(story[position], figure) for position, figure in zip(*row, strict=True)]
             for row in zip(chosen.tolist(), figures, strict=True)
         ]
+
+
+@derived(lambda book, catalogue, stage: book.stamp(Topic.STORY))
+def _survey(
+    book: Snapshot, catalogue: Catalogue, stage: object, *, suggester: _Suggester
+) -> tuple[Placing, np.ndarray, Habit]:
+    return suggester.survey()
 
 
 @derived(lambda book: [book.stamp(each) for each in (Topic.IMAGES, Topic.STORY, Topic.INDEX, Topic.TEXTS)])
