@@ -21,6 +21,7 @@ from curator.scoring.web import LONGEST_WAIT_SECONDS
 T = TypeVar("T")
 QUESTION = question_prompt(Ask(Category("Trial", "Is the circle red?")))
 RETRY_SECONDS = (0.2, 1.0)
+_QUICK_FAULT_SECONDS = 30  # a slower one, such as a time-out, is not waited for again
 _LEAST_YES_OR_NO = 0.1  # below this share of first words, their odds are those of two slips of the pen
 _ROUNDING, _MOST_ROUNDING = 0.005, 0.2  # of a log-probability, between two runs of one prompt
 _TOKENS_TO_SEE_THINKING = 400
@@ -29,14 +30,15 @@ _SAME_ANSWER = "Its answer was the same for a trial picture in other colours."
 
 async def patiently(ask: Callable[[], Awaitable[T]], pauses: tuple[float, ...] = ()) -> T:
     """Wait for a server that says when to come back, and after other faults try again after each pause."""
-    deadline, left = time.monotonic() + LONGEST_WAIT_SECONDS, list(pauses)
+    start, left = time.monotonic(), list(pauses)
     while True:
         try:
             return await ask()
         except (Unavailable, Refused) as error:
-            if isinstance(error, Unavailable) and error.wait and time.monotonic() < deadline:
+            waited = time.monotonic() - start
+            if isinstance(error, Unavailable) and error.wait and waited < LONGEST_WAIT_SECONDS:
                 await asyncio.sleep(error.wait)
-            elif left:
+            elif left and waited < _QUICK_FAULT_SECONDS:
                 await asyncio.sleep(left.pop(0))
             else:
                 raise
