@@ -10,6 +10,8 @@ from curator.scoring.llama_setup.cuda import load_cuda_libraries
 from tests.support.models import skip_without_llama
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if os.name == "nt":  # where that platform finds no fonts by itself
+    os.environ.setdefault("QT_QPA_FONTDIR", os.path.expandvars(r"%WINDIR%\Fonts"))
 # Models are large, so tests share the user's; everything else goes to a scratch home.
 os.environ["CURATOR_MODELS"] = str(models_folder())
 os.environ["CURATOR_LLAMA_WHEELS"] = "none"  # no test goes to the makers' site
