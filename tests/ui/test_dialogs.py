@@ -97,7 +97,9 @@ def test_an_unassigned_image_is_dragged_to_a_paragraph(desk, material):
     data.setData(DRAG_FORMAT, b"selection")
     at = QPointF(80, next(y for y in range(50, 700, 10) if story.paragraph_at(y).number == 3) + 10)
     for kind in (QDragEnterEvent, QDragMoveEvent, QDropEvent):
-        QApplication.sendEvent(story.viewport(), kind(at, Qt.DropAction.MoveAction, data, LEFT, NONE))
+        QApplication.sendEvent(
+            story.viewport(), kind(at.toPoint(), Qt.DropAction.MoveAction, data, LEFT, NONE)
+        )
     assert desk.settle().names() == []
     assert [row["filename"] for row in desk.project.rank(3)] == ["stray.webp"]
 
