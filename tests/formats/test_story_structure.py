@@ -85,7 +85,7 @@ def test_a_parts_name_and_marked_datelines_are_subheadings(read):
 
 
 def test_names_that_end_in_a_full_stop(read):
-    names = ["Der alte Steg.", "Was die Gans sah.", "Im Moor.", "Heim zur Mühle."]
+    names = ["Der alte Steg.", "Was die Gans sah.", "Im Moor.", "Wer stahl das Brot?"]
     story = read(parted(*(f"Kapitel {n}.\n\n{name}\n\n{A} {B}" for n, name in enumerate(names, 1))))
     assert titles(story) == [f"Kapitel {n}. {name}" for n, name in enumerate(names, 1)]
 
@@ -96,6 +96,8 @@ def test_names_that_end_in_a_full_stop(read):
     [
         ["For Anna from Uncle T.", "This is a goose called Bess, and she has seen a fox!", "It was dark."]
         * 2,
+        ["For the children of the mill", "For Ann and Tom"],
+        ["A harvest tale for two boys", "Nan’s little book"],
         ["Poor Tom!", "Run, Peter!"],
         ["Dear Diary", "Dear Mum"],
         ["To my sister", "For Anna"],
@@ -151,6 +153,33 @@ def test_scene_breaks_made_of_letters(read, sign):
     assert (texts(story), others(story, Role.BREAK)) == ([A, B], [sign])
 
 
+@pytest.mark.parametrize(
+    ("lower", "names"),
+    [
+        (["## Gate", A, "# Chapter 2", "## Road", B], ["Chapter 1. Gate", "Chapter 2. Road"]),
+        (["## Paris, 1888", A, "# Chapter 2", "## Rome, 1889", B], ["Chapter 1", "Chapter 2"]),
+        (["## Dawn", A, "## Noon", B, "# Chapter 2", "## Dusk", C], ["Chapter 1", "Chapter 2"]),
+    ],
+)
+def test_a_lower_heading_names_its_chapter_unless_it_is_a_dateline_or_a_section(read, lower, names):
+    assert titles(read(parted("# Chapter 1", *lower), "a.md")) == names
+
+
+def test_a_book_set_in_bold_has_no_headings(read):
+    pages = ["Tom has a hat", "The hat is red.", "Up it goes", "Down it comes."]
+    assert texts(read(parted(*(f"**{page}**" for page in pages)), "a.md")) == pages
+
+
+def test_a_line_block_is_verse(read):
+    story = read(parted(A, "| The wind is up.\n| The sea is grey.", B), "a.md")
+    assert texts(story) == [A, "The wind is up.\nThe sea is grey.", B]
+
+
+def test_a_short_line_is_not_joined_to_a_long_one(read):
+    lines = ["Paris, at night", "The mule would go no further, and the dark was coming down,", "so we sat."]
+    assert "\n".join(texts(read("\n".join(lines)))) == "\n".join(lines)
+
+
 def test_a_heading_that_the_writer_forgot_to_style(read):
     story = read(parted("# Chapter 1", A, "Chapter 2", B, "# Chapter 3", C), "a.md")
     assert outline(story) == [(1, A), (2, B), (3, C)]
@@ -182,6 +211,7 @@ def test_a_heading_that_the_writer_forgot_to_style(read):
         [A, "Epilogue: they all died.", B, "Chapter 3 Was Dull, he said.", C],
         [A, "Contents", "Rope 2", "Candles 12", "Nails 40", B],
         [A, "1. Find the mule", "2. Cross the pass", B, "Find the mule", C, "Cross the pass", D],
+        ["THE CAT IS BIG", "THE DOG IS SMALL.", "THE COW IS RED", "THE HEN IS NOT."],
         [A, "Room 12.", B, "...", "—", C],
         [SNOW, "第二回他再去的时候，门已经锁上了。", SNOW, "第三章，他想。", SNOW],
     ],
@@ -195,6 +225,8 @@ def test_ordinary_lines_stay_paragraphs(read, blocks, name):
     [
         (["For my mother"], "story", ["For my mother"]),
         (["La route du sel"], "La route du sel", []),
+        (["The Salt Road\nby saltwriter"], "The Salt Road", []),
+        (["The Salt\nRoad"], "The Salt Road", []),
         (["雪山客栈", "作者：无名"], "雪山客栈", []),
     ],
 )
@@ -287,6 +319,32 @@ def test_one_line_a_paragraph_with_blank_lines_between_scenes(read, name):
     )
 
 
+def test_markdown_with_blank_lines_only_at_headings_has_a_line_a_paragraph(read):
+    story = read("# Gate\n\nIt rained.\nShe waited.\n\n# Road\n\nIt cleared.\nShe left.", "a.md")
+    assert outline(story) == [(1, "It rained."), (1, "She waited."), (2, "It cleared."), (2, "She left.")]
+
+
+@pytest.mark.parametrize("name", TYPED)
+def test_a_tab_starts_a_paragraph(read, name):
+    lines = ["For the children of the mill, and all of their friends", A, "She left."]
+    assert texts(read("\n".join(f"\t{line}" for line in lines), name)) == lines
+
+
+def test_the_title_above_a_line_a_paragraph(read):
+    story = read(parted("Salt", "by Ann Other", "Chapter 1", f"{A}\n{B}", "Chapter 2", f"{C}\n{D}"))
+    assert (story.title, story.author, texts(story)) == ("Salt", "Ann Other", [A, B, C, D])
+
+
+def test_a_line_that_was_wrapped_inside_a_name(read):
+    lines = ["There was once a goose who lived by the mill, and she was called Mrs.", "Waddle."]
+    assert texts(read(parted("\n".join(lines), "She slept."))) == [" ".join(lines), "She slept."]
+
+
+def test_long_lines_that_end_in_a_colon_are_paragraphs(read):
+    lines = [f"{A} {B} She said:", f"{C} {D} He wrote:", "“No.”"]
+    assert texts(read("\n".join(lines), "a.md")) == lines
+
+
 def test_markdown_with_a_sentence_to_a_line(read):
     assert texts(read("It rained.\nShe waited.\n\nIt cleared.\nShe left.", "a.md")) == [
         "It rained. She waited.",
@@ -337,6 +395,7 @@ def test_a_deep_list(read):
             '<p>Shut.<sup><a id=r href="#n">1</a></sup> Yes.<p>Next.<p id=n>'
             '<a href="#r">[1]</a> As <i>ever</i>.',
         ),
+        ("a.html", '<p>Shut. <a href="#n">[1]</a> Yes.<p>Next.<ol><li id=n>As <i>ever</i>.</ol>'),
         ("a.html", "<p>Shut.<span class=footnote>As <i>ever</i>.</span> Yes.<p>Next."),
     ],
 )
@@ -358,6 +417,8 @@ def test_a_footnote_follows_its_paragraph(read, name, source):
         ("a.md", "It was [[shut]].\n\n[//]: # (cut this?)"),
         ("a.md", "> [!todo] Later\n> cut this?\n\nIt was shut."),
         ("a.md", "status:: cut this?\n#draft #act/one\n\nIt was shut."),
+        ("a.txt", "It was shut.［＃cut this?］"),
+        ("a.txt", "Rating: T\n\nWords: 3\n\nSummary: cut this?\n\nIt was shut."),
         ("a.txt", "It was shut[a].\n\n[a]cut this?"),
         ("a.txt", "Rating: General\nFandom: Original\nAdditional Tags: cut this?\n\nIt was shut."),
         (

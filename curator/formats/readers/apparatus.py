@@ -6,12 +6,13 @@ from curator.formats.readers.manuscript import Manuscript, Reason
 
 # Nothing spans its own opening, so a sign that is never closed costs one look and takes no text.
 _APPARATUS = re.compile(
-    r"""(?=[<%{!\[+=])(?:
+    r"""(?=[<%{!\[+=［])(?:
       <!--(?P<comment>(?:(?!<!--).)*?)-->
     | %%(?P<comment_inline>(?:(?!%%)[^\n])+)%%(?!%)                           # Obsidian
     | (?<!%)%%(?P<comment_block>(?:(?!%%).)+)%%(?=[ \t]*(?:\n|\Z))
     | (?<![^\n])%%[ ](?P<comment_line>[^\n]+)                                 # Ulysses
     | (?<![\w+])\+\+(?P<comment_plus>\w[^+\n]*(?<!\s))\+\+(?![\w+])
+    | ［＃(?P<comment_setting>[^［］\n]+)］                                   # Aozora Bunko
     | \{>>(?P<comment_critic>[^{}]*)<<\}                                      # CriticMarkup
     | \{--(?P<deleted>[^{}]*)--\}
     | \{~~(?P<deleted_for>[^{}~]*)~>(?P<kept_instead>[^{}]*)~~\}
@@ -23,7 +24,7 @@ _APPARATUS = re.compile(
     )""",
     re.S | re.X,
 )
-_SIGNS = ("<!--", "%%", "++", "{>>", "{--", "{~~", "==", "[[")
+_SIGNS = ("<!--", "%%", "++", "{>>", "{--", "{~~", "==", "[[", "［＃")
 _REASONS = {"comment": Reason.COMMENT, "deleted": Reason.DELETED, "embed": Reason.EMBED, "link": Reason.LINK}
 
 

@@ -51,12 +51,16 @@ def _mark_headings(pieces: list[Piece]) -> None:
     if not marked:
         headings.mark_unlabelled(pieces)
     chapter = Role.CHAPTER
+    opening = Counter(following.level for piece, following in pairwise(pieces) if piece.role is chapter)
     for piece, following in pairwise(pieces):
         if piece.role is chapter and following.role in (Role.CHAPTER, Role.SUBHEADING):
             label = label_of(piece.text) or number_label(piece.text)
             is_bare = label and not label.name and label.division in (Division.CHAPTER, Division.NUMBER)
-            if is_bare and following.level and not _division(following):
-                following.role = Role.CHAPTER  # its name
+            # Headings of a level that also comes in mid-chapter are its sections.
+            is_section = 5 * opening[following.level] < 4 * at_level[following.level]
+            is_name = following.role is chapter or not (is_section or headings.YEAR.search(following.text))
+            if is_bare and is_name and following.level and not _division(following):
+                following.role = Role.CHAPTER
             elif following.role is Role.CHAPTER and (_division(following) or not label):
                 is_part = _division(piece) in (Division.PART, Division.ACT)
                 piece.role = Role.PART if is_part else Role.SUBHEADING

@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import partial
 
 from curator.book.story import Role
-from curator.formats.readers.inline import REFERENCE, reference
+from curator.formats.readers.inline import REFERENCE, plain, reference
 from curator.formats.readers.manuscript import Manuscript, Piece, Reason
 
 _TYPED_NOTE = re.compile(r"\[Footnote (\w{1,4}): ?(.*)\]|\[(\d{1,4}|[a-z]{1,2})\] ?(\S.*)", re.S)
@@ -38,6 +38,13 @@ def _typed_mark(by_label: dict[str, str], match: re.Match[str]) -> str:
     return by_label.get(match[1], match[0])
 
 
+def _is_cross_reference(mark: re.Match[str], target: Piece) -> bool:
+    """“Turn to [12].” leads to more of the story. A note's mark clings to its word, or opens the note."""
+    label = mark[2].strip("[]()")
+    is_loose = label != mark[2] and mark.string[mark.start() - 1] == " "
+    return is_loose and not plain(REFERENCE.sub(r"\2", target.marked)).lstrip("[(").startswith(label)
+
+
 class _Notes:
     def __init__(self, manuscript: Manuscript) -> None:
         self._manuscript = manuscript
@@ -56,6 +63,8 @@ class _Notes:
         if not note[0].note:
             is_declared = note[0].role is Role.FOOTNOTE
             if note[0].level or not (is_declared or (place.start > index and len(note) <= _LONGEST_NOTE)):
+                return match[2]
+            if not is_declared and _is_cross_reference(match, note[0]):
                 return match[2]
             self._count += 1
             for after in range(place.stop, len(pieces)):  # a note's later paragraphs have no anchor

@@ -143,7 +143,10 @@ def _titles(pieces: list[Piece]) -> list[Piece]:
     are_titles = 2 * len(spaced) > sum(piece.hint is Hint.SET_APART for piece in pieces)
     if len(spaced) + len(opening) >= 2 and (are_titles or any(is_title_case(p.text) for p in spaced)):
         return opening + spaced
-    for found in ([p for p in names if p.is_bold], [p for p in names if p.text.isupper()]):
+    below = dict(pairwise(pieces))
+    bold = [piece for piece in names if piece.is_bold and not below[piece].is_bold]
+    capitals = [piece for piece in names if piece.text.isupper() and not below[piece].text.isupper()]
+    for found in (bold, capitals):
         # A shout or a sign looks the same, but a story with titles has one before it has got far.
         reach = first_prose + (len(pieces) // 10 if len(found) > 2 else 0)
         if len(found) >= 2 and pieces.index(found[0]) <= reach:
@@ -174,19 +177,21 @@ def mark_names(pieces: list[Piece]) -> None:
             continue
         bare += heading.role is Role.CHAPTER
         words = line.text.rstrip(".!?。") or line.text
-        if line.role is not Role.PARAGRAPH or not is_name(words) or is_address(words) or number_label(words):
+        if line.role is not Role.PARAGRAPH or not is_name(words) or words[0].islower() or number_label(words):
             continue
         if heading.role is Role.PART:
-            if below.role is Role.CHAPTER and is_name(line.text):
+            if below.role is Role.CHAPTER and is_name(line.text) and not is_address(words):
                 line.role = Role.SUBHEADING
         elif below.role is Role.PARAGRAPH and not _runs_on(below):
             # Older books end both the number and the name with a full stop.
             is_stopped = line.text[-1] == "." and (heading.text[-1] == "." or words.isupper())
             is_titled = is_title_case(words)
             is_above_text = is_prose(below) if words == line.text else len(below.text) > 120
-            if (is_stopped or words == line.text) and (is_titled or is_above_text):
+            # English gives a title capitals, where other languages write it as a sentence.
+            is_fit = is_titled or (is_above_text and not heading.text.lower().startswith("chapter"))
+            if (is_stopped or words == line.text) and is_fit and not is_address(words):
                 named.append(line)
-            elif is_titled:
+            elif is_titled or (is_above_text and (words == line.text or heading.text[-1] == ".")):
                 doubtful.append(line)
     if 2 * len({line.text for line in named}) > bare:
         for line in named + doubtful:

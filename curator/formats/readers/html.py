@@ -99,6 +99,11 @@ class _Reader:
         outer, features = self._open[-1].context, features_of(tag, attributes)
         self._ancestry.append(features)
         meanings, look = meanings_of(features, self._on_archive), self._sheet.look(self._ancestry)
+        is_bare = not (attributes or meanings or look or self._on_archive)
+        if is_bare and tag == "p" and not (outer.in_heading or outer.is_aside):  # most of any book
+            self._finish_block()
+            self._open.append(_Element(outer, meanings, is_block=True, finished=self._finished))
+            return
         if style := attributes.get("style"):
             look = {**look, **look_of(style)}
         is_block = tag in _BLOCKS and not (outer.in_heading or outer.is_aside)
@@ -212,10 +217,7 @@ class _Reader:
         held = link.held
         label = plain("".join(self._pieces[held:]))
         is_marked = Kind.NOTE_MARK in link.meanings or (link.context.raised and len(label) <= 5)
-        # A note's mark clings to its word or opens the note. “Turn to [12].” leads to more of the story.
-        is_loose = held > 0 and self._pieces[held - 1].endswith(" ")
-        is_marked = is_marked or (not is_loose and _NOTE_LABEL.fullmatch(label) is not None)
-        if is_marked and not link.context.link.endswith("#"):
+        if not link.context.link.endswith("#") and (is_marked or _NOTE_LABEL.fullmatch(label)):
             self._pieces[held:] = [reference(link.context.link, label)]
 
     def _finish_aside(self, tag: str, context: Context) -> None:

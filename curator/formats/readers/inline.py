@@ -83,6 +83,8 @@ def _tidy(text: str) -> str:
 
 def has_stop(text: str) -> bool:
     """Whether it ends as a sentence or a speech does."""
+    if text.endswith((" Mr.", " Mrs.", " Ms.")):  # a name follows on the next line
+        return False
     return text[-12:].rstrip(_CLOSERS)[-1:] in _STOPS or text.endswith(('"', "”", "»", "«", "」", "』"))
 
 

@@ -57,7 +57,7 @@ _MINOR_WORDS = frozenset(
 )
 _ADDRESS = re.compile(
     r"(?:My )?(?:Dear|Dearest|Liebe[r]?|Ch[eè]re?|Querid[oa]|Car[oa]|Дорог[ао][яй])\b"
-    r"|(?:For|To|Für|Pour|Para|Per|Voor) (?:(?:my|our|all|mein\w*|m[aoi]\w?|mes) |\w+$)"
+    r"|(?:For|To|Für|Pour|Para|Per|Voor) (?:(?:my|our|all|mein\w*|m[aoi]\w?|mes) |\w+$)|For (?!Whom )|Or, "
 )
 _THE_END = re.compile(r"\W*(?:the end|end|finis|fin|fine|ende|конец)\W*", re.I)
 
@@ -168,7 +168,7 @@ def is_name(text: str) -> bool:
 
 
 def is_address(text: str) -> bool:
-    """Whether it opens as a letter or a dedication does, or in lower case, as no title would."""
+    """Whether it opens as a letter, a dedication or a subtitle does, or in lower case."""
     return text[0].islower() or _ADDRESS.match(text) is not None
 
 

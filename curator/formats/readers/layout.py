@@ -73,8 +73,11 @@ def _wrap_width(runs: Sequence[Lines]) -> int:
 
 
 def _is_sentences(lines: Lines) -> bool:
-    """Whether most lines end where a sentence does."""
-    return sum(has_stop(line.rstrip()) for line in lines[:-1]) >= 0.6 * (len(lines) - 1)
+    """Whether most lines end where a sentence does, or are too long to have been wrapped."""
+    ended = sum(
+        has_stop(line.rstrip()) or (len(line) > _WIDEST_WRAP and ends_sentence(line)) for line in lines[:-1]
+    )
+    return ended >= 0.6 * (len(lines) - 1)
 
 
 def _is_paragraphs(lines: Lines) -> bool:
@@ -87,7 +90,8 @@ def _is_paragraphs(lines: Lines) -> bool:
 class Layout:
     """The habits of one file, by which each of its runs of lines is read."""
 
-    def __init__(self, runs: Sequence[Lines], *, is_markdown: bool = False) -> None:
+    def __init__(self, runs: Sequence[Lines], *, is_markdown: bool = False, has_gaps: bool = True) -> None:
+        """`has_gaps` is whether any two runs have only blank lines between them."""
         self._is_markdown = is_markdown
         self._width = _wrap_width(runs)
         # Where blank lines part the paragraphs, most of the text is in short runs.
@@ -101,7 +105,7 @@ class Layout:
         plain = sum(
             len(lines)
             for lines in several
-            if _is_sentences(lines) and (_is_paragraphs(lines) or len(runs) == 1)
+            if _is_sentences(lines) and (_is_paragraphs(lines) or len(runs) == 1 or not has_gaps)
         )
         self.is_line_by_line = not self._is_parted and 2 * plain >= sum(map(len, several)) > 0
 
@@ -122,6 +126,9 @@ class Layout:
         widest, verse = max(map(_columns, lines)), ["\n".join(lines)]
         if all(_TURN.match(line) for line in lines):
             return lines
+        is_indented = all(line[0] in "\t\u3000" and not _continues(line) for line in lines)
+        if is_indented and not self._is_parted and 2 * sum(map(has_stop, lines)) > len(lines):
+            return lines
         if _is_speaker(lines[0]) and not any(map(_is_speaker, lines[1:])) and self._has_stanzas:
             speech = self._as_typed(lines[1:]) if len(lines) > 2 else lines[1:]
             if widest <= 100:
@@ -139,6 +146,8 @@ class Layout:
             carried = sum(_continues(following) for _, following in breaks)
             has_tail = len(lines) == 2 and 3 * len(lines[1]) < 2 * len(lines[0])
             is_long = widest >= 50 and (2 * carried >= len(breaks) or has_tail)
+            # Wrapping leaves no line half empty, though a writer of Markdown may.
+            is_long &= self._is_markdown or 2 * min(map(_columns, lines[:-1])) > widest
             is_cut = len(lines) == 2 and carried and not ends_sentence(lines[0])
             if ends_sentence(lines[-1]) and (is_long or is_cut) and (carried or not ends_sentence(lines[-2])):
                 return [join_lines(lines)]

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import groupby
+from itertools import groupby, pairwise
 from math import inf
 from pathlib import Path
 
@@ -34,6 +34,7 @@ _LINE = re.compile(
     | (?P<properties>(?=(?:\#[^\W\d][\w/-]*[ ]*)+$|\w[\w ]{0,30}::[ ]|\^[\w-]+$))
     | (?P<callout>(?=\[!(?!quote|cite)\w+\]))
     | (?P<row>(?=\|.*\|$))
+    | (?P<verse>\|)[ ]                                                     # pandoc's line block
     | (?P<bullet>[-+]|\*(?![^*]*[ ]\*$))[ \t]+(?=\S)
     | (?P<numbered>(?=\d{1,3}[.)][ ]))
     )""",
@@ -72,7 +73,9 @@ def read(path: Path) -> Manuscript:
     lines, taken = without_apparatus(text.replace("\0", ""))
     scanner, asides = _Scanner(lines), Asides(manuscript, taken)
     inline = Inline(manuscript, scanner.addresses)
-    layout = Layout([run.lines for run in scanner.runs if run.kind is _Kind.TEXT], is_markdown=True)
+    has_gaps = any(one.kind is two.kind is _Kind.TEXT for one, two in pairwise(scanner.runs))
+    texts = [run.lines for run in scanner.runs if run.kind is _Kind.TEXT]
+    layout = Layout(texts, is_markdown=True, has_gaps=has_gaps)
     for kind, group in groupby(scanner.runs, key=lambda run: run.kind):
         runs = list(group)
         # Hyphens at the margin open dialogue, unless they are a close list of things that are no sentences.
@@ -150,6 +153,8 @@ class _Scanner:
             return
         if self._is_fenced:
             start, kind = None, None
+        elif start and kind == "verse":
+            line, start = line[start.end() :] + LINE_END, None
         elif source.endswith(("  ", "\\")) and not start:
             line = (line.removesuffix("\\") or " ") + LINE_END
         if not line.strip():

@@ -11,7 +11,7 @@ from curator.formats.readers.manuscript import Manuscript, Reason
 
 _HAS_MARKUP = re.compile(r"[*_`\[<&\\^]")
 _NOTE = re.compile(r"\[\^([^\[\]\s]+)\]|\^\[((?:[^\[\]]|\[[^\[\]]*\])+)\]")
-_BLOCK_ID = re.compile(r" \^([a-z0-9]{6})$")
+_BLOCK_ID = re.compile(r" \^([A-Za-z0-9-]{4,})$")
 # Signs that a novelist does not mean as markup: “f**k”, “Mr. B***”, “5*3”, and “`Well,' she said”.
 _LITERAL = re.compile(r"(?<=[^\W_])\*+(?=[^\W_])|(?<=\b[^\W\d_])\*{3,}|`(?=[^`]*['’](?!\w))")
 # Other tags stay as the text they are: a story may well mention <something>.

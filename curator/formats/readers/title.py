@@ -63,6 +63,11 @@ def _is_title(first: Piece, rest: list[Piece], manuscript: Manuscript) -> bool:
         return is_name(first.text) or is_title_case(first.text)
     if manuscript.title or is_address(first.text) or (len(first.text) == 1 and first.text.isascii()):
         return False
+    name, _, below = first.text.partition("\n")
+    if below and looks_like_title(name) and _BYLINE.fullmatch(below) and not ends_sentence(below):
+        return True
+    if below and (rest[0].level or label_of(rest[0].text)):
+        return looks_like_title(name) and looks_like_title(below)
     if rest[0].level:  # a file that marks its headings would mark its title, or at least set it apart
         return is_name(first.text) and (is_title_case(first.text) or first.is_bold)
     if label_of(rest[0].text):
@@ -77,8 +82,7 @@ def _is_title(first: Piece, rest: list[Piece], manuscript: Manuscript) -> bool:
 
 def take_title(manuscript: Manuscript) -> None:
     """What the title page will not show stays in the story, as a subheading."""
-    pieces = manuscript.in_story()
-    del pieces[: next((i for i, piece in enumerate(pieces) if piece.hint is not Hint.RULE), 0)]
+    pieces = [piece for piece in manuscript.in_story() if piece.hint is not Hint.RULE]
     title = next(
         (piece for piece in manuscript.pieces if manuscript.has_title and piece.role is Role.TITLE), None
     )

@@ -26,7 +26,7 @@ _ORNAMENT = re.compile(
 _SITE_FIELD = re.compile(
     r"^(Rating|Rated|Archive Warnings?|Categor(?:y|ies)|Fandoms?|Relationships?|Pairings?|Characters?"
     r"|(?:Additional )?Tags|Language|Stats|Published|Updated|Completed|Words|Chapters|Series|Status"
-    r"|Genres?):",
+    r"|Genres?|Summary|Publisher|Packaged|(?:Story|Author) URL):",
     re.M,
 )
 _SITE_ONLY = re.compile("Rat|Archive|Fandom|Pairing|.*Tags")

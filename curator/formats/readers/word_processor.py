@@ -87,6 +87,8 @@ class Line:
         reason: str = "",
         hint: Hint = Hint.NONE,
     ) -> None:
+        if style == "horizontal line" and not reason:
+            manuscript.add_rule()
         meaning = _meaning(style)
         role = meaning if isinstance(meaning, Role) else Role.PARAGRAPH
         if role is Role.TITLE and manuscript.has_title:
