@@ -10,7 +10,6 @@ from curator.scoring.index.towers import Towers
 from curator.storage.vectors import packed
 
 OPPOSITES = [
-    ("colour", "black and white"),
     ("daylight", "night"),
     ("dramatic light", "flat light"),
     ("sharp focus", "blur"),

@@ -49,6 +49,7 @@ class Writer:
             book_file.check(db)
             self.book = Snapshot.load(db)
         self._steps: defaultdict[tuple[str, bool], list[UndoStep]] = defaultdict(list)  # True to redo
+        self._dropped_redos: list[UndoStep] = []  # by the last step
         self._confirmed: list[Confirmed] = []
         self._missing: list[Confirmed] = []  # from the file, since it was replaced
         self._tried_at: object = None
@@ -61,7 +62,8 @@ class Writer:
             result, step = self._carry_out(command, actor)
             if step:
                 self._stack(actor, redo=False).append(step)
-                self._stack(actor, redo=True).clear()
+                self._dropped_redos = list(redos := self._stack(actor, redo=True))
+                redos.clear()
             return result
 
     def undo(self, actor: Actor, *, redo: bool = False) -> tuple[str, int | None]:
@@ -80,12 +82,13 @@ class Writer:
             return f"Did not {verb} “{what}”: someone else has changed it since.", step.paragraph
 
     def take_back(self, command: Command[Any], actor: Actor) -> None:
-        """Undo the actor's last step if it was this command's, and leave nothing to redo."""
+        """Undo the actor's last step if it was this command's, as if it had never been given."""
         with self._turn:
             stack = self._stack(actor, redo=False)
             if stack and stack[-1].command.run is command.run:
                 self._carry_out(stack[-1].reversal(), actor)
                 stack.pop()
+                self._stack(actor, redo=True)[:] = self._dropped_redos
 
     def _stack(self, actor: Actor, *, redo: bool) -> list[UndoStep]:
         return self._steps[actor.reviewer(self.book), redo]

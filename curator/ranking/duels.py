@@ -12,6 +12,7 @@ from curator.ranking.logistic import sigmoid
 
 _PRIOR_SPREAD = 1.0  # how far an image's true log-odds may lie from the backbone's
 _NOISE = 0.5  # how far one duel's verdict may stray from the true difference
+_HEAD_START = 0.01
 _SETTLED = 0.8  # the leader's chance of being better than every unbeaten image
 
 
@@ -25,6 +26,7 @@ def next_duel(
     images: Sequence[int] | np.ndarray,
     standings: Standings,
     duels: Sequence[Ballot],
+    favourites: Sequence[int] = (),
     *,
     thorough: bool = False,
 ) -> DuelAdvice:
@@ -32,12 +34,17 @@ def next_duel(
 
     `standings` has a row for each of `images`, and `duels` are this paragraph's, oldest first.
     Each duel puts one image out, so n images take n - 1 duels at most. With `thorough`, none is spared.
+    `favourites`, best first, start ahead of all others.
     """
     ids = np.asarray(images).tolist()
     if not ids:
         return DuelAdvice(None, None)
     row = {image: position for position, image in enumerate(ids)}
     mean = np.log(standings.alpha / standings.beta)
+    for image in reversed([each for each in favourites if each in row]):
+        mean[row[image]] = max(
+            mean[row[image]], np.delete(mean, row[image]).max(initial=-np.inf) + _HEAD_START
+        )
     variance = np.full(len(ids), _PRIOR_SPREAD**2)
     unbeaten = np.ones(len(ids), bool)
     for duel in duels:

@@ -76,3 +76,8 @@ def read_some_images(db: Database, images: Iterable[int]) -> list[tuple[int, str
                JOIN images i ON i.id = j.value JOIN files f ON f.image = i.id
                WHERE state = 'present' AND original IS NULL GROUP BY i.id"""
     return db.rows(query, json.dumps(list(images)))
+
+
+def read_taken_out(db: Database) -> list[tuple[int, int]]:
+    """Each image and paragraph that the user has parted."""
+    return db.rows("SELECT image, paragraph FROM marks WHERE placed = 0")

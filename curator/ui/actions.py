@@ -205,7 +205,7 @@ MENUS: dict[str, list[Action | None]] = {
         _picture("Side panel", lambda w: w.toggle_panel(), "I", checked=lambda w: w.panel.isVisible()),
         SEPARATOR,
         _picture("Sort by…", lambda w: w.image_pane.bar.sort.showPopup(), "Y", views=WITH_FILTERS),
-        _picture("Sort again", lambda w: w.session.set_options(), "F5", views=IN_GRID),
+        _picture("Sort again", lambda w: w.session.set_options(), "F5"),
         _picture("Next filter", lambda w: w.image_pane.bar.next_filter(), "F", views=WITH_FILTERS),
         _option("Include the neighbours' candidates", "neighbours", "E"),
         _option("Stack near-duplicates", "fold", "Shift+K"),

@@ -67,6 +67,12 @@ class EmptyState(QFrame):
         if view is View.ANYWHERE and shown.candidates:
             text = NO_INDEX if session.scoring.lacks_index else "They appear as the index reads the images."
             return "No pictures to suggest yet", text, [back]
+        if view is not View.PARAGRAPH and session.overview.counts:
+            return (
+                "The image files are missing",
+                "Picks and scores are safe. Locate the folder to go on.",
+                [back],
+            )
         return self._in_paragraph(shown)
 
     def _in_library(self, back: Remedy) -> Explanation:
@@ -74,6 +80,11 @@ class EmptyState(QFrame):
         everything: Remedy = ("Show all images", lambda: session.show_library(show="all"))
         if options.is_search:
             text = "No prompt or name has all of these words."
+            text += (
+                " Pictures that show them will appear as they are indexed."
+                if session.scoring.is_indexing
+                else ""
+            )
             return (
                 "Nothing found",
                 f"{text} {NO_INDEX}" if session.scoring.lacks_index else text,

@@ -11,6 +11,7 @@ from curator.ui.theme import icon, scaled
 from curator.ui.widgets import (
     STRETCH,
     ElidedLabel,
+    IconButton,
     button,
     choice_box,
     column,
@@ -22,7 +23,7 @@ from curator.ui.widgets import (
     top_bar,
 )
 
-ROOM_FOR_TOOLS = 640
+ROOM_FOR_TOOLS = 680
 LONGEST_QUERY = 2000
 PLACEHOLDERS = {
     View.LIBRARY: "Search by what a picture shows, its prompt or its name",
@@ -42,7 +43,7 @@ class GridBar(QWidget):
         for box in (self.sort, self.filter):
             box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.setMinimumContentsLength(9)
-        self.sort_again = button("Sort again", self._choose)
+        self.sort_again = IconButton("sort", "Sort again", self._choose)
         self.sort_again.setToolTip("The order stays still while you reject. This brings it up to date (F5).")
         self.tools = row(spacing=0)
         self._tool_strip = framed(self.tools)

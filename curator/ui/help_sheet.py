@@ -1,11 +1,12 @@
 """The help sheet, made from the table of actions."""
 
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtWidgets import QLayout, QSizePolicy, QWidget
 
 from curator.ui.actions import GESTURES, MENUS
 from curator.ui.dialogs.base import Dialog
 from curator.ui.menus import key_text
-from curator.ui.widgets import STRETCH, column, label, row, scrolling
+from curator.ui.theme import scaled
+from curator.ui.widgets import STRETCH, column, label, row, scrolling, set_up
 
 COLUMNS = (
     ("Mouse and arrows", "Image"),
@@ -22,8 +23,15 @@ def key_groups() -> dict[str, dict[str, str]]:
     return groups
 
 
+def _named(text: str) -> QWidget:
+    return set_up(
+        label(text, "muted", wrap=True),
+        sizePolicy=QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred),
+    )
+
+
 def _group(title: str, keys: dict[str, str]) -> QLayout:
-    lines = (row(label(text, "muted"), STRETCH, label(key)) for text, key in keys.items())
+    lines = (row(_named(text), label(key)) for text, key in keys.items())
     return column(label(title, "heading"), *lines, spacing=4)
 
 
@@ -37,4 +45,4 @@ class KeysDialog(Dialog):
         ]
         area = scrolling(row(*columns, spacing=36, margins=(6, 0)), "Keys")
         self.lay_out(area, dismiss="Close", grows=0)
-        self.resize(1060, 640)
+        self.resize(scaled(1160), scaled(680))

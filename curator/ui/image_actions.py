@@ -112,18 +112,22 @@ class ImageActions:
         if session.view is View.STORYBOARD:
             session.go_to(session.book.by_id[selected[-1].candidate.paragraph].number)
         elif session.view is View.LIBRARY:
-            paragraph, image = session.paragraph, selected[-1].candidate.image
-            did = (
-                "Cleared the pick of"
-                if image in session.book.winners(paragraph.id, session.reviewer)
-                else "Picked for"
-            )
-            session.act(
-                commands.toggle_pick(paragraph.id, image, (), add=add),
-                lambda _: session.said.emit(f"{did} paragraph {paragraph.number}."),
-            )
+            self._pick_in_library(selected[-1].candidate, add)
         else:
             self._clicked(selected[-1], add)
+
+    def _pick_in_library(self, image: Candidate, add: bool) -> None:
+        """For the paragraph that the tile names or, if it has none, the current one."""
+        session = self._session
+        paragraph = session.book.by_id.get(image.paragraph, session.paragraph)
+        winners = session.book.winners(paragraph.id, session.reviewer)
+        said = f"Picked for paragraph {paragraph.number}" + (
+            ", in place of its pick." if winners and not add else "."
+        )
+        said = f"Cleared the pick of paragraph {paragraph.number}." if image.image in winners else said
+        session.act(
+            commands.toggle_pick(paragraph.id, image.image, (), add=add), lambda _: session.said.emit(said)
+        )
 
     def pick_and_advance(self) -> None:
         session, selected = self._session, self.selected()
@@ -160,7 +164,7 @@ class ImageActions:
         session, tiles = self._session, self._placed()
         if not (tiles and self._grid.current and self._grid.could_be_judged(self._grid.current)):
             return
-        if session.view is View.PARAGRAPH:  # it would go last, and teach an order that moves the rest
+        if session.view.is_of_a_paragraph:  # it would go last, and teach an order that moves the rest
             session.set_options(held=tuple(each.image for tile in self._grid.tiles for each in tile.stack))
         by_paragraph: dict[int, list[int]] = {}
         for each in (each for tile in tiles for each in tile.stack if each.paragraph):

@@ -110,8 +110,9 @@ class ImagePane(QWidget):
             marks.winners.update((each, image) for image in book.winners(each, reviewer))
             marks.rejects.update((each, image) for image in book.rejects(each, reviewer))
         if view is View.ANYWHERE or (view is View.PARAGRAPH and session.options.neighbours):
-            images = {image for _, image in marks.winners}  # one just picked is still filed where it was
-            marks.winners |= {key for key in self.grid.index_of if key[1] in images}
+            for keys in (marks.winners, marks.rejects):  # such an image may be filed where it was
+                images = {image for _, image in keys}
+                keys.update(key for key in self.grid.index_of if key[1] in images)
         self.grid.set_marks(marks)
         self.loupe.refresh()
 

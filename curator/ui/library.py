@@ -70,9 +70,9 @@ class Library(QObject):
         )
 
     def anywhere(
-        self, book: Snapshot, paragraph: int, reviewer: str, taste: Taste
+        self, book: Snapshot, paragraph: int, reviewer: str, taste: Taste, held: tuple[int, ...]
     ) -> Callable[[], Arrangement]:
-        shown = paragraph, reviewer, taste, self.options.seen_before
+        shown = paragraph, reviewer, taste, self.options.seen_before, held
         return _or_why_not(partial(arrange_anywhere, book, *shown, encoder=self.encoder))
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QToolButton
 
 from curator.ui.actions import MENUS, TOOLBAR, Action, Scope, Window
-from curator.ui.theme import icon
+from curator.ui.theme import icon, scaled
 from curator.ui.widgets import set_up
 from curator.ui.workspace import Workspace
 
@@ -59,7 +59,7 @@ class Menus:
         for group in TOOLBAR:
             for text in group:
                 tool = set_up(QToolButton(), focusPolicy=Qt.FocusPolicy.TabFocus, accessibleName=text)
-                tool.setIconSize(QSize(20, 20))
+                tool.setIconSize(QSize(scaled(21), scaled(21)))
                 tool.setDefaultAction(self.named(text))
                 workspace.image_pane.bar.tools.addWidget(tool)
             workspace.image_pane.bar.tools.addSpacing(12)

@@ -1,13 +1,16 @@
 """Finding pictures, and giving them to paragraphs."""
 
+from functools import partial
+
 from curator.book.candidate import Candidate
 from curator.book.wording import counted
 from curator.project import Example, commands, confident_places
 from curator.ui.dialogs.paragraph import ParagraphDialog
 from curator.ui.image_actions import ImageActions
 from curator.ui.image_pane import ImagePane
-from curator.ui.panels.suggestions import SuggestionsSection
+from curator.ui.panels.suggestions import MOST_ASKED_ABOUT, SuggestionsSection
 from curator.ui.session import Session, View
+from curator.ui.widgets import ask
 
 
 class PlacingActions:
@@ -24,8 +27,10 @@ class PlacingActions:
         return [each for tile in self._selected() for each in tile.stack]
 
     def search(self) -> None:
-        if self._session.view is not View.STORYBOARD:
+        if self._session.view.is_of_a_paragraph:
+            self._session.library.change(show="all")
             self._session.show_view(View.LIBRARY)
+        self._image_pane.show_grid()
         self._image_pane.bar.search.setFocus()
         self._image_pane.bar.search.selectAll()
 
@@ -41,8 +46,17 @@ class PlacingActions:
     def accept(self, place: int = 0) -> None:
         """Give the selection to one of the paragraphs that are shown for it."""
         images, shown = self._images(), self._suggestions.shown_for(self._image_pane.grid.selection)
-        if place < len(shown) and self._image_pane.grid.current:
-            self._send(images, shown[place].paragraph.id, copy=False)
+        if not self._suggestions.cards[0].isVisible():
+            self._session.said.emit("No suggestions are on show. They are in the side panel (I).")
+        elif place < len(shown):
+            paragraph, placed = shown[place].paragraph, sum(bool(each.paragraph) for each in images)
+            move = partial(self._send, images, paragraph.id, copy=False)
+            if placed > 1 or len(images) > MOST_ASKED_ABOUT:
+                others = f" {placed:,} of them would leave other paragraphs." if placed else ""
+                question = f"Move all {len(images):,} images to paragraph {paragraph.number}?{others}"
+                ask(self._image_pane.window(), question, "Move them", move)
+            else:
+                move()
 
     def accept_or_open(self) -> None:
         """What Enter does in the library."""
@@ -68,6 +82,8 @@ class PlacingActions:
                 session.act(
                     commands.place(found), lambda _: session.said.emit(f"{placed} Undo takes them back.")
                 )
+            elif not session.overview.unassigned:
+                session.said.emit("No image is waiting for a paragraph.")
             elif session.scoring.is_indexing:
                 session.said.emit("Curator is not sure of any yet. It is still indexing.")
             else:

@@ -1,26 +1,30 @@
 """Putting a paragraph's best three in order."""
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from curator.project import Tile, commands
 from curator.ui.grid.tile_painter import ORDINALS, Key
 from curator.ui.image_pane import ImagePane
 from curator.ui.session import Session
-from curator.ui.widgets import ElidedLabel, button, choice_box, fill_choices, row
+from curator.ui.widgets import button, choice_box, fill_choices, label, row
 
 
 class RankingBar(QFrame):
+    toggled = Signal()
+
     def __init__(self, session: Session, image_pane: ImagePane) -> None:
         super().__init__()
         self.setProperty("role", "banner")
         self._session, self._image_pane, self._grid = session, image_pane, image_pane.grid
-        self._prompt = ElidedLabel("strong")
+        self._prompt = label(role="strong", wrap=True)
         self.category = choice_box("Rank for")
         self._save = button("Save", self.save, "primary")
         self.setLayout(
             row(self._prompt, self.category, self._save, button("Cancel", self.end), margins=(12, 7))
         )
         self.hide()
+        self._prompt.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         image_pane.footer.addWidget(self)
         session.moved.connect(self.end)
 
@@ -29,6 +33,7 @@ class RankingBar(QFrame):
             categories = ((name, name) for name in self._session.book.categories)
             fill_choices(self.category, [("", "Overall"), *categories], "")
             self.show()
+            self.toggled.emit()
             self.show_places([None] * len(ORDINALS))
 
     def place(self, tile: Tile, place: int | None = None) -> None:
@@ -63,5 +68,6 @@ class RankingBar(QFrame):
     def end(self) -> None:
         if self.isVisible():
             self.hide()
+            self.toggled.emit()
             self._image_pane.show_marks([])
             self._image_pane.setFocus()

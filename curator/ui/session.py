@@ -264,9 +264,18 @@ class Session(QObject):
 
         checked = replace(command, run=run) if command.undoable else command
         self._in_order(lambda: self.project.submit(checked, actor), done, handlers)
-        return lambda then: self._in_order(
-            partial(self.project.writer.take_back, checked, actor), lambda _: then()
-        )
+        return partial(self._take_back, checked, actor)
+
+    def _take_back(self, command: Command[Any], actor: Actor, then: Callable[[], object]) -> None:
+        def show_no_change() -> None:
+            self.taste_before = None
+            self.taste_changed.emit()
+
+        def done(_: None) -> None:
+            then()
+            self.after_fit(show_no_change)
+
+        self._in_order(lambda: self.project.writer.take_back(command, actor), done)
 
     def undo(self, *, redo: bool = False) -> None:
         actor = self.actor
@@ -354,7 +363,7 @@ class Session(QObject):
             return
         works: dict[View, Callable[[], Arrangement]] = {
             View.PARAGRAPH: partial(arrange_paragraph, book, paragraph, reviewer, options, taste),
-            View.ANYWHERE: library.anywhere(book, paragraph, reviewer, taste),
+            View.ANYWHERE: library.anywhere(book, paragraph, reviewer, taste, options.held),
             View.LIBRARY: library.arranging(book, reviewer, options.unfolded, taste),
             View.STORYBOARD: partial(arrange_storyboard, book, library.storyboard_text),
         }

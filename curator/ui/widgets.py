@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -77,6 +77,7 @@ class IconButton(QToolButton):
     def __init__(self, icon_name: str, name: str, clicked: Callable[[], object] | None = None) -> None:
         super().__init__()
         set_up(self, focusPolicy=Qt.FocusPolicy.TabFocus, toolTip=name, accessibleName=name)
+        self.setIconSize(QSize(scaled(17), scaled(17)))
         self.show_icon(icon_name)
         if clicked:
             self.clicked.connect(lambda: clicked())

@@ -43,7 +43,7 @@ class MainWindow(QMainWindow):
             room = self.screen().availableGeometry()
             self.resize(
                 max(min(1280, room.width()), int(room.width() * 0.9)),
-                max(min(720, room.height()), int(room.height() * 0.9)),
+                max(min(720, room.height() - 40), int(room.height() * 0.9)),
             )
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._repaint_theme)
         self.close_book()

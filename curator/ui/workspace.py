@@ -88,6 +88,8 @@ class Workspace(QWidget):
             session.scoring.changed,
             session.upkeep.troubled,
             session.moved,
+            self.image_pane.crowded,
+            self.image_actions.ranking.toggled,
         ):
             signal.connect(self._show_banners)
         session.start()
@@ -111,9 +113,7 @@ class Workspace(QWidget):
         session, trouble = self.session, self.session.upkeep.trouble
         count, in_library = len(session.overview.unplaced), session.view is View.LIBRARY
         kept = f"Kept {counted(count, 'pick')} whose paragraph has left the story."
-        guest = (
-            f"Voting as {session.reviewer}, a guest. The book's pictures are {session.book.owner}'s picks."
-        )
+        guest = f"Voting as {session.reviewer}, a guest. The book's pictures are still the owner's picks."
         for banner, text, applies in (
             (self.trouble, str(trouble), trouble),
             (self.unplaced, kept, count),
@@ -129,7 +129,7 @@ class Workspace(QWidget):
     def _first_steps(self) -> str:
         """For somebody who has never picked, until they leave the paragraph of their first pick."""
         session = self.session
-        if not self._is_beginner:
+        if not self._is_beginner or self.image_pane.viewer or self.image_actions.ranking.isVisible():
             return ""
         if session.book.winners(session.paragraph.id, session.reviewer):
             return (
@@ -192,8 +192,8 @@ class Workspace(QWidget):
 
     def show_pictures_alone(self, alone: bool) -> None:
         self._is_alone = alone
-        for each in (self.story, self.status, self.image_pane.bar):
-            each.setVisible(not alone)
+        self.story.setVisible(not alone)
+        self.status.say("Esc or F11 leaves full screen." if alone else "")
         self._make_room(self._is_crowded)
         self.image_pane.setFocus()
 
@@ -203,6 +203,7 @@ class Workspace(QWidget):
 
     def _make_room(self, crowded: bool) -> None:
         self._is_crowded = crowded
+        self.image_pane.bar.setVisible(not (self._is_alone and self.image_pane.viewer))
         self.panel.setVisible(self._wants_panel and not (crowded or self._is_alone))
 
     def shut_down(self) -> None:

@@ -203,6 +203,7 @@ def test_the_index_finds_pictures_and_their_paragraphs(index, tmp_path):
         project.import_images()
         project.index()
         assert numbers(row["filename"] for row in found(project, "a green ball", "--limit", 1)) == [2]
+        assert len(project.search("\udcff green", limit=2)) == 2
         alike = numbers(row["filename"] for row in found(project, "--like", "comfyui_00001_.PNG"))
         assert (alike[0], 1 in alike) == (4, False)
         sure = confident_places(project.book)

@@ -3,7 +3,7 @@
 import pytest
 
 from curator.book.errors import CuratorError
-from curator.project import commands
+from curator.project import commands, next_bout
 from curator.project.views.illustrations import illustrations_of
 from tests.support.books import candidate, curator, ids, new_book, picks, table
 
@@ -91,3 +91,18 @@ def test_a_pick_among_other_paragraphs_images_travels_in_a_votes_table(project, 
     with new_book(tmp_path, [], name="other.curator") as other:
         other.import_votes(tmp_path / "votes.csv")
         assert (picks(other), other.book.ballots) == (picks(project), ballots)
+
+
+def test_ranking_a_rejected_image_takes_the_reject_back(project):
+    paragraph, *images = ids(project, 1, "abcdef")
+    project.submit(commands.reject(paragraph, [images[2]], images))
+    project.submit(commands.rank(paragraph, [images[2]], images))
+    assert order(project) == "cabdef"
+
+
+def test_after_nothing_but_ties_the_first_of_the_ranking_still_leads(project):
+    paragraph, *images = ids(project, 1, "abcdef")
+    project.submit(commands.rank(paragraph, images[:2:-1], images))
+    while len(pair := next_bout(project.book, "Me", paragraph, None).images) == 2:
+        project.submit(commands.tie(paragraph, pair[0].image, pair[1].image))
+    assert (pair[0].filename, len(project.book.ballots)) == ("1/f.png", 6)

@@ -64,6 +64,7 @@ class Desk:
 
     def click(self, index, modifier=NO_MODIFIER, *, caption=False, settle=True):
         """Returns the name of the image that was there."""
+        self.wait_until(lambda: not self.grid.is_second_click(QPointF(self.point(index, caption=caption))))
         name = self.names()[index]
         QTest.mouseClick(
             self.grid.viewport(), Qt.MouseButton.LeftButton, modifier, self.point(index, caption=caption)

@@ -10,14 +10,15 @@ from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QFont
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from curator.book.locations import RESOURCES
-from curator.project import Command, Project, demo_book
+from curator.project import Actor, Command, Project, demo_book
 from curator.project.demo import SCORES_FILE
 from curator.project.library.catalogue import catalogue_of
 from curator.project.taste.ranked import roster_of
 from curator.storage import vectors
+from curator.ui.session import View
 from curator.ui.theme import apply_theme, small_font
 from tests.support.books import picks, picture, placement
 
@@ -188,3 +189,52 @@ def test_text_follows_the_systems_font_size(qapp):
     finally:
         QApplication.setFont(usual)
         apply_theme("dark")
+
+
+def test_a_search_typed_in_full_screen_goes_to_the_box(desk):
+    desk.press("Shift+L", "Space", "F11", "/")
+    assert desk.type("ship").image_pane.bar.search.isVisible()
+    assert (desk.session.library.options.text, desk.project.book.ballots) == ("ship", [])
+
+
+def test_a_suggestion_that_is_not_on_show_is_not_accepted(desk):
+    desk.press("U", "I", "1", "Return")
+    assert placement(desk.project) == {}
+
+
+def test_moving_images_out_of_several_paragraphs_at_once_asks_first(desk):
+    desk.press("U", "Ctrl+Shift+A")
+    before = placement(desk.project)
+    desk.press("L", "Ctrl+A", "1")
+    assert "would leave other paragraphs" in desk.dialog(QMessageBox).text()
+    assert placement(desk.project) == before
+
+
+def test_an_image_that_was_taken_out_of_a_paragraph_is_not_put_back(desk):
+    desk.press("U", "Ctrl+Shift+A")
+    desk.session.go_to(min(placement(desk.project)), view=View.PARAGRAPH)
+    name = desk.settle().names()[0]
+    desk.press("Del", "Ctrl+Shift+A")
+    assert name not in placement(desk.project).get(desk.session.number, ())
+
+
+def test_a_reject_from_anywhere_shows_and_moves_nothing(desk):
+    desk.press("Shift+L", "Right")
+    names, key = desk.names(), desk.grid.current.key
+    desk.press("X")
+    assert (desk.names(), key in desk.grid.marks.rejects) == (names, True)
+    desk.press("F5")
+    assert desk.names()[-1] == names[1]
+
+
+def test_a_pick_in_the_library_is_for_the_paragraph_on_the_tile(desk):
+    desk.press("L", "P", "PgDown", "Right", "P", "Left", "P")
+    assert picks(desk.project) == [(2, desk.names()[1])]
+
+
+def test_a_guests_pick_from_anywhere_places_nothing(desk):
+    desk.press("Shift+L", "P")
+    before = placement(desk.project)
+    desk.session.vote_as(Actor("Ann"))
+    name = desk.settle().click(3)
+    assert (desk.picked(), placement(desk.project)) == ([name], before)

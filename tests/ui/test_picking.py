@@ -4,7 +4,7 @@ import threading
 import weakref
 
 import pytest
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -84,6 +84,16 @@ def test_a_double_click_opens_the_loupe_and_leaves_the_pick(
     assert desk.project.undo() == ("Undid: pick." if picks else "There is nothing to undo.")
 
 
+def test_a_slow_unsteady_double_click_picks_nothing_and_keeps_redo(desk, monkeypatch):
+    desk.click(1)
+    desk.press("Ctrl+Z")
+    monkeypatch.setattr("curator.ui.grid.grid.DOUBLE_CLICK_SECONDS", 600)
+    point, name = desk.point(4), desk.click(4)
+    QTest.mouseClick(desk.grid.viewport(), Qt.MouseButton.LeftButton, pos=point + QPoint(7, 3))
+    assert [image.filename for image in desk.settle().image_pane.viewer.panes.images] == [name]
+    assert (desk.picked(), desk.project.redo()) == ([], "Redid: pick.")
+
+
 def test_a_double_click_on_a_caption_takes_no_earlier_pick_back(desk):
     name = desk.click(3)
     desk.click(2, caption=True)
@@ -93,6 +103,7 @@ def test_a_double_click_on_a_caption_takes_no_earlier_pick_back(desk):
 
 def test_a_click_never_lands_on_an_image_that_just_moved_there(desk, monkeypatch):
     monkeypatch.setattr("curator.ui.grid.grid.JUST_MOVED_SECONDS", 600)
+    monkeypatch.setattr("curator.ui.grid.grid.DOUBLE_CLICK_SECONDS", 0)
     point, name = desk.point(4), desk.click(4, settle=False)
     desk.wait_until(lambda: desk.names()[0] == name)
     QTest.mouseClick(desk.grid.viewport(), Qt.MouseButton.LeftButton, pos=point)
@@ -240,8 +251,10 @@ def test_enter_does_not_pull_the_user_away_from_where_they_went_next(desk):
     assert desk.settle().session.number == 2
 
 
-def test_rejecting_moves_nothing_and_the_arrows_visit_each_image_once(desk):
-    order, weights, visited = desk.names(), desk.weights(), []
+@pytest.mark.parametrize("show", ["all", "kept"])
+def test_rejecting_moves_nothing_and_the_arrows_visit_each_image_once(desk, show):
+    desk.session.set_options(show=show)
+    order, weights, visited = desk.settle().names(), desk.weights(), []
     for rejects in (True, True, False, True, False, False):
         visited.append(desk.grid.current.candidate.filename)
         desk.press(*["X"] * rejects, "Right")
@@ -249,7 +262,7 @@ def test_rejecting_moves_nothing_and_the_arrows_visit_each_image_once(desk):
     assert visited == order
     assert desk.weights() != weights
     desk.image_pane.bar.sort_again.click()
-    assert set(desk.settle().names()[3:]) == {order[0], order[1], order[3]}
+    assert set(desk.settle().names()[:3]) == {order[2], order[4], order[5]}
     assert not desk.image_pane.bar.sort_again.isVisible()
 
 

@@ -14,10 +14,7 @@ from curator.storage import candidates
 @command("Pick", guests=True)
 def pick(draft: Draft, paragraph: int, winners: Collection[int], seen: Collection[int]) -> None:
     replace_ballot(draft, paragraph, Kind.PICK, set(winners), seen)
-    rejects = draft.book.rejects(paragraph, draft.reviewer)
-    if rejects & set(winners):
-        replace_ballot(draft, paragraph, Kind.REJECT, rejects - set(winners), ())
-    admit(draft, paragraph, winners)  # a winner may come from a neighbouring paragraph
+    _welcome(draft, paragraph, winners)
     if not winners:
         draft.label = "Clear pick"
     elif not draft.is_guest:
@@ -85,7 +82,7 @@ def rank(
     images = tuple({*seen, *best})
     values = tuple(best.index(image) + 1 if image in best else 0 for image in images)
     cast(draft, Ballot(draft.reviewer, "", Kind.RANKING, paragraph, images, values, category))
-    admit(draft, paragraph, best)
+    _welcome(draft, paragraph, () if category else best)
 
 
 @command("Clear mark")
@@ -95,6 +92,14 @@ def set_status(draft: Draft, paragraph: int, status: Status) -> None:
         draft.label = f"Mark “{status}”"
     if status is Status.NO_PICTURE:
         replace_ballot(draft, paragraph, Kind.PICK, set(), ())
+
+
+def _welcome(draft: Draft, paragraph: int, favoured: Collection[int]) -> None:
+    """They are rejected no longer. Those from elsewhere become candidates, if it is the owner's wish."""
+    rejects = draft.book.rejects(paragraph, draft.reviewer)
+    if rejects & set(favoured):
+        replace_ballot(draft, paragraph, Kind.REJECT, rejects - set(favoured), ())
+    admit(draft, paragraph, () if draft.is_guest else favoured)
 
 
 def replace_ballot(draft: Draft, paragraph: int, kind: Kind, marked: set[int], seen: Collection[int]) -> None:

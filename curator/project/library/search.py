@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from curator.ranking.shared_words import SharedWords
 
 NAMED = 2.0  # added to the score of an image whose prompt or name has all the words: more than any cosine
-NEEDS_INDEX = "This needs the index, SigLIP 2. Download it in the window, or run `curator score --quick`."
+NEEDS_INDEX = "This needs the index, SigLIP 2, which has not been downloaded yet."
 _PROMPT_WEIGHT = 0.2  # of a prompt's likeness to the paragraph, against the picture's
 _PROMPTS_COMPARED = 500
 _AROUND = 2  # paragraphs on each side
@@ -59,6 +59,7 @@ def search_scores(
     like: Example | None,
     checkpoint: Callable[[], None] = carry_on,
 ) -> np.ndarray:
+    text = text.encode(errors="replace").decode()  # a command line may hold bytes that are no text
     # First, so that the model works while the rest is done.
     asked = encoder.submit(TextJob((text,))) if text and book.is_indexed and encoder.is_installed else None
     named, stored = _named(catalogue, text), image_vectors_of(book, catalogue)

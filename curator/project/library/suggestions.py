@@ -14,6 +14,7 @@ from curator.project.library.search import shared_words_of
 from curator.project.snapshot import Snapshot, derived
 from curator.ranking.habit import Habit
 from curator.ranking.placing import CONFIDENT, Placing, Run, spread_choice
+from curator.storage import library
 from curator.storage.commits import Topic
 
 _BLOCK, _MARGIN = 256, 16  # files worked on together, and their neighbours on each side
@@ -37,6 +38,8 @@ class _Suggester:
         positions = np.full(max(book.by_id) + 1, -1)
         positions[[each.id for each in book.paragraphs]] = np.arange(len(book.paragraphs))
         self.places = positions[places_of(book, catalogue)[0].by_row(len(catalogue))]
+        images, paragraphs = np.array(library.read_taken_out(book.db), int).reshape(-1, 2).T
+        self._refused = catalogue.rows_of(images), positions[paragraphs]
         self._batch_sizes = np.bincount(catalogue.prompt_ids, minlength=1)
         self._batch_sizes[0] = 1
         self._siblings: defaultdict[int, Counter[int]] = defaultdict(Counter)
@@ -98,10 +101,12 @@ class _Suggester:
             known = inside[sum(np.count_nonzero(each[inside], axis=1) for each in run[:3]) > 0]
             # A better paragraph may be among those that the index has yet to read.
             read = np.where(run.similarity[known].any(axis=1), self._story.is_read.mean(), 1)
-            yield (
-                around[known],
-                self._placing.confidence(run, self._habit)[known] * read[:, None].astype("f4"),
-            )
+            confidence = self._placing.confidence(run, self._habit)[known] * read[:, None].astype("f4")
+            for refusal, row in np.argwhere(
+                (self._refused[0][:, None] == around[known]) & (self._refused[1][:, None] >= 0)
+            ):
+                confidence[row, self._refused[1][refusal]] = 0
+            yield around[known], confidence
 
     def best(self, confidence: np.ndarray) -> list[list[Suggestion]]:
         chosen, story = spread_choice(confidence), self._book.paragraphs

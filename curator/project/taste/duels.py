@@ -10,6 +10,7 @@ from curator.project.taste.fit import taste_of
 from curator.project.taste.ranked import ballots_by, ranked_paragraph, tally_of
 from curator.ranking.composite import standings
 from curator.ranking.duels import next_duel
+from curator.ranking.verdicts import latest_ranking, placed_in
 
 
 class Bout(NamedTuple):
@@ -35,8 +36,10 @@ def next_bout(
         figures = standings(
             tally_of(book), images * 0 + paragraph, images, ranked.learned[rows], *ranked.blend
         )
+        ranking = latest_ranking(ballots_by(book, reviewer, paragraph))
+        favourites = [*book.winners(paragraph, reviewer), *placed_in(ranking)]
         # Whoever asks for a duel gets one, however clear the favourite.
-        advice = next_duel(images, figures, duels, thorough=among is None or not duels)
+        advice = next_duel(images, figures, duels, favourites, thorough=among is None or not duels)
         pair = advice.pair or [image for image in [advice.leader] if image]
     unshown = len(eligible - contenders - set(pair))
     return Bout([by_image[image] for image in pair], len(duels), contenders, unshown)

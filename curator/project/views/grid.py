@@ -88,7 +88,7 @@ def _tiles(book: Snapshot, reviewer: str, ranked: Ranked, options: GridOptions) 
         "rejected": lambda row: found[row].image in rejects,
         "unscored": lambda row: unscored[row],
     }.get(options.show)
-    rows = list(filter(passes, rows)) if passes else rows
+    rows = [row for row in rows if found[row].image in held or passes(row)] if passes else rows
 
     stacks: dict[object, list[int]] = {}
     labels = ranked.roster.stacks if options.fold else range(len(found))

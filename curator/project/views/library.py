@@ -194,7 +194,14 @@ def arrange_library(
 
 @derived(lambda book, *_: (everything_but_scores(book), _index_stamps(book)))
 def arrange_anywhere(
-    book: Snapshot, paragraph: int, reviewer: str, taste: Taste, seen_before: int, *, encoder: Encoder
+    book: Snapshot,
+    paragraph: int,
+    reviewer: str,
+    taste: Taste,
+    seen_before: int,
+    held: tuple[int, ...],
+    *,
+    encoder: Encoder,
 ) -> Arrangement:
     catalogue = catalogue_of(book)
     marked, scores = (
@@ -203,9 +210,14 @@ def arrange_anywhere(
     )
     homes, placed = _homes(catalogue, *marked.values()), marked["placed"]
     homes[placed.rows[placed.paragraphs == paragraph]] = paragraph
-    for name, score in (("picked", np.inf), ("rejected", np.nan)):
-        scores[marked[name].rows[marked[name].paragraphs == paragraph]] = score
+    for images, score in (
+        (book.winners(paragraph, reviewer), np.inf),
+        (book.rejects(paragraph, reviewer), -np.inf),
+    ):
+        scores[np.isin(catalogue.images, list(images))] = score
     rows = np.argsort(-scores, kind="stable")[: min(_FROM_ANYWHERE, (~np.isnan(scores)).sum())]
+    if held:
+        rows = np.array([row for row in catalogue.rows_of(held) if row >= 0], int)
     used = {row: each for row, each in np.column_stack(marked["picked"]).tolist() if each != paragraph}
     tiles = [
         tile._replace(
@@ -217,9 +229,7 @@ def arrange_anywhere(
             zip(rows, _tiles(book, catalogue, rows, homes, seen_before), strict=True), 1
         )
     ]
-    return Arrangement(
-        tiles, f"The best from anywhere, of {counted(len(catalogue), 'image')}", len(catalogue)
-    )
+    return Arrangement(tiles, "From anywhere · H adds one", len(catalogue))
 
 
 def prepare_library(book: Snapshot, encoder: Encoder) -> None:

@@ -11,7 +11,7 @@ from curator.project.ingest.filenames import NameIndex
 from curator.project.library.catalogue import Catalogue, catalogue_of, places_of
 from curator.project.library.embeddings import story_vectors_of
 from curator.project.library.encoder import Encoder
-from curator.project.library.search import NEEDS_INDEX, Example, search_scores
+from curator.project.library.search import Example, search_scores
 from curator.project.library.suggestions import all_suggestions
 from curator.project.snapshot import Snapshot
 from curator.project.views.overview import count_unassigned
@@ -74,7 +74,7 @@ def suggestion_rows(book: Snapshot, progress: Progress = no_progress) -> list[Ro
 def unindexed_notice(book: Snapshot, needed: Encoder | None = None, paragraphs: int = 0) -> str:
     """Without the index, only prompts and names count."""
     if needed and not needed.is_installed:
-        return f"Only prompts and names were searched, not what the pictures show. {NEEDS_INDEX}"
+        return "Only prompts and names were searched, as the index is missing. Run `curator score --quick`."
     images = sum(vectors.read_backlog(book.db).values())
     left = [counted(count, noun) for count, noun in ((images, "image"), (paragraphs, "paragraph")) if count]
     advice = "so results may be missing. Run `curator score --quick` first."

@@ -26,8 +26,14 @@ from curator.ui.widgets import plain_tip
 DRAG_FORMAT = "application/x-curator-images"
 JUST_MOVED_SECONDS = 0.4  # a click this soon was aimed at whatever was there before
 JUST_OPENED_SECONDS = 0.2  # nobody has looked yet
+# Wider than the system's, since the tile that a late second click meets is one that nobody aimed at.
+DOUBLE_CLICK_SECONDS, DOUBLE_CLICK_PIXELS = 0.7, 16
 POINTER_AT_WORK_SECONDS = 4.0
 _SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
+
+
+def _is_plain(click: QMouseEvent) -> bool:
+    return click.button() == Qt.MouseButton.LeftButton and not click.modifiers()
 
 
 class Grid(TileCanvas):
@@ -45,6 +51,7 @@ class Grid(TileCanvas):
         self.frozen = False  # while another view steps through the tiles
         self.clicks_select = False  # and do not pick, so that Shift is free to select a range
         self._clicked: tuple[Tile, list[Tile]] | None = None  # by the last press, with the order then
+        self._clicked_at = 0.0, QPointF()
         self._pressed: tuple[Key, QPointF] | None = None
         self._cursor_is_ours, self._opened_at = True, 0.0
         self._pointer_moved_at = 0.0
@@ -183,8 +190,17 @@ class Grid(TileCanvas):
         index = self.index_at(point)
         return None if index is None else self.tiles[index]
 
+    def is_second_click(self, point: QPointF) -> bool:
+        when, where = self._clicked_at
+        is_near = (point - where).manhattanLength() <= DOUBLE_CLICK_PIXELS
+        return bool(self._clicked) and is_near and time.monotonic() - when < DOUBLE_CLICK_SECONDS
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.is_second_click(event.position()) and _is_plain(event):
+            self.mouseDoubleClickEvent(event)
+            return
         self._pointer_moved_at = time.monotonic()
+        self._clicked_at = self._pointer_moved_at, event.position()
         tile, self._clicked = self._tile_at(event.position()), None
         self.pressed.emit()
         if tile and not self.just_moved(tile) and event.button() == Qt.MouseButton.LeftButton:
@@ -193,7 +209,7 @@ class Grid(TileCanvas):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """The first click may have picked, and moved another tile under the pointer. So that is put back."""
         clicked, self._clicked, self._pressed = self._clicked, None, None
-        if clicked and event.button() == Qt.MouseButton.LeftButton and not event.modifiers():
+        if clicked and _is_plain(event):
             tile, order = clicked
             self._held_back, self.selection = None, []
             self.reorder(order)

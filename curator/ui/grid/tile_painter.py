@@ -155,7 +155,9 @@ class TilePainter:
             painter.setPen(weak)
         marks = tile.candidate.shortlisted + picked + rejected
         cut = Qt.TextElideMode.ElideRight if " " in tile.label else Qt.TextElideMode.ElideMiddle
-        text = painter.fontMetrics().elidedText(tile.label, cut, int(line.width()) - 24 * marks)
+        text = painter.fontMetrics().elidedText(
+            tile.label, cut, max(int(line.width()) - 24 * marks, scaled(36))
+        )
         painter.drawText(line, LEFT, text)
         line.setLeft(line.left() + painter.fontMetrics().horizontalAdvance(text) + 7)
         for applies, icon, word in [

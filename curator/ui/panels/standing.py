@@ -12,7 +12,7 @@ from curator.ui.panels.section import Section
 from curator.ui.panels.weights import TOGETHER
 from curator.ui.widgets import column, label
 
-NO_EFFECT, NONE_YET = 0.005, "none yet"
+NO_EFFECT, NO_VOTES = 0.005, "no votes"
 
 
 def _parts(tile: Tile) -> list[Bar]:
@@ -41,7 +41,7 @@ def _adjustments(tile: Tile) -> list[Bar]:
     rankings = blend.borda_weight * figures.borda_quantile[at]
     gains = {record if figures.shown[at] else "Picks": picks, "Duels": duels, "Rankings": rankings}
     return [
-        Bar(name, 0, NONE_YET, faded=True) if math.isnan(gain) else Bar(name, min(gain, 0.5), _gain(gain))
+        Bar(name, 0, NO_VOTES, faded=True) if math.isnan(gain) else Bar(name, min(gain, 0.5), _gain(gain))
         for name, gain in gains.items()
     ]
 
@@ -58,8 +58,10 @@ def _remarks(tile: Tile) -> str:
     if tile.place:
         said.append(f"You ranked it {ordinal(tile.place)}, which counts before any score.")
     elif tile.lift:
-        way, places = "up" if tile.lift > 0 else "down", counted(abs(tile.lift), "place")
-        said.append(f"Duels and rankings moved it {way} {places}.")
+        lifted, passed = counted(tile.lift, "place"), counted(-tile.lift, "other")
+        said.append(
+            f"Duels and rankings lift it {lifted}." if tile.lift > 0 else f"You put {passed} above it."
+        )
     if not math.isnan(split):
         said.append("The reviewers disagree about it." if split else "The reviewers agree about it.")
     if tile.candidate.note:
@@ -69,8 +71,8 @@ def _remarks(tile: Tile) -> str:
 
 class StandingSection(Section):
     def __init__(self) -> None:
-        self.parts = Bars("What lifts or lowers it", accent=True, figure=NONE_YET)
-        self.adjustments = Bars("Adjustments", accent=True, figure=NONE_YET)
+        self.parts = Bars("What lifts or lowers it", accent=True, figure=NO_VOTES)
+        self.adjustments = Bars("Adjustments", accent=True, figure=NO_VOTES)
         self.summary, self.remarks = label(role="small", wrap=True), label(role="small", wrap=True)
         self._votes = label("Votes on the picture itself adjust that:", "small", wrap=True)
         body = column(self.summary, self.parts, 4, self._votes, self.adjustments, self.remarks, spacing=2)

@@ -42,7 +42,7 @@ class Card(QFrame):
         self.setProperty("role", "card")
         self.heading, self.text = ElidedLabel("small"), label(wrap=True)
         self.text.setFont(story_font(15))
-        self.accept = button(f"Place  {key}", lambda: None, "compact")
+        self.accept = button(f"Move here ({key})", lambda: None, "compact")
         self.accept.setToolTip(f"Move the selection to this paragraph ({key})")
         self.setLayout(column(row(self.heading, self.accept), self.text, spacing=2, margins=(9, 6)))
 
@@ -98,6 +98,7 @@ class SuggestionsSection(Section):
             card.setVisible(position < len(found))
         for card, each in zip(self.cards, found, strict=False):
             parts = f"¶ {each.paragraph.number:,}", _certainty(each), chapters.get(each.paragraph.chapter)
+            card.accept.setVisible({paragraph for paragraph, _ in keys} != {each.paragraph.id})
             card.heading.setText(" · ".join(filter(None, parts)))
             card.text.setText(opening(each.paragraph.text, LONGEST_TEXT))
         self.note.setText(self._note(keys, found))

@@ -116,13 +116,21 @@ class WeightsSection(Section):
         now, earlier = (abs(each) / (abs(each).sum() or 1) for each in (influences, self._influences(before)))
         notes = [_change(change, f"{100 * abs(change):.0f}") for change in now - earlier]
         story, look = (
-            self._bar(name, influences[row], f"{now[row]:.0%}", notes[row], tip)
+            self._bar(
+                name,
+                influences[row],
+                f"{now[row]:.0%}" if influences[row] >= 0 else "against",
+                notes[row],
+                tip,
+            )
             for row, (name, tip) in enumerate(TIPS.items())
         )
         if not self._session.book.is_indexed:
             story = Bar(
                 STORY_MATCH, 0, "–", faded=True, tip=f"{TIPS[STORY_MATCH]}\nIt needs the index, SigLIP 2."
             )
+        if not influences[1] and not look.faded:
+            look = look._replace(figure="–", faded=True)
         tip, is_scored = "How much the categories below count, all told.", bool(influences[2])
         together = Bar(
             TOGETHER,

@@ -40,10 +40,8 @@ class Loupe(Viewer):
         self.refresh()
 
     def _offer_region(self) -> None:
-        hints = ["← → next image", "Enter picks" if self._session.view.is_of_a_paragraph else "", "Z 100%"]
-        hints.append(
-            "Shift+arrows pan" if self.compared else "drag over a face or a detail to find more of it"
-        )
+        hints = ["Shift+arrows pan" if self.compared else "Drag over a face to find more of it", "← → next"]
+        hints.append("Enter picks" if self._session.view.is_of_a_paragraph else "")
         self.hint.setText(" · ".join(filter(None, hints)))
         self.more_like.setText("More like this part" if self.panes.region else "More like this")
 
