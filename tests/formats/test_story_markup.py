@@ -195,3 +195,12 @@ def test_an_ordered_list_keeps_its_numbers(read):
 )
 def test_links_and_classes_that_only_look_like_apparatus(read, source, expected):
     assert texts(read(source, "a.html")) == expected
+
+
+def test_tasks_and_queries_are_left_out_and_listed(tmp_path):
+    (tmp_path / "s.md").write_text(
+        "She left.\n\n- [ ] fix this\n- [x] dates\n\n```dataview\nlist\n```\n\nHe stayed.\n"
+    )
+    story = read_story(tmp_path / "s.md")
+    assert [each.text for each in story.paragraphs] == ["She left.", "He stayed."]
+    assert [each.text for each in story.blocks() if each.reason] == ["fix this", "dates", "list"]

@@ -6,10 +6,12 @@ from curator.formats.readers.manuscript import Manuscript, Reason
 
 # Nothing spans its own opening, so a sign that is never closed costs one look and takes no text.
 _APPARATUS = re.compile(
-    r"""(?=[<%{!\[+=［])(?:
+    r"""(?=[<%{!\[+=［`-])(?:
       <!--(?P<comment>(?:(?!<!--).)*?)-->
     | %%(?P<comment_inline>(?:(?!%%)[^\n])+)%%(?!%)                           # Obsidian
     | (?<!%)%%(?P<comment_block>(?:(?!%%).)+)%%(?=[ \t]*(?:\n|\Z))
+    | (?<![^\n])-[ ]\[[ xX]\][ ](?P<comment_task>[^\n]+)
+    | ```(?:dataview(?:js)?|query|tasks)\n(?P<embed_query>[^`]*)```
     | (?<![^\n])%%[ ](?P<comment_line>[^\n]+)                                 # Ulysses
     | (?<![\w+])\+\+(?P<comment_plus>\w[^+\n]*(?<!\s))\+\+(?![\w+])
     | ［＃(?P<comment_setting>[^［］\n]+)］                                   # Aozora Bunko
@@ -24,7 +26,7 @@ _APPARATUS = re.compile(
     )""",
     re.S | re.X,
 )
-_SIGNS = ("<!--", "%%", "++", "{>>", "{--", "{~~", "==", "[[", "［＃")
+_SIGNS = ("<!--", "%%", "++", "{>>", "{--", "{~~", "==", "[[", "［＃", "- [", "```")
 _REASONS = {"comment": Reason.COMMENT, "deleted": Reason.DELETED, "embed": Reason.EMBED, "link": Reason.LINK}
 
 

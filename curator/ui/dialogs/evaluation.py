@@ -10,7 +10,7 @@ from curator.ui.dialogs.base import Dialog, form
 from curator.ui.session import Session
 from curator.ui.widgets import choice_box, fill_choices, framed, label
 
-TITLES = ("", "Pairs in order", "95% interval", "Pick first", "Pick in top 3", "Mean percentile")
+TITLES = ("", "Pairs in order", "Could be", "Pick first", "Pick in top 3", "Rivals below it")
 METHODS = 4
 
 
@@ -28,7 +28,7 @@ class EvaluationDialog(Dialog):
         ]
         fill_choices(
             self.held_out,
-            [("", "Every paragraph, cross-validated"), *(chapters if len(chapters) > 1 else ())],
+            [("", "Every paragraph in turn"), *(chapters if len(chapters) > 1 else ())],
             "",
         )
         self.verdict, self._basis = label(role="heading", wrap=True), label(role="small", wrap=True)
@@ -67,5 +67,6 @@ class EvaluationDialog(Dialog):
                 cell.setText(text)
         self._basis.setText(
             f"Measured on {counted(evaluation.rows[0].paragraphs, 'paragraph')}, each "
-            "ranked by a fit that did not see it."
+            "ordered without knowing your votes on it. Default is what Curator uses. Classic learns only the "
+            "categories' weights, and the plain sum adds the categories up."
         )

@@ -32,7 +32,7 @@ class ReviewersDialog(Dialog):
             item.setData(Qt.ItemDataRole.UserRole, voter["reviewer"])
             item.setCheckState(Qt.CheckState.Checked if voter["trains"] else Qt.CheckState.Unchecked)
         self.guests.setVisible(self.guests.count() > 0)
-        note = "The owner's picks illustrate the book. A guest's votes inform the composite"
+        note = "The owner's picks illustrate the book. A guest's votes help to order the pictures"
         note += (
             "; tick a guest to let them train the owner's taste too."
             if self.guests.count()

@@ -139,7 +139,7 @@ class TilePainter:
             caption_height(),
         )
         strong, weak = (c.on_fill, c.on_fill) if picked else (c.text, c.muted)
-        if not math.isnan(tile.strength):
+        if not (rejected or math.isnan(tile.strength)):
             self._strength(line, tile.strength, weak)
         painter.setFont(self._bold)
         painter.setPen(strong)
