@@ -38,7 +38,11 @@ def try_out(program: Path, folder: Path) -> None:
     if len(rows) != 2 or any(None in (row["story_match"], *row["scores"].values()) for row in rows):
         sys.exit(f"Not every image was indexed and scored: {rows}")
 
-    (folder / "votes.csv").write_text(f"paragraph,filename\n1,{rows[0]['filename']}\n")
+    if len(json.loads(curator("search", "b.curator", "a rider", "--format", "json"))) != 2:
+        sys.exit("The search did not find the images.")
+
+    votes = (f"me,1,pick,1,{row['filename']},{int(row is rows[0])}" for row in rows)
+    (folder / "votes.csv").write_text("\n".join(["reviewer,ballot,kind,paragraph,filename,value", *votes]))
     curator("import", "b.curator", "--votes", "votes.csv")
     for suffix in EXPORTS:
         curator("export", "b.curator", f"out.{suffix}")

@@ -1,5 +1,6 @@
 """The scorer and its child process."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -25,8 +26,9 @@ from tests.support.scoring_jobs import disc, job_for
 
 def workers(parent=None):
     """On Windows, a virtual environment's python.exe only starts the real one."""
-    found = psutil.Process(parent).children(recursive=True)
-    return [each for each in found if "curator.scoring.worker" in each.cmdline() and not each.children()]
+    family = psutil.Process(parent).children(recursive=True)
+    found = [each for each in family if "curator.scoring.worker" in each.cmdline()]
+    return [each for each in found if not set(each.children()) & set(found)]
 
 
 @pytest.fixture
@@ -246,6 +248,7 @@ def test_a_probe_that_hangs_is_given_up(impatient, llama, tmp_path, monkeypatch)
     assert "it stopped answering" in survey_machine().device
 
 
+@pytest.mark.skipif("WINELOADER" in os.environ, reason="Wine 8 cannot tell another process's time")
 def test_a_child_that_stops_answering_is_restarted(impatient, scorer, tmp_path):
     (stopped,) = workers()
     stopped.suspend()
