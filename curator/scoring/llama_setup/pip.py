@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from importlib import metadata
@@ -29,14 +30,18 @@ def run_pip(arguments: list[str], stage: str, progress: Progress) -> bool:
     if _pip_version() >= (24, 1):
         environment["PIP_PROGRESS_BAR"] = "raw"
     pip_log().parent.mkdir(parents=True, exist_ok=True)
-    with pip_log().open("ab") as log, pip_log().open(errors="replace") as news:
+    with (
+        pip_log().open("ab") as log,
+        pip_log().open(errors="replace") as news,
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,  # a killed pip tidies nothing
+    ):
         news.seek(0, os.SEEK_END)
         pip = psutil.Popen(
             [sys.executable, "-P", "-m", "pip", *arguments],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            env=os.environ | environment,
+            env=os.environ | environment | {"TMPDIR": scratch},
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         try:
