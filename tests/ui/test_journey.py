@@ -16,6 +16,10 @@ from tests.support.models import installed_test_model
 PATIENCE = 400
 
 
+def workers():
+    return [each for each in psutil.Process().children() if "curator.scoring.worker" in each.cmdline()]
+
+
 def choose_model(desk, name):
     desk.choose("Models and servers…")
     dialog = desk.dialog(ModelsDialog)
@@ -64,14 +68,14 @@ def test_score_click_see_the_weights_and_order_change_reopen_and_find_the_pick(e
     assert all(1 < score < 10 for score, _ in editor.results)
     editor.reject()
 
-    weights, model_processes = desk.weights(), psutil.Process().children()
+    weights, model_processes = desk.weights(), workers()
     desk.window.close_book()
     assert model_processes and not any(each.is_running() for each in model_processes)
     desk.open(project.path).session.go_to(1)
     assert desk.settle().picked() == [name]
     assert desk.weights() == pytest.approx(weights)
     desk.wait_until(lambda: desk.session.scoring.status.phase is Phase.DONE)
-    assert psutil.Process().children() == [], "a scored book loads no model"
+    assert workers() == [], "a scored book loads no model"
 
 
 def test_a_failed_download_names_the_cause_and_can_be_retried(

@@ -1,8 +1,10 @@
 """The window when the book's file, its story or its votes are in danger."""
 
+import os
 import shutil
 import threading
 
+import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from curator.project import Project
@@ -61,6 +63,7 @@ def test_a_damaged_book_is_offered_its_backup(desk, book):
     assert desk.attend().picked() == [name]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows deletes no open file")
 def test_a_book_that_vanishes_while_open_is_offered_its_backup(desk, book):
     name = desk.click(2)
     desk.session.upkeep.back_up()
