@@ -47,6 +47,7 @@ from curator.project.views.library import (
     arrange_anywhere,
     arrange_library,
     prepare_library,
+    verdicts_of,
 )
 from curator.project.views.overview import (
     Overview,

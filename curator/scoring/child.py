@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any, Self, cast
 
 from curator.book.errors import CuratorError
+from curator.scoring.messages import URGENT_VARIABLE
 from curator.scoring.watchdog import Watchdog
 
 _PACKAGE_PARENT = Path(__file__).resolve().parents[2]
@@ -21,11 +22,12 @@ _PACKAGE_PARENT = Path(__file__).resolve().parents[2]
 class Child:
     """Messages are pickles, which only ever pass between these two processes."""
 
-    def __init__(self, owes_answer: Callable[[], bool] = lambda: True) -> None:
+    def __init__(self, owes_answer: Callable[[], bool] = lambda: True, *, urgent: bool = False) -> None:
         frozen = getattr(sys, "frozen", False)
         arguments = ["--scoring-worker"] if frozen else ["-m", "curator.scoring.worker"]
         # OpenMP's default spin would take the window's core at every barrier; NumPy needs no threads here.
         environment = {"GOMP_SPINCOUNT": "20000", "KMP_BLOCKTIME": "1", "OPENBLAS_NUM_THREADS": "1"}
+        environment |= {URGENT_VARIABLE: "1"} if urgent else {}
         try:
             self._process = subprocess.Popen(
                 [sys.executable, *arguments],

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from curator.scoring.model_files import ModelFiles
 
+URGENT_VARIABLE = "CURATOR_WORKER_IS_URGENT"  # the user is waiting for its answers
+
 
 @dataclass(frozen=True)
 class Load:

@@ -32,12 +32,19 @@ class _Task:
 
 class Supervisor(Generic[J, R]):
     def __init__(
-        self, load: object, label: str, capacity: int, cancelled: threading.Event, fallback: object = None
+        self,
+        load: object,
+        label: str,
+        capacity: int,
+        cancelled: threading.Event,
+        fallback: object = None,
+        *,
+        urgent: bool = False,
     ) -> None:
         """Returns once the child has carried out `load`, or else `fallback` if that killed it."""
         self._load, self._fallback, self.label, self.capacity = load, fallback, label, capacity
         self.device = ""
-        self._lock = threading.RLock()
+        self._urgent, self._lock = urgent, threading.RLock()
         self._numbers = itertools.count()
         self._waiting: deque[_Task] = deque()
         self._sent: dict[int, _Task] = {}
@@ -116,7 +123,7 @@ class Supervisor(Generic[J, R]):
 
     def _run_child(self) -> None:
         device = None
-        with Child(lambda: device is None or bool(self._sent or self._streams)) as child:
+        with Child(lambda: device is None or bool(self._sent or self._streams), urgent=self._urgent) as child:
             with self._lock:
                 if self._failure:
                     return

@@ -16,7 +16,7 @@ import psutil
 from curator.book.errors import CuratorError
 from curator.scoring.jobs import Job
 from curator.scoring.llama_setup.cuda import load_cuda_libraries
-from curator.scoring.messages import Convert, Critique, Finished, Load, Stop
+from curator.scoring.messages import URGENT_VARIABLE, Convert, Critique, Finished, Load, Stop
 
 if TYPE_CHECKING:
     from curator.scoring.engine import Engine, Picture
@@ -27,11 +27,8 @@ _PR_SET_PDEATHSIG = 1
 def main() -> None:
     # Ctrl-C reaches the whole process group, and it is the parent that decides.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Before any thread starts: on Linux a thread inherits its priority, and keeps it.
-    if sys.platform == "win32":
-        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
-    else:
-        os.nice(10)  # the window goes first, yet other busy programs do not starve scoring
+    if URGENT_VARIABLE not in os.environ:
+        _lower_priority()
     if sys.platform == "linux":  # while it is held, it cannot see its pipe close
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     replies = os.fdopen(os.dup(1), "wb")
@@ -53,6 +50,14 @@ def main() -> None:
     except CuratorError as error:
         send(error)
     os._exit(0)
+
+
+def _lower_priority() -> None:
+    """Before any thread starts: on Linux a thread inherits its priority, and keeps it."""
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(10)  # the window goes first, yet other busy programs do not starve scoring
 
 
 def _serve(opening: Any, inbox: SimpleQueue[Any], send: Callable[[object], None]) -> None:

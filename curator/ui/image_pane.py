@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
-from curator.project import Arrangement
+from curator.project import Arrangement, verdicts_of
 from curator.ui.empty_state import EmptyState
 from curator.ui.grid.grid import Grid
 from curator.ui.grid.tile_painter import Key, Marks
@@ -105,10 +105,11 @@ class ImagePane(QWidget):
         session, book, reviewer = self._session, self._session.book, self._session.reviewer
         marks = Marks(places=self.grid.marks.places if places is None else places)
         view, paragraph = self._subject or (View.STORYBOARD, None)
-        shown = [paragraph] if isinstance(paragraph, int) else book.votes if view is View.LIBRARY else ()
-        for each in shown:
-            marks.winners.update((each, image) for image in book.winners(each, reviewer))
-            marks.rejects.update((each, image) for image in book.rejects(each, reviewer))
+        if view is View.LIBRARY:
+            marks.winners, marks.rejects = verdicts_of(book, reviewer)
+        elif isinstance(paragraph, int):
+            marks.winners = {(paragraph, image) for image in book.winners(paragraph, reviewer)}
+            marks.rejects = {(paragraph, image) for image in book.rejects(paragraph, reviewer)}
         if view is View.ANYWHERE or (view is View.PARAGRAPH and session.options.neighbours):
             for keys in (marks.winners, marks.rejects):  # such an image may be filed where it was
                 images = {image for _, image in keys}

@@ -32,6 +32,7 @@ from curator.ui.app import prepare
 from tests.benchmarks import large_book
 from tests.benchmarks.window import (
     SCREEN,
+    THINKING_SECONDS,
     longest_stall,
     pause,
     report,
@@ -108,12 +109,16 @@ def typing(desk):
 
 def placing(desk):
     def until_suggested(key):
+        before = desk.grid.selection
         desk.press(key, settle=False)
-        wait_until(lambda: desk.session.idle and desk.panel.suggestions.shown_for(desk.grid.selection))
+        wait_until(lambda: (now := desk.grid.selection) != before and desk.panel.suggestions.shown_for(now))
 
-    report("first suggestions", seconds(lambda: until_suggested("U")), "", "s")
+    report("opening the tray, with suggestions", seconds(lambda: until_suggested("U")), "", "s")
     for name, key in (("the next image", "Right"), ("the image after an accepted one", "1")):
-        times = [seconds(lambda key=key: until_suggested(key)) for _ in range(10)]
+        times = []
+        for _ in range(10):
+            pause(THINKING_SECONDS)
+            times.append(seconds(lambda key=key: until_suggested(key)))
         report(f"suggestions for {name}, median", np.median(times) * 1000, "")
     desk.workspace.placing.accept_confident()
     report("accept all confident ones", seconds(lambda: wait_until(lambda: desk.session.idle, 300)), "", "s")

@@ -2,12 +2,11 @@
 
 import json
 import shutil
-import tempfile
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from curator.book.atomic import written_atomically
+from curator.book.atomic import scratch_folder, written_atomically
 from curator.book.errors import CuratorError
 from curator.book.outputs import digest_of
 from curator.book.progress import Progress
@@ -51,9 +50,9 @@ def write_folder(
     sources = {illustration.path.resolve() for illustration in illustrations}
     if in_use := [file for file in earlier if file.resolve() in sources]:
         raise CuratorError(f"{in_use[0]} is now one of the book’s images. Export to another folder.")
-    with tempfile.TemporaryDirectory(dir=out, prefix=".curator-") as scratch:
-        fill(Path(scratch) / "new")
-        _exchange(earlier, Path(scratch), out)
+    with scratch_folder(out) as scratch:
+        fill(scratch / "new")
+        _exchange(earlier, scratch, out)
 
 
 def _earlier_export(folder: Path) -> list[Path]:

@@ -107,8 +107,8 @@ class Places(NamedTuple):
     paragraphs: np.ndarray
 
     @classmethod
-    def of(cls, catalogue: Catalogue, images: dict[int, np.ndarray] | dict[int, list[int]]) -> "Places":
-        rows = catalogue.rows_of(np.concatenate([np.empty(0, int), *images.values()]).astype(int))
+    def of(cls, catalogue: Catalogue, images: dict[int, np.ndarray]) -> "Places":
+        rows = catalogue.rows_of(np.concatenate([np.empty(0, int), *images.values()]))
         paragraphs = np.array(list(images), int).repeat([len(each) for each in images.values()])
         return cls(rows[rows >= 0], paragraphs[rows >= 0])
 

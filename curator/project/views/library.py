@@ -78,23 +78,30 @@ def _tiles(
     return tiles[rows].tolist()
 
 
+@derived(lambda book, reviewer: book.stamp(Topic.VOTES))
+def verdicts_of(book: Snapshot, reviewer: str) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:
+    """All the reviewer's winners and rejects, each as a paragraph and an image."""
+    winners, rejects = (
+        {(paragraph, image) for paragraph in book.votes for image in find(paragraph, reviewer)}
+        for find in (book.winners, book.rejects)
+    )
+    return winners, rejects
+
+
 @derived(lambda book, catalogue, reviewer: everything_but_scores(book))
 def _marked(book: Snapshot, catalogue: Catalogue, reviewer: str) -> dict[str, Places]:
     """The later a mark is here, the sooner it is shown on an image that is in several paragraphs."""
     placed, listed = places_of(book, catalogue)
     pairs = placed.rows * 2**32 + placed.paragraphs
 
-    def voted(find: Callable[[int, str], object]) -> Places:
-        found = Places.of(catalogue, {each: list(find(each, reviewer)) for each in book.votes})  # type: ignore[call-overload]
-        still_there = np.isin(found.rows * 2**32 + found.paragraphs, pairs)
-        return Places(found.rows[still_there], found.paragraphs[still_there])
+    def still_there(verdicts: set[tuple[int, int]]) -> Places:
+        paragraphs, images = np.array(sorted(verdicts), int).reshape(-1, 2).T
+        rows = catalogue.rows_of(images)
+        kept = np.isin(rows * 2**32 + paragraphs, pairs)
+        return Places(rows[kept], paragraphs[kept])
 
-    return {
-        "placed": placed,
-        "rejected": voted(book.rejects),
-        "shortlisted": listed,
-        "picked": voted(book.winners),
-    }
+    picked, rejected = map(still_there, verdicts_of(book, reviewer))
+    return {"placed": placed, "rejected": rejected, "shortlisted": listed, "picked": picked}
 
 
 def _homes(catalogue: Catalogue, *layers: Places) -> np.ndarray:

@@ -60,4 +60,6 @@ def open_indexer(cancelled: threading.Event, *, for_queries: bool = False) -> In
         raise CuratorError(f"{INDEX.title} is not installed. Download it first.")
     threads = min(usable_cores(), _MOST_THREADS)
     # Twice as many jobs as threads, so that none waits for the next to be sent.
-    return Supervisor(LoadIndex(files[0], threads, for_queries), INDEX.title, 2 * threads, cancelled)
+    return Supervisor(
+        LoadIndex(files[0], threads, for_queries), INDEX.title, 2 * threads, cancelled, urgent=for_queries
+    )

@@ -138,7 +138,8 @@ class Grid(TileCanvas):
         self.repaint_tiles(
             {*(old.winners ^ marks.winners), *(old.rejects ^ marks.rejects), *old.places, *marks.places}
         )
-        if marks.winners != old.winners:  # before the fit starts, and takes turns with the painting
+        # A click's mark is painted before the fit starts, and takes turns with the painting.
+        if marks.winners != old.winners and not self.clicks_select:
             QApplication.sendPostedEvents(self.window(), QEvent.Type.UpdateRequest)
 
     def select(self, keys: list[Key], *, reveal: bool = True) -> None:

@@ -1,7 +1,7 @@
 """The sections, stacked, and the slow figures behind them."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QScrollArea
+from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QScrollArea
 
 from curator.project import advice_for, history_of, look_of, record_of
 from curator.ui.grid.grid import Grid
@@ -22,6 +22,7 @@ from curator.ui.widgets import STRETCH, column, framed, set_up
 # The held-out figures take many fits, which would slow a click that came meanwhile. So the quick ones run
 # just after a vote has glided into place, the advice waits for a pause, and neither chases each new score.
 AFTER_VOTE_MS, BEFORE_ADVICE_MS, AFTER_SCORES_MS = 270, 4000, 15_000
+AFTER_TYPING_MS = 300
 
 
 class SidePanel(QScrollArea):
@@ -55,6 +56,8 @@ class SidePanel(QScrollArea):
         self._timer.timeout.connect(self._assess)
         self._advice_timer = QTimer(self, singleShot=True, interval=BEFORE_ADVICE_MS)
         self._advice_timer.timeout.connect(self._advise)
+        self._typing_timer = QTimer(self, singleShot=True, interval=AFTER_TYPING_MS)
+        self._typing_timer.timeout.connect(self.suggestions.ask)
         grid.selection_changed.connect(self._show_tile)
         session.marks_changed.connect(self._start_over)
         session.setup_changed.connect(self._start_over)
@@ -72,7 +75,11 @@ class SidePanel(QScrollArea):
             section.setVisible(self._session.view in views)
 
     def _suggest(self) -> None:
-        if self._session.view is View.LIBRARY:
+        if self._session.view is not View.LIBRARY:
+            return
+        if isinstance(QApplication.focusWidget(), QLineEdit):  # the next key's search needs the cores
+            self._typing_timer.start()
+        else:
             self.suggestions.ask()
 
     def _show_tile(self) -> None:
