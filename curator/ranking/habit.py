@@ -9,7 +9,7 @@ from itertools import pairwise, product, starmap
 import numpy as np
 
 _BACKWARD = 0.1  # against a step of the same length forward
-_PROOF, _SHUFFLES = 3, 4  # a habit must beat having none, and other orders of the files, by these log-odds
+_PROOF, _SHUFFLES = 8, 4  # a habit must beat having none, and other orders of the files, by these log-odds
 _DOUBT = 0.3  # neighbours that look alike may share one mistake
 
 
