@@ -20,7 +20,7 @@ from curator.book.errors import Cancelled, CuratorError
 from curator.scoring import llama
 from curator.scoring.device import Device
 from curator.scoring.llama_setup import compiler, install, source, wheels
-from curator.scoring.llama_setup.pip import last_step, run_pip
+from curator.scoring.llama_setup.pip import last_step, package_index, run_pip
 from tests.support.loopback import free_port, serving
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="its programs are shell scripts")
@@ -203,3 +203,10 @@ def test_the_source_is_unpacked_without_the_paths_that_are_too_long_for_windows(
 def test_the_extra_and_the_installer_pin_one_version():
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))["project"]
     assert project["optional-dependencies"]["llama"] == [llama.REQUIREMENT]
+
+
+def test_the_source_comes_from_the_index_that_pip_is_set_to(tmp_path, monkeypatch):
+    (tmp_path / "pip.conf").write_text("[install]\nindex-url = http://127.0.0.1:9/mirror/simple\n")
+    monkeypatch.setenv("PIP_CONFIG_FILE", str(tmp_path / "pip.conf"))
+    monkeypatch.delenv("PIP_INDEX_URL", raising=False)
+    assert package_index() == "http://127.0.0.1:9/mirror/simple"

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import psutil
 
+from curator.book.errors import CuratorError
 from curator.book.locations import log_file
 from curator.book.progress import Progress
 
@@ -56,6 +57,23 @@ def run_pip(arguments: list[str], stage: str, progress: Progress) -> bool:
             _kill_with_compilers(pip)
             raise
     return pip.returncode == 0
+
+
+def package_index() -> str:
+    """The one that pip would use. Its help gives that with its settings applied, but hides a password."""
+    if named := os.environ.get("PIP_INDEX_URL"):
+        return named
+    usage = subprocess.run(
+        [sys.executable, "-P", "-m", "pip", "install", "--help"],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        env=os.environ | {"COLUMNS": "999", "NO_COLOR": "1"},
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        check=False,
+    )
+    if found := re.search(rb"--index-url <url>[^(]*\(default:? ([^\s)]+)", usage.stdout):
+        return found[1].decode()
+    raise CuratorError("pip did not say where it gets packages. Name the address in PIP_INDEX_URL.")
 
 
 def last_step(output: str) -> tuple[int, int] | None:

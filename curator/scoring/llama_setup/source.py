@@ -6,7 +6,6 @@ pip cannot fetch the archive without unpacking all of it.
 import hashlib
 import html
 import io
-import os
 import re
 import tarfile
 from pathlib import Path
@@ -16,6 +15,7 @@ import httpx
 from curator.book.errors import CuratorError
 from curator.book.progress import Progress, no_progress
 from curator.scoring.llama import NAME, PACKAGE, VERSION
+from curator.scoring.llama_setup.pip import package_index
 from curator.scoring.web import open_client
 
 ARCHIVE = f"llama_cpp_python-{VERSION}.tar.gz"
@@ -38,7 +38,7 @@ def fetch_source(folder: Path, progress: Progress = no_progress) -> None:
 
 
 def _download(progress: Progress) -> bytes:
-    index = os.environ.get("PIP_INDEX_URL", "https://pypi.org/simple").rstrip("/")
+    index = package_index().rstrip("/")
     with open_client(httpx.Client, follow_redirects=True, timeout=60) as web:
         page = web.get(f"{index}/{PACKAGE}/", headers={"Accept": "text/html"}).raise_for_status()
         link = re.search(rf'href="([^"]*{re.escape(ARCHIVE)})', page.text)
