@@ -13,6 +13,7 @@ from curator.cli.output import Book, Format, FormatOption, notify, print_rows, p
 from curator.project import Project, ScoringStatus, Snapshot, last_local_spec
 from curator.scoring import catalog, llama
 from curator.scoring.jobs import ScorerSpec
+from curator.scoring.model_files import locate
 from curator.scoring.scorers import check_scorer, survey_machine
 
 
@@ -95,12 +96,19 @@ def _index(project: Project, progress: Progress, retry: bool) -> None:
     _sum_up(project.index(lambda now: progress(now.text, now.done, now.total), retry=retry), "indexed")
 
 
+def _get_ready(spec: ScorerSpec, progress: Progress) -> None:
+    if catalog.find_model(spec.model):
+        _add_llama(progress)
+        _install(spec.model, progress)
+    else:
+        locate(spec)  # a mistyped name is told before minutes of compiling
+        _add_llama(progress)
+
+
 def _score(project: Project, spec: ScorerSpec, progress: Progress, retry: bool) -> None:
     before = project.book.scorer
     if not spec.servers:
-        _add_llama(progress)
-        if catalog.find_model(spec.model):
-            _install(spec.model, progress)
+        _get_ready(spec, progress)
     status = project.score(spec, lambda now: progress(now.text, now.done, now.total), retry=retry)
     if before and before.id != project.book.settings.scorer:
         notify(f"The book now ranks by these scores. The earlier ones ({before.label}) are kept in it.")
