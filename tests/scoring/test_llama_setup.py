@@ -206,6 +206,7 @@ def test_the_extra_and_the_installer_pin_one_version():
 
 
 def test_the_source_comes_from_the_index_that_pip_is_set_to(tmp_path, monkeypatch):
+    pytest.importorskip("pip")
     (tmp_path / "pip.conf").write_text("[install]\nindex-url = http://127.0.0.1:9/mirror/simple\n")
     monkeypatch.setenv("PIP_CONFIG_FILE", str(tmp_path / "pip.conf"))
     monkeypatch.delenv("PIP_INDEX_URL", raising=False)
