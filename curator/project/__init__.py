@@ -18,7 +18,7 @@ from curator.project.jobs.status import Phase, ScoringStatus
 from curator.project.library.catalogue import prompt_of
 from curator.project.library.encoder import Encoder
 from curator.project.library.search import Example
-from curator.project.library.suggestions import Suggestion, confident_places, suggestions_for
+from curator.project.library.suggestions import MOST_OF_A_BATCH, Suggestion, confident_places, suggestions_for
 from curator.project.project import Project
 from curator.project.settings import Blend, Bookmark
 from curator.project.snapshot import Snapshot

@@ -4,11 +4,11 @@ from functools import partial
 
 from curator.book.candidate import Candidate
 from curator.book.wording import counted
-from curator.project import Example, commands, confident_places
+from curator.project import MOST_OF_A_BATCH, Example, commands, confident_places
 from curator.ui.dialogs.paragraph import ParagraphDialog
 from curator.ui.image_actions import ImageActions
 from curator.ui.image_pane import ImagePane
-from curator.ui.panels.suggestions import MOST_ASKED_ABOUT, SuggestionsSection
+from curator.ui.panels.suggestions import SuggestionsSection
 from curator.ui.session import Session, View
 from curator.ui.widgets import ask
 
@@ -51,7 +51,7 @@ class PlacingActions:
         elif place < len(shown):
             paragraph, placed = shown[place].paragraph, sum(bool(each.paragraph) for each in images)
             move = partial(self._send, images, paragraph.id, copy=False)
-            if placed > 1 or len(images) > MOST_ASKED_ABOUT:
+            if placed > 1 or len(images) > MOST_OF_A_BATCH:
                 others = f" {placed:,} of them would leave other paragraphs." if placed else ""
                 question = f"Move all {len(images):,} images to paragraph {paragraph.number}?{others}"
                 ask(self._image_pane.window(), question, "Move them", move)

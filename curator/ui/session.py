@@ -60,6 +60,10 @@ class View(Enum):
     def is_of_a_paragraph(self) -> bool:
         return self in (View.PARAGRAPH, View.ANYWHERE)
 
+    @property
+    def is_among_all(self) -> bool:
+        return self in (View.LIBRARY, View.ANYWHERE)
+
 
 class _Fit(NamedTuple):
     book: Snapshot
@@ -192,7 +196,7 @@ class Session(QObject):
     @property
     def _illustrable(self) -> Container[int]:
         """The paragraphs that the present view has pictures for."""
-        return self.book.by_id if self.view in (View.ANYWHERE, View.LIBRARY) else self.overview.counts
+        return self.book.by_id if self.view.is_among_all else self.overview.counts
 
     def step(self, direction: int) -> None:
         way = "later" if direction > 0 else "earlier"
@@ -224,16 +228,16 @@ class Session(QObject):
         self.go_to(self.number, view=view)
 
     def show_library(self, **options: Any) -> None:
-        """With any options given, as a fresh look: no search, and all images."""
-        if options:
-            self.library.change(**{"text": "", "like": None, "show": "all"} | options)
+        """As a fresh look: no search and all images, unless the options say otherwise."""
+        self.library.change(**{"text": "", "like": None, "show": "all"} | options)
         self.show_view(View.LIBRARY)
 
     def _show(self, view: View) -> None:
-        if not view is self.view is View.LIBRARY:
+        stays_in_library = view is View.LIBRARY and self.view is View.LIBRARY
+        if not stays_in_library:
             self.options = replace(self.options, unfolded=frozenset(), held=())
         self.view = view
-        self.library.set_in_use(self.book, view in (View.LIBRARY, View.ANYWHERE))
+        self.library.set_in_use(self.book, view.is_among_all)
         self.scoring.give_way()
         self._arrange()
         self.moved.emit()
@@ -244,7 +248,9 @@ class Session(QObject):
 
     def set_options(self, **changes: Any) -> None:
         """Any change but a stack's lets go of an order that was held."""
-        self.options = replace(self.options, **changes if "unfolded" in changes else {"held": ()} | changes)
+        if "unfolded" not in changes:
+            changes.setdefault("held", ())
+        self.options = replace(self.options, **changes)
         self._arrange()
         self.setup_changed.emit()
 
@@ -369,7 +375,7 @@ class Session(QObject):
         }
         wish = self.subject, reviewer, options, self._fit.actions
         # Two lanes, so that a paragraph never waits for a search's model to load.
-        key, other = ("library", "grid") if view in (View.LIBRARY, View.ANYWHERE) else ("grid", "library")
+        key, other = ("library", "grid") if view.is_among_all else ("grid", "library")
         self.scheduler.cancel(other)
         self.scheduler.run(works[view], lambda arrangement: self._arranged(wish, arrangement), key=key)
 

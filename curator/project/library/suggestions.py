@@ -19,7 +19,7 @@ from curator.storage.commits import Topic
 
 _BLOCK, _MARGIN = 256, 16  # files worked on together, and their neighbours on each side
 _SAMPLED = 512
-_MOST_OF_A_BATCH = 48  # in a larger one, these many speak for all
+MOST_OF_A_BATCH = 48  # in a larger one, these many speak for all
 
 
 class Suggestion(NamedTuple):
@@ -133,7 +133,7 @@ def suggestions_for(book: Snapshot, images: Sequence[int]) -> list[Suggestion]:
     """For one image, or for several that are to go to one paragraph. Empty while nothing is known of them."""
     if (suggester := _suggester(book)) is None:
         return []
-    rows = suggester.catalogue.rows_of(images[:_MOST_OF_A_BATCH])
+    rows = suggester.catalogue.rows_of(images[:MOST_OF_A_BATCH])
     parts = [part for known, part in suggester.confidences(rows[rows >= 0]) if len(known)]
     return suggester.best(np.concatenate(parts).mean(axis=0, keepdims=True))[0] if parts else []
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame
 
 from curator.book.wording import counted, opening
 from curator.images.embedded import Embedded
-from curator.project import Suggestion, prompt_of, suggestions_for
+from curator.project import MOST_OF_A_BATCH, Suggestion, prompt_of, suggestions_for
 from curator.ranking.placing import SUGGESTIONS
 from curator.ui.grid.grid import Grid
 from curator.ui.grid.tile_painter import Key
@@ -18,7 +18,7 @@ from curator.ui.theme import scaled, story_font
 from curator.ui.widgets import ElidedLabel, button, column, label, row, set_up
 
 LIKELY, POSSIBLE = 0.5, 0.05
-LONGEST_TEXT, LONGEST_PROMPT, MOST_ASKED_ABOUT = 170, 600, 48
+LONGEST_TEXT, LONGEST_PROMPT = 170, 600
 
 
 def _certainty(suggestion: Suggestion) -> str:
@@ -83,8 +83,8 @@ class SuggestionsSection(Section):
     def ask(self) -> None:
         grid, book, keys = self._grid, self._session.book, self._grid.selection
         self.accept_all.setVisible(self._session.overview.unassigned > 0)
-        tiles = (grid.tiles[grid.index_of[key]] for key in keys[-MOST_ASKED_ABOUT:])
-        images = [each.image for tile in tiles for each in tile.stack[:MOST_ASKED_ABOUT]]
+        tiles = (grid.tiles[grid.index_of[key]] for key in keys[-MOST_OF_A_BATCH:])
+        images = [each.image for tile in tiles for each in tile.stack[:MOST_OF_A_BATCH]]
         self._session.scheduler.run(
             lambda: suggestions_for(book, images), partial(self._fill, keys), key="suggest"
         )
