@@ -1,0 +1,42 @@
+"""The book's pictures as files that are ready to be set."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from curator.book.progress import Progress
+from curator.formats.writers.illustration import Illustration
+
+_LONGEST_SIDE = 2400  # over 300 dots an inch on the PDF's page
+_MOST_THREADS = 4  # each holds a whole decoded image
+
+
+class Plate(NamedTuple):
+    file: Path  # a JPEG with no metadata, so that no prompt or place is published with the book
+    width: int
+    height: int
+    alt: str
+    stand_in: bool
+
+
+def make_plates(illustrations: Sequence[Illustration], scratch: Path, progress: Progress) -> list[Plate]:
+    """Write each picture into `scratch`, so that memory holds only those being worked on."""
+
+    def make_plate(index: int, illustration: Illustration) -> Plate:
+        image = illustration.load(_LONGEST_SIDE)
+        file = scratch / f"picture-{index + 1:04}.jpg"
+        image.save(file, quality=90)
+        alt = " ".join(illustration.alt.split()) or f"Illustration for paragraph {illustration.paragraph}"
+        return Plate(file, *image.size, alt, illustration.stand_in)
+
+    plates: list[Plate] = []
+    pool = ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1))
+    try:
+        for plate in pool.map(make_plate, range(len(illustrations)), illustrations):
+            plates.append(plate)
+            progress("Preparing pictures", len(plates), len(illustrations))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return plates
