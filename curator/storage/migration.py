@@ -40,25 +40,26 @@ DROP TABLE embeddings
 
 def migrate(db: Database, version: int) -> None:
     """The caller adds the triggers, which are made anew for every format."""
-    for (trigger,) in db.rows("SELECT name FROM sqlite_master WHERE type = 'trigger'"):
-        db.run(f"DROP TRIGGER {trigger}")
-    (_from_format_1 if version == 1 else _from_format_2)(db)
-    # Of all that is no paragraph, older formats kept only the chapters' titles.
-    db.run(
-        """INSERT INTO blocks SELECT NULL, min(paragraphs.number) - 1, title, 'chapter', '[[]]', '', 0
-           FROM chapters JOIN paragraphs ON chapter = chapters.number AND paragraphs.number
-           WHERE title != '' GROUP BY chapter ORDER BY chapter"""
-    )
+    for kind, name in db.rows("SELECT type, name FROM sqlite_master WHERE type IN ('trigger', 'view')"):
+        db.run(f"DROP {kind} IF EXISTS {name}")
+    (_from_format_1 if version == 1 else _add_missing_tables)(db)
+    if version == 2:
+        db.run("ALTER TABLE paragraphs RENAME COLUMN italics TO style")
+        db.run("UPDATE paragraphs SET style = '[' || style || ']'")
+    if version <= 2:  # of all that is no paragraph, these kept only the chapters' titles
+        db.run(
+            """INSERT INTO blocks SELECT NULL, min(paragraphs.number) - 1, title, 'chapter', '[[]]', '', 0
+               FROM chapters JOIN paragraphs ON chapter = chapters.number AND paragraphs.number
+               WHERE title != '' GROUP BY chapter ORDER BY chapter"""
+        )
 
 
-def _from_format_2(db: Database) -> None:
+def _add_missing_tables(db: Database) -> None:
     for statement in schema.tables():
-        db.run(re.sub(r"CREATE (TABLE|INDEX|VIEW) (?!IF)", r"CREATE \1 IF NOT EXISTS ", statement))
+        db.run(re.sub(r"CREATE (TABLE|INDEX) (?!IF)", r"CREATE \1 IF NOT EXISTS ", statement))
     # The caller seals the book with a new checksum, which must not hide damage.
     if work.checksum(db) != commits.head(db).checksum:
         raise db.damage("its story, votes or marks are not as they were saved")
-    db.run("ALTER TABLE paragraphs RENAME COLUMN italics TO style")
-    db.run("UPDATE paragraphs SET style = '[' || style || ']'")
 
 
 def _from_format_1(db: Database) -> None:

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 
 APPLICATION_ID = 0x43555241  # "CURA"
-FORMAT = 3
+FORMAT = 4
 
 _TABLES = """
 -- The user's work, which is written only through work.py. Values that are not plain are JSON.
