@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
+from curator.book.publication import Publication
 from curator.book.rubric import Category, Rubric
 from curator.ranking.composite import BORDA_WEIGHT, ELO_WEIGHT, Prior
 from curator.ranking.taste import Learner
@@ -43,6 +44,7 @@ class Settings:
     story_file: Location
     story: Mapping[str, str]  # the title, author and language that its file gives
     title_page: Mapping[str, str] = field(default_factory=dict)  # what the user has set in their place
+    publication: Publication = field(default_factory=Publication)
     owner: str | None = None
     included_guests: tuple[str, ...] = ()
     scorer: int = 0
@@ -64,6 +66,7 @@ def rubric_from(saved: Mapping[str, Any]) -> Rubric:
 
 _DECODERS: dict[str, Callable[[Any], Any]] = {
     "rubric": rubric_from,
+    "publication": lambda saved: Publication(**saved),
     "story_file": Location._make,
     "included_guests": tuple,
     "off": tuple,
