@@ -7,6 +7,7 @@ from pathlib import Path
 from curator.book.errors import CuratorError
 from curator.book.outputs import output_file
 from curator.book.progress import Progress, no_progress
+from curator.book.publication import Publication
 from curator.book.story import Story
 from curator.formats.csv_out import Rows
 from curator.formats.files import AlreadyThere
@@ -24,6 +25,7 @@ def export_book(
     illustrations: Sequence[Illustration],
     out: Path,
     *,
+    publication: Publication | None = None,
     tables: Mapping[str, tuple[Sequence[str], Rows]] | None = None,
     replace: bool = False,
     progress: Progress = no_progress,
@@ -32,7 +34,7 @@ def export_book(
     illustrations = sorted(illustrations, key=lambda illustration: illustration.paragraph)
     try:
         if out.suffix.lower() in BOOK_SUFFIXES:
-            _export_file(story, illustrations, out, replace, progress)
+            _export_file(story, publication or Publication(), illustrations, out, replace, progress)
         elif out.suffix.lower() in _OTHER_FILES and not out.is_dir():
             raise CuratorError(f"Curator cannot export {out.suffix}. Choose .epub, .html, .pdf or a folder.")
         else:
@@ -44,9 +46,15 @@ def export_book(
 
 
 def _export_file(
-    story: Story, illustrations: list[Illustration], out: Path, replace: bool, progress: Progress
+    story: Story,
+    publication: Publication,
+    illustrations: list[Illustration],
+    out: Path,
+    replace: bool,
+    progress: Progress,
 ) -> None:
-    from curator.formats.writers.pages import prepare
+    from curator.formats.writers.pages import compose
+    from curator.formats.writers.plates import make_plates
 
     if out.is_dir():
         raise CuratorError(f"{out} is a folder. Choose another name for the book.")
@@ -61,4 +69,7 @@ def _export_file(
             from curator.formats.writers.web import write_html as write
     # The pictures wait beside the book and not in the system's scratch folder, which may be memory.
     with output_file(out) as draft, tempfile.TemporaryDirectory(dir=draft.parent) as scratch:
-        write(prepare(story, illustrations, Path(scratch), progress), draft, progress)
+        plates = make_plates(illustrations, Path(scratch), progress)
+        placed = zip((each.paragraph for each in illustrations), plates, strict=True)
+        isbn = {".pdf": publication.print_isbn, ".epub": publication.ebook_isbn}.get(out.suffix.lower(), "")
+        write(compose(story, publication, placed, isbn=isbn), draft, progress)

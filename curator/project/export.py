@@ -66,7 +66,15 @@ def export(
         "weights": (rows.WEIGHT_COLUMNS, later(lambda: rows.weight_rows(book))),
     }
     story = replace(book.story, **title_page)  # type: ignore[arg-type]
-    export_book(story, pictures, out, tables=tables, replace=replacing, progress=progress)
+    export_book(
+        story,
+        pictures,
+        out,
+        publication=book.settings.publication,
+        tables=tables,
+        replace=replacing,
+        progress=progress,
+    )
     stand_ins = sum(each.stand_in for each in chosen)
     summary = counted(len(chosen) - stand_ins, "pick")
     if stand_ins:

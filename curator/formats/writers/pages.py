@@ -1,18 +1,19 @@
-"""The book as EPUB, HTML and PDF all need it: chapters of paragraphs, each with its pictures ready."""
+"""The book as every writer reads it: front matter, contents, and chapters with their pictures ready."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
-from pathlib import Path
 from typing import NamedTuple
 
-from curator.book.progress import Progress
+from curator.book.labels import Labels, labels_for
+from curator.book.languages import Direction, direction_of, tag_of
+from curator.book.publication import Publication
 from curator.book.story import Block, Paragraph, Role, Run, Story, Surroundings
-from curator.formats.writers.illustration import Illustration
-from curator.formats.writers.plates import Plate, make_plates
+from curator.formats.writers.plates import Plate
 
 DRAFT_NOTICE = "Draft: some pictures are stand-ins"
 STAND_IN_NOTICE = "Stand-in: no picture has been chosen yet"
+_HEADINGS = (Role.PART, Role.CHAPTER, Role.SUBHEADING)  # from the highest
 
 
 class Passage(NamedTuple):
@@ -22,6 +23,8 @@ class Passage(NamedTuple):
     runs: list[Run]
     number: int  # of the paragraph or the footnote
     plates: Sequence[Plate] = ()
+    anchor: str = ""  # a heading's name in the contents
+    level: int = 0  # a heading's depth there, from 1
 
     @property
     def text(self) -> str:
@@ -35,10 +38,36 @@ class Section(NamedTuple):
     notes: list[Passage]
 
 
+class Entry(NamedTuple):
+    """A line of the contents."""
+
+    title: str
+    section: int
+    anchor: str
+    children: list["Entry"]
+
+
 class Pages(NamedTuple):
-    story: Story
+    story: Story  # as it was typed; what is printed is below
+    title: str
+    author: str
+    illustrator: str
+    publisher: str
+    isbn: str  # of this format
+    copyright: list[str]  # the lines of the copyright page; with none, there is no such page
+    dedication: list[str]  # likewise
+    language: str  # empty if it is unknown
+    direction: Direction
+    labels: Labels
+    contents: list[Entry]
     sections: list[Section]
     plates: list[Plate]
+    cover: Plate | None = None
+
+    @property
+    def credit(self) -> str:
+        """The illustrator's line on the title page."""
+        return self.labels.illustrated_by.format(self.illustrator) if self.illustrator else ""
 
     @property
     def is_draft(self) -> bool:
@@ -46,20 +75,49 @@ class Pages(NamedTuple):
 
     @property
     def has_contents(self) -> bool:
-        return sum(bool(section.title) for section in self.sections) > 1
+        return len(self.contents) > 1 or any(entry.children for entry in self.contents)
 
 
-def prepare(story: Story, illustrations: Sequence[Illustration], scratch: Path, progress: Progress) -> Pages:
-    plates = make_plates(illustrations, scratch, progress)
+def compose(
+    story: Story,
+    publication: Publication,
+    plates: Iterable[tuple[int, Plate]],
+    *,
+    isbn: str = "",
+    chapters: Collection[int] | None = None,
+) -> Pages:
+    """`plates` come with their paragraphs' numbers. Given `chapters`, only those are worked on."""
+    language = tag_of(story.language)
     after = defaultdict(list)
-    for illustration, plate in zip(illustrations, plates, strict=True):
-        after[illustration.paragraph].append(plate)
-    return Pages(story, list(_sections(story, after)), plates)
+    for paragraph, plate in plates:
+        after[paragraph].append(plate)
+    sections = list(_sections(story, after, chapters))
+    sample = story.paragraphs[:: len(story.paragraphs) // 40 + 1]
+    imprint = filter(None, [publication.publisher, isbn and f"ISBN {isbn}"])
+    return Pages(
+        story=story,
+        title=story.title,
+        author=story.author,
+        illustrator=publication.illustrator,
+        publisher=publication.publisher,
+        isbn=isbn,
+        copyright=[*filter(str.strip, publication.copyright.splitlines()), *imprint],
+        dedication=list(filter(str.strip, publication.dedication.splitlines())),
+        language=language,
+        direction=direction_of("".join(paragraph.text[:200] for paragraph in sample)),
+        labels=labels_for(language),
+        contents=_contents(sections),
+        sections=sections,
+        plates=[plate for section in sections for each in section.passages for plate in each.plates],
+    )
 
 
-def _sections(story: Story, plates: Mapping[int, list[Plate]]) -> Iterator[Section]:
+def _sections(
+    story: Story, plates: Mapping[int, list[Plate]], wanted: Collection[int] | None
+) -> Iterator[Section]:
     titles = {chapter.number: chapter.title for chapter in story.chapters}
     around = Surroundings.of(story.others, len(story.paragraphs))
+    places = _places_of_headings(around)
 
     def runs(source: Block | Paragraph) -> list[Run]:
         notes = tuple(mark for mark in source.style.notes if mark[1] in around.notes)
@@ -70,9 +128,11 @@ def _sections(story: Story, plates: Mapping[int, list[Plate]]) -> Iterator[Secti
     def passage(block: Block) -> Passage:
         number = block.note if block.role is Role.FOOTNOTE and block.note not in numbered else 0
         numbered.add(number)
-        return Passage(block.role, runs(block), number)
+        return Passage(block.role, runs(block), number, (), *places.get(id(block), ("", 0)))
 
     for chapter, group in groupby(story.paragraphs, key=lambda paragraph: paragraph.chapter):
+        if wanted is not None and chapter not in wanted:
+            continue
         passages: list[Passage] = []
         for each in group:
             passages += map(passage, around.above.get(each.number, ()))
@@ -82,3 +142,29 @@ def _sections(story: Story, plates: Mapping[int, list[Plate]]) -> Iterator[Secti
             [p for p in passages if (p.role is Role.FOOTNOTE) is wanted] for wanted in (False, True)
         )
         yield Section(chapter, titles.get(chapter, ""), text, notes)
+
+
+def _places_of_headings(around: Surroundings) -> dict[int, tuple[str, int]]:
+    """Each heading's anchor and level, by its identity. No level is skipped, as screen readers require."""
+    places: dict[int, tuple[str, int]] = {}
+    open_ranks: list[int] = []
+    for number in sorted({*around.above, *around.below}):
+        for block in (*around.above.get(number, ()), *around.below.get(number, ())):
+            if block.role in _HEADINGS:
+                rank = _HEADINGS.index(block.role)
+                open_ranks = [*(each for each in open_ranks if each < rank), rank]
+                places[id(block)] = f"heading-{len(places) + 1}", len(open_ranks)
+    return places
+
+
+def _contents(sections: Sequence[Section]) -> list[Entry]:
+    contents: list[Entry] = []
+    parents: list[tuple[int, list[Entry]]] = [(0, contents)]
+    for section in sections:
+        for heading in (each for each in section.passages if each.level):
+            while parents[-1][0] >= heading.level:
+                parents.pop()
+            entry = Entry(" ".join(heading.text.split()), section.number, heading.anchor, [])
+            parents[-1][1].append(entry)
+            parents.append((heading.level, entry.children))
+    return contents
