@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from curator.book.candidate import Crop, crop_box, is_mirrored
 from curator.book.errors import CuratorError
+from curator.book.printing import Placement
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -18,6 +19,8 @@ class Illustration:
     alt: str = ""
     crop: Crop | None = None
     stand_in: bool = False  # top-ranked, where nothing has been picked
+    caption: str = ""
+    placement: Placement | None = None  # in print; None leaves it to the book
 
     def load(self, longest_side: int | None) -> "Image":
         """The picture upright, cropped and mirrored, shrunk to fit `longest_side`."""

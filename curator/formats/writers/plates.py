@@ -18,7 +18,19 @@ class Plate(NamedTuple):
     width: int
     height: int
     alt: str
-    stand_in: bool
+    source: Illustration
+
+    @property
+    def paragraph(self) -> int:
+        return self.source.paragraph
+
+    @property
+    def stand_in(self) -> bool:
+        return self.source.stand_in
+
+    @property
+    def caption(self) -> str:
+        return self.source.caption
 
 
 def make_plates(illustrations: Sequence[Illustration], scratch: Path, progress: Progress) -> list[Plate]:
@@ -29,7 +41,7 @@ def make_plates(illustrations: Sequence[Illustration], scratch: Path, progress: 
         file = scratch / f"picture-{index + 1:04}.jpg"
         image.save(file, quality=90)
         alt = " ".join(illustration.alt.split()) or f"Illustration for paragraph {illustration.paragraph}"
-        return Plate(file, *image.size, alt, illustration.stand_in)
+        return Plate(file, *image.size, alt, illustration)
 
     plates: list[Plate] = []
     pool = ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1))
