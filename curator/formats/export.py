@@ -70,6 +70,5 @@ def _export_file(
     # The pictures wait beside the book and not in the system's scratch folder, which may be memory.
     with output_file(out) as draft, tempfile.TemporaryDirectory(dir=draft.parent) as scratch:
         plates = make_plates(illustrations, Path(scratch), progress)
-        placed = zip((each.paragraph for each in illustrations), plates, strict=True)
         isbn = {".pdf": publication.print_isbn, ".epub": publication.ebook_isbn}.get(out.suffix.lower(), "")
-        write(compose(story, publication, placed, isbn=isbn), draft, progress)
+        write(compose(story, publication, plates, isbn=isbn), draft, progress)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
+from pathlib import Path
 from typing import NamedTuple
 
 from curator.book.labels import Labels, labels_for
@@ -47,6 +48,13 @@ class Entry(NamedTuple):
     children: list["Entry"]
 
 
+class Cover(NamedTuple):
+    file: Path  # a JPEG
+    width: int
+    height: int
+    alt: str
+
+
 class Pages(NamedTuple):
     story: Story  # as it was typed; what is printed is below
     title: str
@@ -62,7 +70,7 @@ class Pages(NamedTuple):
     contents: list[Entry]
     sections: list[Section]
     plates: list[Plate]
-    cover: Plate | None = None
+    cover: Cover | None = None
 
     @property
     def credit(self) -> str:
@@ -81,16 +89,16 @@ class Pages(NamedTuple):
 def compose(
     story: Story,
     publication: Publication,
-    plates: Iterable[tuple[int, Plate]],
+    plates: Iterable[Plate],
     *,
     isbn: str = "",
     chapters: Collection[int] | None = None,
 ) -> Pages:
-    """`plates` come with their paragraphs' numbers. Given `chapters`, only those are worked on."""
+    """Given `chapters`, only those are worked on."""
     language = tag_of(story.language)
     after = defaultdict(list)
-    for paragraph, plate in plates:
-        after[paragraph].append(plate)
+    for plate in plates:
+        after[plate.paragraph].append(plate)
     sections = list(_sections(story, after, chapters))
     sample = story.paragraphs[:: len(story.paragraphs) // 40 + 1]
     imprint = filter(None, [publication.publisher, isbn and f"ISBN {isbn}"])
