@@ -10,10 +10,11 @@ import numpy as np
 import pytest
 
 from curator.book.errors import CuratorError
-from curator.scoring import remote, trial
+from curator.scoring import prompts, remote, trial
 from curator.scoring.catalog import model_files
 from curator.scoring.jobs import ScorerSpec
-from curator.scoring.prompts import score_from_log_odds
+from curator.scoring.model_files import ModelFiles
+from curator.scoring.prompts import question_prompt, score_from_log_odds
 from curator.scoring.remote import served_models
 from curator.scoring.rubrics import load_rubric
 from curator.scoring.scorers import check_scorer, open_scorer
@@ -55,7 +56,11 @@ def scores_by(spec, jobs):
 
 
 @needs_program("ollama")
-def test_ollama_scores_by_picture_and_question_and_a_blind_model_is_caught(tmp_path, jobs):
+def test_ollama_scores_as_the_local_model_does_and_a_blind_model_is_caught(
+    tmp_path, jobs, llama, monkeypatch
+):
+    from curator.scoring.engine import Engine
+
     files = write_tiny_qwen(tmp_path / "tiny", deepstack=False)  # with it, Ollama's older llama.cpp aborts
     with ollama(tmp_path, seeing=files, blind=model_files(installed_test_model())[:1]) as address:
         assert sorted(served_models([address])) == ["blind:latest", "seeing:latest"]
@@ -67,7 +72,12 @@ def test_ollama_scores_by_picture_and_question_and_a_blind_model_is_caught(tmp_p
         again = scores_by(spec_for(address, "seeing:latest"), jobs[::-1])
         with pytest.raises(CuratorError, match=r"blind:latest on .* cannot see images"):
             check_scorer(spec_for(address, "blind"))
-    assert len(np.unique(served.round(4))) == served.size
+    # Ollama puts a blank line between the parts of a message.
+    monkeypatch.setattr(prompts, "question_prompt", lambda ask: f"\n\n{question_prompt(ask)}")
+    engine = Engine(ModelFiles(*files, "Tiny"), tmp_path / "cache")
+    local = np.array([engine.score(job, engine.prepare(job.path)).scores for job in jobs])
+    assert served == pytest.approx(local, abs=0.04)
+    assert np.ptp(local, axis=0).min() > 0.1
     assert again == pytest.approx(served[::-1], abs=0.02)
 
 

@@ -13,10 +13,14 @@ _MERGES = ("y e", "ye s", "n o")
 
 
 def write_tiny_qwen(folder, chat=CHAT, width=128, deepstack=True):
-    """Returns the paths of the model and its projector. Without `deepstack`, that is Qwen2-VL's."""
+    """Returns the paths of the model and its projector.
+
+    Without `deepstack`, they are plain Qwen3, whose positions are a single row, and Qwen2-VL's projector.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     paths = folder / "tiny.gguf", folder / "mmproj-tiny.gguf"
-    _write(paths[0], "qwen3vl", *_language(chat, width, deepstack))
+    architecture = "qwen3vl" if deepstack else "qwen3"
+    _write(paths[0], architecture, *_language(architecture, chat, width))
     _write(paths[1], "clip", *_projector(width, deepstack))
     return paths
 
@@ -42,22 +46,24 @@ def _write(path, architecture, fields, shapes):
     writer.close()
 
 
-def _language(chat, width, deepstack, layers=3, head=64):
+def _language(architecture, chat, width, layers=3, head=64):
     words = [*gguf.vocab.bytes_to_unicode().values(), *(merge.replace(" ", "") for merge in _MERGES)]
     tokens = [*words, *_CONTROL]
-    fields = {
-        "qwen3vl.block_count": layers,
-        "qwen3vl.context_length": 8192,
-        "qwen3vl.embedding_length": width,
-        "qwen3vl.feed_forward_length": width,
-        "qwen3vl.attention.head_count": 2,
-        "qwen3vl.attention.head_count_kv": 1,
-        "qwen3vl.attention.key_length": head,
-        "qwen3vl.attention.value_length": head,
-        "qwen3vl.attention.layer_norm_rms_epsilon": 1e-6,
-        "qwen3vl.rope.freq_base": 1e4,
-        "qwen3vl.rope.dimension_sections": [12, 10, 10, 0],
-        "qwen3vl.n_deepstack_layers": int(deepstack),
+    settings = {
+        "block_count": layers,
+        "context_length": 8192,
+        "embedding_length": width,
+        "feed_forward_length": width,
+        "attention.head_count": 2,
+        "attention.head_count_kv": 1,
+        "attention.key_length": head,
+        "attention.value_length": head,
+        "attention.layer_norm_rms_epsilon": 1e-6,
+        "rope.freq_base": 1e4,
+        "rope.dimension_sections": [12, 10, 10, 0],
+        "n_deepstack_layers": 1,
+    }
+    fields = {f"{architecture}.{key}": value for key, value in settings.items()} | {
         "tokenizer.ggml.model": "gpt2",
         "tokenizer.ggml.pre": "qwen2",
         "tokenizer.ggml.tokens": tokens,
