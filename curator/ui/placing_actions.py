@@ -48,6 +48,8 @@ class PlacingActions:
         images, shown = self._images(), self._suggestions.shown_for(self._image_pane.grid.selection)
         if not self._suggestions.cards[0].isVisible():
             self._session.said.emit("No suggestions are on show. They are in the side panel (I).")
+        elif images and not shown:
+            self._session.said.emit("Nothing was moved: the selection has no suggestions yet.")
         elif place < len(shown):
             paragraph, placed = shown[place].paragraph, sum(bool(each.paragraph) for each in images)
             move = partial(self._send, images, paragraph.id, copy=False)

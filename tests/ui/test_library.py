@@ -210,11 +210,12 @@ def test_moving_images_out_of_several_paragraphs_at_once_asks_first(desk):
     assert placement(desk.project) == before
 
 
-def test_an_image_that_was_taken_out_of_a_paragraph_is_not_put_back(desk):
+@pytest.mark.parametrize("key", ["Del", "Backspace"])  # a Mac laptop has only the second
+def test_an_image_that_was_taken_out_of_a_paragraph_is_not_put_back(desk, key):
     desk.press("U", "Ctrl+Shift+A")
     desk.session.go_to(min(placement(desk.project)), view=View.PARAGRAPH)
     name = desk.settle().names()[0]
-    desk.press("Del", "Ctrl+Shift+A")
+    desk.press(key, "Ctrl+Shift+A")
     assert name not in placement(desk.project).get(desk.session.number, ())
 
 
