@@ -62,7 +62,14 @@ def _export_file(
         raise AlreadyThere(out)
     match out.suffix.lower():
         case ".pdf":
-            from curator.formats.writers.pdf import write_pdf as write
+            from curator.book.printing import PrintSettings
+            from curator.formats.writers.pdf import write_pdf
+            from curator.formats.writers.plates import measure_plates
+
+            with output_file(out) as draft:
+                pages = compose(story, publication, measure_plates(illustrations))
+                write_pdf(pages, draft, progress, PrintSettings())
+            return
         case ".epub":
             from curator.formats.writers.web import write_epub as write
         case _:

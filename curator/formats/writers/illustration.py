@@ -21,6 +21,7 @@ class Illustration:
     stand_in: bool = False  # top-ranked, where nothing has been picked
     caption: str = ""
     placement: Placement | None = None  # in print; None leaves it to the book
+    size: tuple[int, int] | None = None  # of the upright file, where that is known
 
     def load(self, longest_side: int | None) -> "Image":
         """The picture upright, cropped and mirrored, shrunk to fit `longest_side`."""
@@ -33,15 +34,24 @@ class Illustration:
         except UnreadableImage as reason:
             raise self.unusable(str(reason)) from reason
         if self.crop:
-            left, top, right, bottom = (
-                round(min(max(edge, 0), 1) * side)
-                for edge, side in zip(crop_box(self.crop), image.size * 2, strict=True)
-            )
-            left, top = min(left, image.width - 1), min(top, image.height - 1)
-            image = image.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
+            image = image.crop(self._box(image.size))
             if longest_side:
                 image.thumbnail((longest_side, longest_side))
         return ImageOps.mirror(image) if is_mirrored(self.crop) else image
+
+    def cropped_size(self) -> tuple[int, int]:
+        if self.size is None:
+            return self.load(None).size
+        left, top, right, bottom = self._box(self.size)
+        return right - left, bottom - top
+
+    def _box(self, size: tuple[int, int]) -> tuple[int, int, int, int]:
+        left, top, right, bottom = (
+            round(min(max(edge, 0), 1) * side)
+            for edge, side in zip(crop_box(self.crop), size * 2, strict=True)
+        )
+        left, top = min(left, size[0] - 1), min(top, size[1] - 1)
+        return left, top, max(right, left + 1), max(bottom, top + 1)
 
     def unusable(self, reason: str) -> CuratorError:
         return CuratorError(

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from curator.book.progress import Progress
 from curator.formats.writers.illustration import Illustration
 
-_LONGEST_SIDE = 2400  # over 300 dots an inch on the PDF's page
-_MOST_THREADS = 4  # each holds a whole decoded image
+_LONGEST_SIDE = 2400  # enough for any screen
+MOST_THREADS = 4  # each holds a whole decoded image
 
 
 class Plate(NamedTuple):
-    file: Path  # a JPEG with no metadata, so that no prompt or place is published with the book
+    file: Path  # from `make_plates`, a JPEG with no metadata, so that no prompt or place is published
     width: int
     height: int
     alt: str
@@ -33,6 +33,15 @@ class Plate(NamedTuple):
         return self.source.caption
 
 
+def _alt(illustration: Illustration) -> str:
+    return " ".join(illustration.alt.split()) or f"Illustration for paragraph {illustration.paragraph}"
+
+
+def measure_plates(illustrations: Sequence[Illustration]) -> list[Plate]:
+    """For print, which reads the original files and only needs their sizes to plan its pages."""
+    return [Plate(each.path, *each.cropped_size(), _alt(each), each) for each in illustrations]
+
+
 def make_plates(illustrations: Sequence[Illustration], scratch: Path, progress: Progress) -> list[Plate]:
     """Write each picture into `scratch`, so that memory holds only those being worked on."""
 
@@ -40,11 +49,10 @@ def make_plates(illustrations: Sequence[Illustration], scratch: Path, progress: 
         image = illustration.load(_LONGEST_SIDE)
         file = scratch / f"picture-{index + 1:04}.jpg"
         image.save(file, quality=90)
-        alt = " ".join(illustration.alt.split()) or f"Illustration for paragraph {illustration.paragraph}"
-        return Plate(file, *image.size, alt, illustration)
+        return Plate(file, *image.size, _alt(illustration), illustration)
 
     plates: list[Plate] = []
-    pool = ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1))
+    pool = ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1))
     try:
         for plate in pool.map(make_plate, range(len(illustrations)), illustrations):
             plates.append(plate)

@@ -1,0 +1,134 @@
+// The book's type. Every line of running text is exactly one leading tall, whatever its font.
+
+#let design = json(bytes(sys.inputs.design))
+#let data = json(bytes(sys.inputs.data))
+#let size = design.size * 1pt
+#let leading = design.leading * 1pt
+#let block-width = design.measure * 1pt
+#let grey = luma(25%)
+#let draft-red = rgb("#b3261e")
+
+#let subtags = design.language.split("-")
+#let language = if design.language == "" { "und" } else { subtags.first() }
+#let region = subtags.slice(1).find(subtag => subtag.len() == 2)
+
+// For each script, book faces of Linux, Windows and macOS. Past these, Typst tries every installed font.
+#let japanese = ("Noto Serif CJK JP", "Yu Mincho", "Hiragino Mincho ProN", "MS Mincho", "Yu Gothic")
+#let simplified = ("Noto Serif CJK SC", "SimSun", "Songti SC")
+#let traditional = ("Noto Serif CJK TC", "PMingLiU", "Songti TC", "Microsoft JhengHei")
+#let korean = ("Noto Serif CJK KR", "Batang", "AppleMyungjo", "Malgun Gothic")
+#let east-asian = {
+  if language == "ja" { japanese }
+  if language == "ko" { korean }
+  if "Hant" in subtags or region in ("TW", "HK") { traditional }
+  simplified + japanese + korean + ("Droid Sans Fallback",)
+}
+#let families = (
+  // Chinese and Japanese have their own widths for the quotes and dashes that they share with Latin.
+  if language in ("ja", "zh") { (name: "Gentium Book Plus", covers: "latin-in-cjk") } else { "Gentium Book Plus" },
+  "Noto Naskh Arabic", "Noto Serif Hebrew", "Times New Roman",
+  "Noto Serif Devanagari", "Nirmala UI", "Noto Serif Thai", "Leelawadee UI",
+  ..east-asian,
+  "Gentium Book Plus", "DejaVu Serif", "DejaVu Sans",
+)
+
+#let book-type(body) = {
+  set text(
+    font: families,
+    size: size,
+    lang: language,
+    region: region,
+    dir: if design.direction == "rtl" { rtl } else { ltr },
+    top-edge: 0.72 * leading,
+    bottom-edge: -0.28 * leading,
+    hyphenate: false,
+    costs: (widow: 0%, orphan: 0%, hyphenation: 150%), // the pages come already broken
+  )
+  set par(leading: 0pt, spacing: 0pt, linebreaks: "optimized")
+  set block(spacing: 0pt)
+  set heading(bookmarked: false)
+  show heading: it => block(width: 100%, sticky: false, it.body)
+  design.substitutes.fold(body, (inner, (symbol, name)) => {
+    show symbol: name
+    inner
+  })
+}
+
+#let spaced(line-height, body) = text(top-edge: 0.72 * line-height, bottom-edge: -0.28 * line-height, body)
+
+#let raised(body) = text(
+  size: 0.68em, baseline: -0.5em, top-edge: 0pt, bottom-edge: 0pt, style: "normal", weight: "regular", body,
+)
+
+// A word of more letters than any language has, such as an address, may break anywhere.
+#let breakable(words) = words.replace(regex("[!-~]{36,}"), long => long.text.clusters().join("\u{200b}"))
+
+#let inline(runs, on-mark: none) = for (words, italic, bold, notes) in runs {
+  let piece = [#breakable(words)]
+  if italic { piece = emph(piece) }
+  if bold { piece = strong(piece) }
+  piece
+  if notes.len() > 0 {
+    raised("\u{2060}" + notes.map(str).join(","))
+    for _ in notes { on-mark }
+  }
+}
+
+#let centred(body, level, scale: 1, line-height: leading) = {
+  set align(center)
+  set text(size: scale * size, top-edge: 0.72 * line-height, bottom-edge: -0.28 * line-height)
+  show heading: set text(size: scale * size, weight: "regular")
+  if level > 0 { heading(level: level, body) } else { par(body) }
+}
+
+#let display(body, level, points) = {
+  let scale = calc.min(points * calc.pow(design.size / 11, 0.6), design.measure / 11) / design.size
+  centred(body, level, scale: scale, line-height: scale * leading * 0.92)
+}
+
+#let prose(body, indent) = if design.is_picture_book {
+  par(first-line-indent: (amount: indent, all: true), body)
+} else {
+  set text(hyphenate: true)
+  let limits = (spacing: (min: 75%, max: 150%), tracking: (min: -0.008em, max: 0.015em))
+  par(justify: true, justification-limits: limits, first-line-indent: (amount: indent, all: true), body)
+}
+
+#let note(body, number) = {
+  set text(size: 0.82 * size)
+  set par(justify: true)
+  if number == 0 { par(body) } else { enum(body-indent: 0.5em, enum.item(number, body)) }
+}
+
+#let entry(body, depth, folio) = {
+  let folio-width = 2.4em
+  let leader = box(width: 1fr, inset: (x: 0.3em), text(fill: grey, repeat(gap: 0.45em, justify: false)[.]))
+  let (near, far) = if design.direction == "rtl" { ("right", "left") } else { ("left", "right") }
+  block(width: 100%, inset: ((near): depth * 1.4em, (far): folio-width), {
+    par(hanging-indent: 1em, body + leader)
+    place(bottom + end, dx: if far == "left" { -folio-width } else { folio-width }, folio)
+  })
+}
+
+#let styled(item, on-mark: none, folio: none) = {
+  let (style, level) = item
+  let body = inline(item.runs, on-mark: on-mark)
+  set text(dir: if item.dir == "rtl" { rtl } else { ltr }) if style != "entry"
+  if style == "opening" { prose(body, 0pt) }
+  else if style == "indented" { prose(body, if language in ("ja", "zh") { 1em } else { 1.3em }) }
+  else if style == "verse" { pad(x: 2em, par(body)) }
+  else if style == "title" { display(body, 0, 28) }
+  else if style == "part" { display(body, level, 23) }
+  else if style == "chapter" { display(body, level, 18) }
+  else if style == "subheading" { centred(text(weight: "bold", body), level) }
+  else if style == "author" { centred(body, 0, scale: 1.25) }
+  else if style == "publisher" { centred(smallcaps(body), 0) }
+  else if style == "draft" { centred(text(fill: draft-red, body), 0) }
+  else if style == "dedication" { centred(text(style: "italic", body), 0) }
+  else if style == "caption" { centred(text(style: "italic", body), 0, scale: 0.86) }
+  else if style == "imprint" { par(text(size: 0.8 * size, body)) }
+  else if style == "footnote" { spaced(0.8 * leading, note(body, level)) }
+  else if style == "endnote" { note(body, level) }
+  else if style == "entry" { entry(body, level, folio) }
+  else { centred(body, 0) }
+}
