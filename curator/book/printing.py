@@ -9,6 +9,7 @@ from curator.book.errors import CuratorError
 
 BLEED = 0.125
 PRINT_PPI = 300
+TYPE_SIZES = (9, 10, 10.5, 11, 11.5, 12, 13, 14, 16, 18, 20, 24)
 SHORTEST_SIDE, LONGEST_SIDE = 4.0, 17.0
 _PER_INCH = {"mm": 25.4, "cm": 2.54}
 _NUMBER, _UNIT = r"(\d{1,4}(?:[.,]\d+)?)", r'\s*(mm|cm|in|inch|inches|"|)\s*'

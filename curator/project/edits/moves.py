@@ -11,6 +11,7 @@ from curator.book.errors import CuratorError
 from curator.book.story import Status
 from curator.project.draft import Draft, command
 from curator.project.edits.candidates import admit, mark, mark_paragraph
+from curator.project.edits.printing import carry_plate
 from curator.project.edits.votes import cast, pick, replace_ballot
 from curator.storage import candidates
 
@@ -70,5 +71,6 @@ def attach(draft: Draft, unplaced: int, paragraph: int) -> None:
 
 
 def _carry(draft: Draft, image: Candidate, paragraph: int) -> None:
+    carry_plate(draft, image, paragraph)
     kept = {"alt": image.alt, "crop": image.crop and json.dumps(image.crop), "shortlisted": image.shortlisted}
     mark(draft, paragraph, image.image, placed=True, **{name: value for name, value in kept.items() if value})

@@ -1,6 +1,7 @@
 """Planned pages as the data that the template draws."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from curator.book.printing import Placement
 from curator.book.wording import opening
@@ -25,7 +26,8 @@ def draw_pngs(layout: Layout, indices: range, ppi: float) -> list[bytes]:
     first = indices.start
     while layout.pages[first].interrupts and (first == indices.start or not layout.pages[first].flow):
         first -= 1
-    drawn = engine.draw_pngs(layout.design, _document(layout, range(first, indices.stop), None), ppi)
+    document = _document(layout, range(first, indices.stop), None)
+    drawn = engine.draw_pngs(replace(layout.design, bleed=0), document, ppi)
     return drawn[indices.start - first : indices.stop - first]
 
 

@@ -42,19 +42,16 @@ class Ruler:
         self._design: Design | None = None
         self._extents: dict[Text, Extent] = {}
 
-    def extents(
-        self, exact: Sequence[Text], roughly: Sequence[Text], design: Design, progress: Progress
-    ) -> dict[Text, Extent]:
-        if design != self._design:
+    def measure(self, texts: Sequence[Text], design: Design, progress: Progress) -> dict[Text, Extent]:
+        """Returns all that is known."""
+        if (design := replace(design, bleed=0)) != self._design:
             self._design, self._extents = design, {}
-        batches = list(_batches([text for text in dict.fromkeys(exact) if text not in self._extents]))
+        batches = list(_batches([text for text in dict.fromkeys(texts) if text not in self._extents]))
         for done, batch in enumerate(batches):
             progress("Breaking the lines", done, len(batches))
             self._extents.update(zip(batch, engine.measure(batch, design), strict=True))
             engine.release_memory()
-        letters_a_line = design.measure / (0.43 * design.size)
-        guesses = {text: Extent(letters_in(text.plain) / letters_a_line) for text in roughly}
-        return guesses | self._extents
+        return self._extents
 
 
 def _batches(texts: Sequence[Text]) -> Iterator[Sequence[Text]]:
@@ -74,6 +71,7 @@ class Layout:
     pages: list[Page]
     cover_pages: int
     front_pages: int  # before the one that is numbered 1
+    is_exact: bool
 
     @cached_property
     def places(self) -> dict[str | int | Plate, int]:
@@ -135,7 +133,12 @@ def lay_out(
     for division in (*galley.front, *galley.body):
         is_wanted = sections is None or division.section in sections
         (exact if is_wanted else roughly).extend(item.text for item in division.items)
-    extents = (ruler or Ruler()).extents(exact, roughly, design, progress)
+    extents = (ruler or Ruler()).measure(exact, design, progress)
+    letters_a_line = design.measure / (0.43 * design.size)
+    guesses = {
+        text: Extent(letters_in(text.plain) / letters_a_line) for text in roughly if text not in extents
+    }
+    extents, is_exact = extents | guesses, not guesses
 
     pages: list[Page] = []
     for cover in _cover(book, settings):
@@ -154,7 +157,9 @@ def lay_out(
         add(division, notes)
         if not division.section:  # what stands before the first chapter
             front_pages = len(pages) + len(pages) % 2
-    return Layout(book, design, extents, pages + [Page(BLANK)] * (len(pages) % 2), cover_pages, front_pages)
+    return Layout(
+        book, design, extents, pages + [Page(BLANK)] * (len(pages) % 2), cover_pages, front_pages, is_exact
+    )
 
 
 def _with_notes(

@@ -1,0 +1,1 @@
+"""The printed pages, shown in the window."""

@@ -1,0 +1,44 @@
+"""The check before export: the pictures that would print badly."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QListWidget, QWidget
+
+from curator.book.printing import PRINT_PPI
+from curator.book.wording import counted
+from curator.project import PrintedPicture, Proof
+from curator.ui.preview.proofing import Proofing
+from curator.ui.widgets import column, label, set_up
+
+
+class CheckList(QWidget):
+    chosen = Signal(object)  # a PrintedPicture
+
+    def __init__(self, proofing: Proofing) -> None:
+        super().__init__()
+        self._pictures: list[PrintedPicture] = []
+        self.summary = label("Checking the pictures…", "muted", wrap=True)
+        self.lines = set_up(QListWidget(), accessibleName="Pictures to look at", wordWrap=True, visible=False)
+        self.lines.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for signal in (self.lines.itemClicked, self.lines.itemActivated):
+            signal.connect(lambda item: self.chosen.emit(self._pictures[self.lines.row(item)]))
+        self.setLayout(layout := column(self.summary, self.lines, spacing=6))
+        layout.setAlignment(self.summary, Qt.AlignmentFlag.AlignTop)
+        proofing.changed.connect(self._show)
+
+    def _show(self, proof: Proof) -> None:
+        if not proof.is_final:
+            return
+        self._pictures = [each for each in proof.pictures if each.problem]
+        if self._pictures:
+            verdict = f"{counted(len(self._pictures), 'picture')} may print badly. Click one to see it."
+        else:
+            verdict = f"Every picture has {PRINT_PPI} ppi." if proof.pictures else "No picture is picked yet."
+        self.summary.setText(" ".join([f"{counted(proof.page_count, 'page')}.", *proof.notices, verdict]))
+        place = self.lines.verticalScrollBar().value()
+        self.lines.clear()
+        self.lines.addItems(
+            [f"Page {proof.folio(each.page)}, ¶ {each.paragraph}: {each.problem}" for each in self._pictures]
+        )
+        self.lines.doItemsLayout()
+        self.lines.verticalScrollBar().setValue(place)
+        self.lines.setVisible(bool(self._pictures))
