@@ -20,6 +20,7 @@ from curator.project.library.encoder import Encoder
 from curator.project.library.search import Example
 from curator.project.library.suggestions import MOST_OF_A_BATCH, Suggestion, confident_places, suggestions_for
 from curator.project.project import Project
+from curator.project.proof import PrintedPicture, Proof, Proofer
 from curator.project.settings import Blend, Bookmark
 from curator.project.snapshot import Snapshot
 from curator.project.taste.duels import Bout, next_bout
@@ -57,6 +58,7 @@ from curator.project.views.overview import (
     next_open,
     overview_of,
 )
+from curator.project.views.print_layout import plate_choice
 from curator.project.views.storyboard import arrange_storyboard
 from curator.project.views.tiles import Arrangement, Tile
 from curator.project.writer import Change

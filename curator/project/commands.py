@@ -10,6 +10,7 @@ from curator.project.edits.options import (
     switch,
     use_scorer,
 )
+from curator.project.edits.printing import set_caption, set_placement, set_printing
 from curator.project.edits.votes import (
     duel,
     pick,

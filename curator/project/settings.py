@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
+from curator.book.printing import PrintSettings
 from curator.book.publication import Publication
 from curator.book.rubric import Category, Rubric
 from curator.ranking.composite import BORDA_WEIGHT, ELO_WEIGHT, Prior
@@ -53,6 +54,7 @@ class Settings:
     off: tuple[str, ...] = ()
     profile: SavedTaste | None = None
     blend: Blend = field(default_factory=Blend)
+    printing: PrintSettings = field(default_factory=PrintSettings)
     # Bookkeeping, which changes nothing that a view shows.
     left_at: Bookmark | None = field(default=None, compare=False)
     scoring_paused: bool = field(default=False, compare=False)
@@ -72,6 +74,7 @@ _DECODERS: dict[str, Callable[[Any], Any]] = {
     "off": tuple,
     "profile": lambda saved: SavedTaste(**saved),
     "blend": Blend._make,
+    "printing": lambda saved: PrintSettings(**saved),
     "left_at": lambda saved: Bookmark(**saved),
 }
 

@@ -55,6 +55,14 @@ CREATE TABLE marks (
     PRIMARY KEY (paragraph, image)
 ) WITHOUT ROWID;
 
+CREATE TABLE plates (
+    paragraph INTEGER NOT NULL REFERENCES paragraphs,
+    image INTEGER NOT NULL REFERENCES images,
+    placement TEXT,  -- in print; null leaves it to the book
+    caption TEXT NOT NULL,
+    PRIMARY KEY (paragraph, image)
+) WITHOUT ROWID;
+
 CREATE TABLE ballots (
     paragraph INTEGER NOT NULL REFERENCES paragraphs,
     reviewer TEXT NOT NULL,
@@ -245,6 +253,7 @@ _WATCHED = {
     "paragraph_marks": ("votes", _ITS_PARAGRAPH),
     "ballots": ("votes", _ITS_PARAGRAPH),
     "marks": ("images", _ITS_PARAGRAPH),
+    "plates": ("images", _ITS_PARAGRAPH),
     "candidates": ("images", _ITS_PARAGRAPH),
     "files": (
         "images",

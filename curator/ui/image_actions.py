@@ -263,7 +263,7 @@ class ImageActions:
         for tile in self._candidates()[-1:]:
             CritiqueDialog(self._parent, self._session, self._pictures, tile.candidate).open()
 
-    def _winner(self) -> Candidate | None:
+    def winner(self) -> Candidate | None:
         """The current image if it illustrates the book, or else this paragraph's first that does."""
         if (paragraph := self._paragraph_to_decide()) is None:
             return None
@@ -279,13 +279,13 @@ class ImageActions:
         return found
 
     def crop(self) -> None:
-        if image := self._winner():
+        if image := self.winner():
             dialog = CropDialog(self._parent, self._pictures, image)
             dialog.chosen.connect(lambda crop: self._session.act(commands.set_crop(image, crop)))
             dialog.open()
 
     def edit_alt_text(self) -> None:
-        if image := self._winner():
+        if image := self.winner():
             prompt = (
                 "Describe the picture for readers who cannot see it. Left empty, the "
                 "paragraph's opening is used."

@@ -15,6 +15,7 @@ from curator.ui.panels.side_panel import SidePanel
 from curator.ui.pictures import Pictures
 from curator.ui.placing_actions import PlacingActions
 from curator.ui.preferences import preference, set_preference
+from curator.ui.print_actions import PrintActions
 from curator.ui.session import Session, View
 from curator.ui.status_bar import StatusBar
 from curator.ui.story_pane import StoryPane
@@ -40,6 +41,7 @@ class Workspace(QWidget):
         self.image_actions = ImageActions(session, self.image_pane, self.pictures)
         self.placing = PlacingActions(session, self.image_pane, self.image_actions, self.panel.suggestions)
         self.book_actions = BookActions(self, session, self.grid, self.pictures)
+        self.printing = PrintActions(self, session, self.image_actions.winner)
         self.status = StatusBar(session, self.book_actions.choose_model)
         self.trouble = Banner("Find a backup…", lambda: self.backup_wanted.emit(session.upkeep.trouble))
         self.offline = Banner("Locate folder…", self.book_actions.locate_folder)
@@ -207,5 +209,6 @@ class Workspace(QWidget):
         self.panel.setVisible(self._wants_panel and not (crowded or self._is_alone))
 
     def shut_down(self) -> None:
+        self.printing.close()
         self.pictures.close()
         self.session.close()

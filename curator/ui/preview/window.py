@@ -40,7 +40,7 @@ class Preview(Dialog):
         self.draft = set_up(QCheckBox("Stand-ins where there is no pick"), checked=draft)
         self.placement = choice_box("Placement", self._placement_chosen)
         self.caption = set_up(QLineEdit(), placeholderText="None")
-        self._picture_title = label(role="heading")
+        self._picture_title = label(role="strong")
         self._picture_form = framed(form(("Placement", self.placement), ("Caption", self.caption)))
         self._arrange()
 
@@ -80,14 +80,14 @@ class Preview(Dialog):
         pages = column(self.spread, row(left, self.slider, right, self.folios))
         pages.setStretch(0, 1)
         side = column(
-            label("The book", "heading"),
+            label("The book", "strong"),
             self.settings,
             self.draft,
             8,
             self._picture_title,
             self._picture_form,
             8,
-            label("Check", "heading"),
+            label("Check", "strong"),
             self.check,
             spacing=6,
         )
