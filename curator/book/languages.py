@@ -52,7 +52,8 @@ def for_language(table: Mapping[str, T], tag: str, default: T) -> T:
     return table[_SAME_CUSTOMS.get(tag, tag)] if tag else default
 
 
-def direction_of(text: str) -> Direction:
+def direction_of(text: str, default: Direction = "ltr") -> Direction:
     """That of most of its letters. A tag does not tell: some languages are written in several scripts."""
     kinds = Counter(map(unicodedata.bidirectional, text))
-    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
+    lead = kinds["R"] + kinds["AL"] - kinds["L"]
+    return "rtl" if lead > 0 else "ltr" if lead < 0 else default

@@ -3,9 +3,28 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from enum import StrEnum
 from itertools import cycle
+from typing import Any
 
+from curator.book.candidate import Crop
 from curator.book.errors import CuratorError
+
+
+class CoverTitle(StrEnum):
+    """Where the title and the names are set on the cover."""
+
+    NONE = "none"  # the picture is the whole cover, in its own shape
+    TOP = "top"
+    BOTTOM = "bottom"
+    ABOVE = "above"  # the picture is not cut to the cover's shape
+
+    @classmethod
+    def named(cls, name: str) -> "CoverTitle":
+        try:
+            return cls(name.strip().lower())
+        except ValueError:
+            raise CuratorError(f"“{name}” is no place for a cover’s title. Choose {', '.join(cls)}.") from None
 
 
 @dataclass(frozen=True)
@@ -16,6 +35,22 @@ class Publication:
     ebook_isbn: str = ""
     copyright: str = ""  # the copyright page's own lines
     dedication: str = ""
+    cover_image: str = ""  # the content id of one of the book's images
+    cover_file: tuple[str, str] | None = None  # or else a file's path, from the book and in full
+    cover_crop: Crop | None = None
+    cover_title: CoverTitle = CoverTitle.NONE
+
+    @classmethod
+    def decoded(cls, saved: dict[str, Any]) -> "Publication":
+        values: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in saved.items()}
+        return cls(**values | {"cover_title": CoverTitle(saved.get("cover_title", CoverTitle.NONE))})
+
+    def isbns(self) -> tuple[str, str]:
+        """For print and for the e-book, checked: a book keeps what was typed, even if it is unfinished."""
+        printed, ebook = checked_isbn(self.print_isbn), checked_isbn(self.ebook_isbn)
+        if printed and printed.replace("-", "") == ebook.replace("-", ""):
+            raise CuratorError(f"Print and e-book cannot share the ISBN {printed}: each needs its own.")
+        return printed, ebook
 
 
 def _isbn_13(first_twelve: str) -> str:

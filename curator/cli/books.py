@@ -246,29 +246,3 @@ def check(
     if blocks:
         with Project.open(book) as project:
             print_rows(BLOCK_COLUMNS, project.blocks(), format_)
-
-
-def export(
-    book: Book,
-    out: Annotated[Path, typer.Argument(metavar="OUT", help="OUT.epub, OUT.html, OUT.pdf, or a folder.")],
-    draft: Annotated[bool, typer.Option("--draft", help="Let top-ranked images stand in, marked.")] = False,
-    replace: Annotated[bool, typer.Option("--replace", help="Replace an earlier export.")] = False,
-    title: Annotated[str | None, typer.Option(help="For the title page. The book keeps it.")] = None,
-    author: Annotated[str | None, typer.Option(help="Likewise.")] = None,
-    language: Language = None,
-) -> None:
-    """Write the illustrated book, or a folder of the winners and tables."""
-    with Project.open(book) as project, progress_shown() as progress:
-        try:
-            notices = project.export(
-                out,
-                draft=draft,
-                replace=replace,
-                progress=progress,
-                title=title,
-                author=author,
-                language=language,
-            )
-        except AlreadyThere as error:
-            raise CuratorError(f"{out} already exists. Choose another name, or add --replace.") from error
-    notify(*notices)

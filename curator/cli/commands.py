@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from curator import __version__
-from curator.cli import books, library, reports, scoring
+from curator.cli import books, exporting, library, reports, scoring
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "open": books.open_window,
@@ -23,7 +23,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "evaluate": reports.evaluate,
     "votes": reports.votes,
     "reviewers": books.reviewers,
-    "export": books.export,
+    "export": exporting.export,
+    "alt-text": exporting.alt_text,
     "check": books.check,
     "models": scoring.models,
     "doctor": reports.doctor,

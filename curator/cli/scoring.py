@@ -16,8 +16,14 @@ from curator.scoring.jobs import ScorerSpec
 from curator.scoring.model_files import locate
 from curator.scoring.scorers import check_scorer, survey_machine
 
+Model = Annotated[str | None, typer.Option(metavar="NAME|FILE.gguf", help="Default: the book's last.")]
+Mmproj = Annotated[Path | None, typer.Option(metavar="FILE", help="The projector of a GGUF file.")]
+Servers = Annotated[list[str] | None, typer.Option(metavar="URL", help="An OpenAI-compatible server. Repeatable.")]
 
-def _spec(book: Snapshot, model: str | None, mmproj: Path | None, servers: list[str]) -> ScorerSpec:
+
+def spec_named(book: Snapshot, model: str | None, mmproj: Path | None, servers: list[str]) -> ScorerSpec:
+    if mmproj and (servers or not model or catalog.find_model(model)):
+        raise typer.BadParameter("--mmproj goes with --model FILE.gguf.")
     if servers:
         return ScorerSpec(model or "", "", tuple(servers))
     if model is None:
@@ -46,13 +52,9 @@ def _install(name: str, progress: Progress) -> None:
 
 def score(
     book: Book,
-    model: Annotated[
-        str | None, typer.Option(metavar="NAME|FILE.gguf", help="Default: the book's last.")
-    ] = None,
-    mmproj: Annotated[Path | None, typer.Option(metavar="FILE", help="The projector of a GGUF file.")] = None,
-    server: Annotated[
-        list[str] | None, typer.Option(metavar="URL", help="An OpenAI-compatible server. Repeatable.")
-    ] = None,
+    model: Model = None,
+    mmproj: Mmproj = None,
+    server: Servers = None,
     method: Annotated[
         Literal["logits", "written"] | None, typer.Option(help="Read probabilities, or have the model write.")
     ] = None,
@@ -62,12 +64,10 @@ def score(
     quick: Annotated[bool, typer.Option("--quick", help="Only the index, which takes minutes.")] = False,
 ) -> None:
     """Index, and then score, every image that is not yet done. It can be stopped and run again."""
-    if mmproj and (server or not model or catalog.find_model(model)):
-        raise typer.BadParameter("--mmproj goes with --model FILE.gguf.")
-    if quick and (model or server or method):
+    if quick and (model or mmproj or server or method):
         raise typer.BadParameter("--quick runs only the index, so it takes no --model, --server or --method.")
     with Project.open(book) as project, progress_shown() as progress:
-        spec = None if quick else _spec(project.book, model, mmproj, server or [])
+        spec = None if quick else spec_named(project.book, model, mmproj, server or [])
         spec = spec and replace(spec, method=method or spec.method)
         if spec and spec.servers:
             progress("Sending a trial picture", 0, 0)
@@ -96,7 +96,7 @@ def _index(project: Project, progress: Progress, retry: bool) -> None:
     _sum_up(project.index(lambda now: progress(now.text, now.done, now.total), retry=retry), "indexed")
 
 
-def _get_ready(spec: ScorerSpec, progress: Progress) -> None:
+def get_ready(spec: ScorerSpec, progress: Progress) -> None:
     if catalog.find_model(spec.model):
         _add_llama(progress)
         _install(spec.model, progress)
@@ -108,7 +108,7 @@ def _get_ready(spec: ScorerSpec, progress: Progress) -> None:
 def _score(project: Project, spec: ScorerSpec, progress: Progress, retry: bool) -> None:
     before = project.book.scorer
     if not spec.servers:
-        _get_ready(spec, progress)
+        get_ready(spec, progress)
     status = project.score(spec, lambda now: progress(now.text, now.done, now.total), retry=retry)
     if before and before.id != project.book.settings.scorer:
         notify(f"The book now ranks by these scores. The earlier ones ({before.label}) are kept in it.")

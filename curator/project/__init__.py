@@ -61,3 +61,8 @@ from curator.project.views.storyboard import arrange_storyboard
 from curator.project.views.tiles import Arrangement, Tile
 from curator.project.writer import Change
 from curator.storage.commits import Topic
+from curator.project.edits.details import NO_COVER, Changes, cover_from_file, cover_from_image, with_details
+from curator.project.jobs.alt_drafts import draft_alt_texts, undescribed
+from curator.project.views.alt_text import ALT_TEXT_COLUMNS, alt_text_notice, described_winners
+from curator.project.views.cover import CoverProof, cover_choices, cover_proof
+from curator.project.views.illustrations import Chosen

@@ -26,3 +26,4 @@ from curator.project.ingest.scores import import_scores
 from curator.project.ingest.story import reload_story, set_block_roles
 from curator.project.ingest.votes import import_votes
 from curator.project.taste.profiles import start_from
+from curator.project.edits.details import set_details

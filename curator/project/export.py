@@ -11,6 +11,10 @@ from curator.book.wording import counted
 from curator.formats.export import BOOK_SUFFIXES, Illustration, export_book
 from curator.formats.tables import VOTE_COLUMNS
 from curator.images.facts import holds
+from curator.project.edits.details import Changes, with_details
+from curator.project.views.alt_text import alt_text_notice, alt_texts
+from curator.project.views.cover import LostCover, cover_picture
+from curator.book.printing import PrintSettings
 from curator.project.snapshot import Snapshot
 from curator.project.taste.fit import taste_of
 from curator.project.views import rows
@@ -19,6 +23,21 @@ from curator.project.views.illustrations import Chosen, illustrations_of, unpick
 
 def _lost(chosen: list[Chosen]) -> list[Chosen]:
     return [each for each in chosen if not holds(each.candidate.path, each.candidate.content_id)]
+
+
+def _has_lost_cover(book: Snapshot) -> bool:
+    try:
+        cover_picture(book)
+    except LostCover:
+        return True
+    return False
+
+
+def _check_printing(out: Path, printing: Mapping[str, object]) -> None:
+    heeded = {".pdf": printing.keys(), ".docx": {"trim"}}.get(out.suffix.lower(), ())
+    for name, value in printing.items():
+        if value is not None and name not in heeded:
+            raise CuratorError(f"The {name} is a setting for print, and {out.name} is no PDF.")
 
 
 def _check_target(book: Snapshot, out: Path) -> None:
@@ -33,16 +52,20 @@ def export(
     book: Snapshot,
     rescan: Callable[[], Snapshot],
     out: Path,
-    title_page: Mapping[str, str],
+    changes: Changes,
+    printing: Mapping[str, object],
     *,
     draft: bool,
     replacing: bool,
     progress: Progress,
 ) -> list[str]:
+    """`changes` are to the book's details, and `printing` to its print settings."""
     _check_target(book, out)
+    _check_printing(out, printing)
+    book = with_details(book, changes)
     chosen = illustrations_of(book, draft=draft)
-    if _lost(chosen):  # perhaps only renamed
-        chosen = illustrations_of(book := rescan(), draft=draft)
+    if _lost(chosen) or _has_lost_cover(book):  # perhaps only renamed
+        chosen = illustrations_of(book := with_details(rescan(), changes), draft=draft)
         if lost := _lost(chosen):
             first = lost[0]
             raise CuratorError(
@@ -50,8 +73,8 @@ def export(
                 f"overwritten. The first is {first.candidate.path}, for paragraph {first.paragraph.number}."
             )
     pictures = [
-        Illustration(each.paragraph.number, each.candidate.path, each.alt, each.candidate.crop, each.stand_in)
-        for each in chosen
+        Illustration(each.paragraph.number, each.candidate.path, alt.text, each.candidate.crop, each.stand_in, alt_source=alt.source)
+        for each, alt in zip(chosen, alt_texts(book, chosen), strict=True)
     ]
     ranked = cache(lambda: rows.rank_rows(book, book.paragraphs, taste_of(book)))
 
@@ -65,20 +88,16 @@ def export(
         "votes": (VOTE_COLUMNS, later(lambda: rows.vote_rows(book))),
         "weights": (rows.WEIGHT_COLUMNS, later(lambda: rows.weight_rows(book))),
     }
-    story = replace(book.story, **title_page)  # type: ignore[arg-type]
-    export_book(
-        story,
-        pictures,
-        out,
-        publication=book.settings.publication,
-        tables=tables,
-        replace=replacing,
-        progress=progress,
+    notices = export_book(
+        book.story, pictures, out, publication=book.settings.publication, cover=cover_picture(book),
+        printing=PrintSettings().changed(**printing), tables=tables, replace=replacing, progress=progress,
     )
+    if out.suffix.lower() in BOOK_SUFFIXES:
+        notices.append(alt_text_notice([each.alt_source for each in pictures if not each.stand_in]))
     stand_ins = sum(each.stand_in for each in chosen)
     summary = counted(len(chosen) - stand_ins, "pick")
     if stand_ins:
         summary += f" and {counted(stand_ins, 'stand-in')}"
     return list(
-        filter(None, [f"Exported {summary} to {out}.", unpicked_notice(book), *unplaced_notices(book)])
+        filter(None, [f"Exported {summary} to {out}.", unpicked_notice(book), *notices, *unplaced_notices(book)])
     )

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from os import PathLike
 from os.path import lexists
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self, TypeVar, Unpack
 
 from curator.book.atomic import written_atomically
 from curator.book.errors import CuratorError
@@ -20,6 +20,11 @@ from curator.formats.tables import VOTE_COLUMNS, write_csv
 from curator.project import backups, settings
 from curator.project.draft import CURATOR, OWNER, Actor, Command, Draft, command
 from curator.project.edits import options, votes
+from curator.project.edits.alt_text import accept_drafts, describe_winner
+from curator.project.edits.details import Details, checked_changes, set_details
+from curator.project.jobs.alt_drafts import draft_alt_texts
+from curator.project.views.alt_text import alt_text_rows
+from curator.scoring.scorers import open_scorer
 from curator.project.export import export
 from curator.project.ingest.folders import add_folder
 from curator.project.ingest.report import block_rows
@@ -263,19 +268,33 @@ class Project:
     def evaluate(self, test_chapters: Collection[int] | None = None) -> Evaluation:
         return evaluation_of(self.refresh(), test_chapters)
 
-    def _title_page_changes(
-        self, title: str | None, author: str | None, language: str | None
-    ) -> dict[str, str]:
-        given = {"title": (title or "").strip() or None, "author": author and author.strip()}
-        given["language"] = language and checked_tag(language)
-        return {k: text for k, text in given.items() if text is not None and text != self.book.title_page[k]}
-
     def set_title_page(
-        self, title: str | None = None, author: str | None = None, language: str | None = None
+        self,
+        title: str | None = None,
+        author: str | None = None,
+        language: str | None = None,
+        **details: Unpack[Details],
     ) -> None:
         """For exports. What is set here outlasts a reload of the story; an empty title is ignored."""
-        if changes := self._title_page_changes(title, author, language):
-            self.submit(options.set_title_page(changes))
+        self.submit(set_details(checked_changes(self.refresh(), title=title, author=author, language=language, **details)))
+
+    def alt_texts(self, paragraph: int | None = None) -> list[Row]:
+        return alt_text_rows(self.refresh(), paragraph)
+
+    def draft_alt_texts(
+        self, spec: ScorerSpec | None = None, progress: Progress = no_progress, *, again: bool = False
+    ) -> list[str]:
+        """For the winners that have none, with an installed model or with servers. `again` replaces drafts."""
+        return draft_alt_texts(
+            self.writer, lambda: closing(open_scorer(spec or last_local_spec(self.book))), progress, again=again
+        )
+
+    def accept_alt_texts(self, paragraph: int | None = None) -> None:
+        """Mark the drafts as reviewed."""
+        self.submit(accept_drafts(paragraph))
+
+    def set_alt_text(self, paragraph: int, text: str, filename: str | None = None) -> None:
+        self.submit(describe_winner(paragraph, text, filename))
 
     def export_votes(self, path: PathName) -> None:
         write_csv(Path(path), VOTE_COLUMNS, rows.vote_rows(self.refresh(check_whole=True), with_cleared=True))
@@ -290,20 +309,25 @@ class Project:
         title: str | None = None,
         author: str | None = None,
         language: str | None = None,
+        trim: str | None = None,
+        bleed: bool | None = None,
+        placement: str | None = None,
+        **details: Unpack[Details],
     ) -> list[str]:
-        """The book keeps `title`, `author` and `language`, if it can be written."""
+        """The book keeps what `set_title_page` takes, if it can be written. Print settings hold only for this."""
 
         def rescan() -> Snapshot:
             if not self.is_read_only:
                 self.scanner.scan(progress)
             return self.book
 
-        book, title_page = self.refresh(check_whole=True), self._title_page_changes(title, author, language)
-        notices = export(
-            book, rescan, Path(out), title_page, draft=draft, replacing=replace, progress=progress
-        )
+        book = self.refresh(check_whole=True)
+        changes = checked_changes(book, title=title, author=author, language=language, **details)
+        printing = {"trim": trim, "bleed": bleed, "placement": placement}
+        notices = export(book, rescan, Path(out), changes, printing, draft=draft, replacing=replace, progress=progress)
         try:
-            self.set_title_page(title, author, language)
+            if changes:
+                self.submit(set_details(changes))
         except CuratorError as error:
             notices.append(f"The title page is in this export, but the book could not keep it. {error}")
         return notices

@@ -66,7 +66,7 @@ def rubric_from(saved: Mapping[str, Any]) -> Rubric:
 
 _DECODERS: dict[str, Callable[[Any], Any]] = {
     "rubric": rubric_from,
-    "publication": lambda saved: Publication(**saved),
+    "publication": Publication.decoded,
     "story_file": Location._make,
     "included_guests": tuple,
     "off": tuple,

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 from curator.book.errors import CuratorError
-from curator.book.rubric import Category, Rubric
+from curator.book.rubric import Category
 from curator.scoring.catalog import DEFAULT_MODEL
 
 J = TypeVar("J", contravariant=True)
@@ -75,5 +75,5 @@ class Runner(Protocol[J, R]):
 class Scorer(Runner[Job, Result], Protocol):
     key: str  # model, method and prompt version; the same on every machine
 
-    def critique(self, path: Path, passage: str, rubric: Rubric) -> Generator[str, None, None]:
-        """Stream the model's reasoning, from any thread. Closing the generator stops the model."""
+    def write(self, path: Path, prompt: str) -> Generator[str, None, None]:
+        """Stream the model's answer, from any thread. Closing the generator stops the model."""

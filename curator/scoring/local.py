@@ -29,5 +29,5 @@ class LocalScorer(Supervisor[Job, Result]):
     def submit(self, job: Job) -> Future[Result]:
         return super().submit(replace(job, path=job.path.absolute()))
 
-    def critique(self, path: Path, passage: str, rubric: Rubric) -> Generator[str, None, None]:
-        return self.stream(Critique(path.absolute(), critique_prompt(passage, rubric.categories)))
+    def write(self, path: Path, prompt: str) -> Generator[str, None, None]:
+        return self.stream(Critique(path.absolute(), prompt))

@@ -42,6 +42,12 @@ def critique_prompt(passage: str, categories: Sequence[Category]) -> str:
     )
 
 
+def alt_text_prompt(language: str) -> str:
+    """`language` is its English name. The passage is withheld: a model would describe that instead."""
+    wish = f" Answer in {as_text(language)}." if language not in ("", "English") else ""
+    return f"Describe what this picture shows in one short sentence.{wish}"
+
+
 def written_prompt(passage: str, categories: Sequence[Category]) -> str:
     questions = "\n".join(as_text(f"{category.name}: {category.question}") for category in categories)
     form = "\n".join(f"- {as_text(category.name)}: n" for category in categories)

@@ -76,11 +76,9 @@ class RemoteScorer:
     def submit(self, job: Job) -> Future[Result]:
         return self._start(self._score(job))
 
-    def critique(self, path: Path, passage: str, rubric: Rubric) -> Generator[str, None, None]:
+    def write(self, path: Path, prompt: str) -> Generator[str, None, None]:
         pieces: SimpleQueue[str | None] = SimpleQueue()
-        writing = self._start(
-            self._critique(path, prompts.critique_prompt(passage, rubric.categories), pieces)
-        )
+        writing = self._start(self._stream(path, prompt, pieces))
         writing.add_done_callback(lambda _: pieces.put(None))
         try:
             yield from iter(pieces.get, None)
@@ -202,7 +200,7 @@ class RemoteScorer:
                 self._release(peer)
         return [answers[prompt] for prompt in asked]
 
-    async def _critique(self, path: Path, prompt: str, pieces: SimpleQueue[str | None]) -> None:
+    async def _stream(self, path: Path, prompt: str, pieces: SimpleQueue[str | None]) -> None:
         image, begun = await _encoded(path), False
         for peer in sorted(self._peers, key=_Peer.seconds_down):
             try:

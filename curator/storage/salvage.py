@@ -12,7 +12,7 @@ from curator.storage.database import Database
 _PARTS = {
     "images": ("folders", "manifest", "images", "files", "former_names", "candidates"),
     "work": (*work.KEY_COLUMNS, "editions", "withdrawn", "adoptions"),
-    "scores": ("scorers", "scores", "set_aside", "image_vectors", "text_vectors"),
+    "scores": ("scorers", "scores", "set_aside", "image_vectors", "text_vectors", "alt_drafts"),
 }
 
 

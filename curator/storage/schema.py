@@ -226,6 +226,14 @@ CREATE TABLE IF NOT EXISTS set_aside (
     PRIMARY KEY (scorer, image)
 ) WITHOUT ROWID;
 
+-- Alt text that a model wrote. Once it is reviewed, it is the user's, in `marks`.
+CREATE TABLE alt_drafts (
+    image INTEGER NOT NULL REFERENCES images,
+    crop TEXT NOT NULL,  -- the part that was described
+    text TEXT NOT NULL,
+    PRIMARY KEY (image, crop)
+) WITHOUT ROWID;
+
 CREATE TABLE cached_fit (basis TEXT NOT NULL, inputs TEXT NOT NULL, taste TEXT NOT NULL);
 """
 

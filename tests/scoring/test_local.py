@@ -18,6 +18,7 @@ from curator.book.rubric import Category
 from curator.scoring import watchdog
 from curator.scoring.child import Child
 from curator.scoring.jobs import ImageSetAside, ScorerSpec
+from curator.scoring.prompts import critique_prompt
 from curator.scoring.rubrics import load_rubric
 from curator.scoring.scorers import open_scorer, scorer_key, survey_machine
 from tests.support.models import installed_test_model
@@ -65,7 +66,7 @@ def test_the_real_model_sees_the_picture_and_reads_the_passage(tmp_path):
             scorer.submit(job_for(paths[0], "There was a big blue ball.", categories)).result().scores
             == red.scores
         )
-        critique = "".join(islice(scorer.critique(paths[0], "", load_rubric()), 25))
+        critique = "".join(islice(scorer.write(paths[0], critique_prompt("", load_rubric().categories)), 25))
     assert red.scores[0] > blue.scores[0] + 1
     assert blue.scores[1] > red.scores[1]
     assert "red" in critique
@@ -138,7 +139,7 @@ def test_closing_ends_the_jobs_and_the_child(scorer, tmp_path):
 def test_a_critique_comes_between_jobs_and_can_be_stopped(scorer, tmp_path):
     job = job_for(disc(tmp_path, "red"))
     futures = [scorer.submit(job) for _ in range(4)]
-    with closing(scorer.critique(job.path, "A tale.", load_rubric())) as pieces:
+    with closing(scorer.write(job.path, critique_prompt("A tale.", load_rubric().categories))) as pieces:
         assert len(list(islice(pieces, 3))) == 3
     assert len({future.result().scores for future in futures}) == 1
 

@@ -14,6 +14,7 @@ from curator.book.errors import CuratorError
 from curator.scoring import remote, server
 from curator.scoring.jobs import ImageSetAside, ScorerSpec
 from curator.scoring.prompts import score_from_log_odds
+from curator.scoring.prompts import critique_prompt
 from curator.scoring.rubrics import load_rubric
 from curator.scoring.scorers import open_scorer
 from tests.support.loopback import free_port, llama_server, needs_program, serving
@@ -64,7 +65,7 @@ def test_llama_server_ranks_as_the_local_model_does(tiny_files, tiny_spec, tmp_p
     ) as address:
         scorer = connect(address)
         served = np.array([future.result().scores for future in [scorer.submit(job) for job in jobs]])
-        assert "".join(islice(scorer.critique(jobs[-1].path, "", load_rubric()), 4)).strip()
+        assert "".join(islice(scorer.write(jobs[-1].path, critique_prompt("", load_rubric().categories)), 4)).strip()
     assert (scorer.label, scorer.capacity) == ("tiny", 2)
     with closing(open_scorer(tiny_spec)) as scorer:
         local = np.array([scorer.submit(job).result().scores for job in jobs])
@@ -198,4 +199,4 @@ def test_written_scores_and_critiques_are_streamed(start, connect, job):
     lines = ["Fine work.\n", "- Artistry: 7\n", "- Action: lots\n"]
     scorer = connect(start(lines=lines), method="written")
     assert scorer.submit(job).result().scores == (7, *[None] * 9)
-    assert list(scorer.critique(job.path, "", load_rubric())) == lines
+    assert list(scorer.write(job.path, critique_prompt("", load_rubric().categories))) == lines

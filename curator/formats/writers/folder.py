@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from curator.book.atomic import scratch_folder, written_atomically
@@ -27,9 +27,11 @@ def write_folder(
     tables: Mapping[str, tuple[Sequence[str], Rows]],
     replace: bool,
     progress: Progress,
+    add_cover: Callable[[Path], None],
 ) -> None:
     def fill(draft: Path) -> None:
         draft.mkdir()
+        add_cover(draft)
         _copy_winners(story, illustrations, draft, progress)
         for done, (name, (columns, rows)) in enumerate(tables.items()):
             progress("Writing tables", done, len(tables))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from curator.book.alt_text import AltSource
 from curator.book.candidate import Crop, crop_box, is_mirrored
 from curator.book.errors import CuratorError
 from curator.book.printing import Placement
@@ -21,6 +22,7 @@ class Illustration:
     stand_in: bool = False  # top-ranked, where nothing has been picked
     caption: str = ""
     placement: Placement | None = None  # in print; None leaves it to the book
+    alt_source: AltSource = AltSource.USER
 
     def load(self, longest_side: int | None) -> "Image":
         """The picture upright, cropped and mirrored, shrunk to fit `longest_side`."""

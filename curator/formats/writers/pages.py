@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from curator.book.labels import Labels, labels_for
 from curator.book.languages import Direction, direction_of, tag_of
 from curator.book.publication import Publication
 from curator.book.story import Block, Paragraph, Role, Run, Story, Surroundings
+from curator.book.typography import typeset, typeset_line
+from curator.formats.readers.language import detected_language
 from curator.formats.writers.plates import Plate
 
 DRAFT_NOTICE = "Draft: some pictures are stand-ins"
@@ -62,7 +65,8 @@ class Pages(NamedTuple):
     illustrator: str
     publisher: str
     isbn: str  # of this format
-    copyright: list[str]  # the lines of the copyright page; with none, there is no such page
+    rights: list[str]  # the user's own lines of the copyright page
+    copyright: list[str]  # all of its lines; with none, there is no such page
     dedication: list[str]  # likewise
     language: str  # empty if it is unknown
     direction: Direction
@@ -95,22 +99,30 @@ def compose(
     chapters: Collection[int] | None = None,
 ) -> Pages:
     """Given `chapters`, only those are worked on."""
-    language = tag_of(story.language)
+    language = export_language(story)
+
+    def lines(text: str) -> list[str]:
+        return [typeset_line(line.strip(), language) for line in text.splitlines() if line.strip()]
+
     after = defaultdict(list)
     for plate in plates:
-        after[plate.paragraph].append(plate)
-    sections = list(_sections(story, after, chapters))
+        source = replace(plate.source, caption=typeset_line(plate.caption, language))
+        after[plate.paragraph].append(plate._replace(source=source))
+    sections = [_typeset(section, language) for section in _sections(story, after, chapters)]
     sample = story.paragraphs[:: len(story.paragraphs) // 40 + 1]
-    imprint = filter(None, [publication.publisher, isbn and f"ISBN {isbn}"])
+    title, author, illustrator, publisher = (
+        " ".join(lines(text)) for text in (story.title, story.author, publication.illustrator, publication.publisher)
+    )
     return Pages(
         story=story,
-        title=story.title,
-        author=story.author,
-        illustrator=publication.illustrator,
-        publisher=publication.publisher,
+        title=title,
+        author=author,
+        illustrator=illustrator,
+        publisher=publisher,
         isbn=isbn,
-        copyright=[*filter(str.strip, publication.copyright.splitlines()), *imprint],
-        dedication=list(filter(str.strip, publication.dedication.splitlines())),
+        rights=lines(publication.copyright),
+        copyright=[*lines(publication.copyright), *filter(None, [publisher, isbn and f"ISBN {isbn}"])],
+        dedication=lines(publication.dedication),
         language=language,
         direction=direction_of("".join(paragraph.text[:200] for paragraph in sample)),
         labels=labels_for(language),
@@ -118,6 +130,20 @@ def compose(
         sections=sections,
         plates=[plate for section in sections for each in section.passages for plate in each.plates],
     )
+
+
+def export_language(story: Story) -> str:
+    """The one that is set, or else the one that the text looks like."""
+    return tag_of(story.language) or detected_language([paragraph.text for paragraph in story.paragraphs])
+
+
+def _typeset(section: Section, language: str) -> Section:
+    def finished(passages: list[Passage]) -> list[Passage]:
+        runs = iter(typeset([each.runs for each in passages if each.role is not Role.BREAK], language))
+        return [each if each.role is Role.BREAK else each._replace(runs=next(runs)) for each in passages]
+
+    title = typeset_line(section.title, language)
+    return Section(section.number, title, finished(section.passages), finished(section.notes))
 
 
 def _sections(

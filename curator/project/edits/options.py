@@ -43,11 +43,6 @@ def retry_failures(draft: Draft) -> None:
     vectors.forget_failures(draft.db)
 
 
-@command("Set the title page", undoable=False)
-def set_title_page(draft: Draft, changes: dict[str, str]) -> None:
-    draft.configure(title_page={**draft.book.settings.title_page, **changes})
-
-
 @command("Change reviewers", undoable=False)
 def set_roles(draft: Draft, owner: str, included_guests: Iterable[str]) -> None:
     """Name the owner, and the guests whose votes also train the owner's taste."""

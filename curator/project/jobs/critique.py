@@ -7,11 +7,13 @@ from curator.book.rubric import Category
 from curator.project.jobs.scoring import ScoringService
 from curator.project.snapshot import Snapshot
 from curator.scoring.jobs import Ask, ImageSetAside, Job
+from curator.scoring.prompts import critique_prompt
 
 
 def critique(book: Snapshot, service: ScoringService, image: Candidate) -> Generator[str, None, None]:
     with service.borrowed() as scorer:
-        yield from scorer.critique(image.path, book.passage(image.paragraph), book.settings.rubric)
+        prompt = critique_prompt(book.passage(image.paragraph), book.settings.rubric.categories)
+        yield from scorer.write(image.path, prompt)
 
 
 def try_question(

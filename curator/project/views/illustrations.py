@@ -20,10 +20,6 @@ class Chosen:
     candidate: Candidate
     stand_in: bool = False
 
-    @property
-    def alt(self) -> str:
-        return self.candidate.alt or f"Illustration: {opening(self.paragraph.text, 140)}"
-
 
 def everything_but_scores(book: Snapshot) -> object:
     return book.owner, [book.stamp(each) for each in (Topic.STORY, Topic.FOLDERS, Topic.VOTES, Topic.IMAGES)]

@@ -12,7 +12,7 @@ class LanguageBox(QComboBox):
         set_up(
             self,
             accessibleName="Language",
-            toolTip="E-readers hyphenate and read aloud by it",
+            toolTip="It sets the quotation marks, and e-readers hyphenate and read aloud by it",
             maxVisibleItems=20,
         )
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -20,7 +20,7 @@ class LanguageBox(QComboBox):
 
     def show_tag(self, tag: str) -> None:
         known = sorted({*LANGUAGES, tag} - {""}, key=name_of)
-        fill_choices(self, [("", "Not set"), *((each, name_of(each)) for each in known)], tag)
+        fill_choices(self, [("", "As the text looks"), *((each, name_of(each)) for each in known)], tag)
 
     @property
     def tag(self) -> str:

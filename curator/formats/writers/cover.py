@@ -1,0 +1,107 @@
+"""The cover: the chosen picture, with the title set on it if that is wanted, or else the title alone."""
+
+import colorsys
+import io
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from curator.book.errors import CuratorError
+from curator.book.locations import RESOURCES
+from curator.book.publication import CoverTitle
+from curator.formats.writers.illustration import Illustration
+from curator.formats.writers.pages import Cover, Pages
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+    from typst import Fonts
+
+Size = tuple[int, int]
+EBOOK_SIZE = 1600, 2560  # what Kindle asks for
+_PLAIN_GROUND = 31, 50, 71
+_PALE = 150  # of 255; on a lighter ground the letters are dark
+_FACES = ["Gentium Book Plus", "Noto Naskh Arabic", "Noto Serif Hebrew", "Times New Roman"]
+
+
+@dataclass(frozen=True)
+class CoverPicture(Illustration):
+    title: CoverTitle = CoverTitle.NONE
+
+    def unusable(self, reason: str) -> CuratorError:
+        return CuratorError(f"Cannot use {self.path}, the cover: {reason}.")
+
+
+def draw_cover(pages: Pages, picture: CoverPicture | None, size: Size) -> tuple["Image", float]:
+    """With how much the picture was enlarged. One without a title keeps its shape, and is only shrunk."""
+    from PIL import Image, ImageOps
+
+    if picture is None:
+        return _lettered(Image.new("RGB", size, _PLAIN_GROUND), pages, CoverTitle.NONE), 0
+    image = picture.load(max(size) * (1 if picture.title is CoverTitle.NONE else 3))
+    enlarged = min if picture.title is CoverTitle.NONE else max
+    scale = enlarged(size[0] / image.width, size[1] / image.height)
+    if picture.title is CoverTitle.NONE:
+        return image, scale
+    if picture.title is not CoverTitle.ABOVE:
+        return _lettered(ImageOps.fit(image, size, Image.Resampling.LANCZOS), pages, picture.title), scale
+    width, height = size
+    ground = Image.new("RGB", size, _dark_tint(image))
+    framed = ImageOps.contain(image, (width * 84 // 100, height * 54 // 100), Image.Resampling.LANCZOS)
+    top = height * 55 // 100 - framed.height // 2
+    ground.paste(framed, ((width - framed.width) // 2, top))
+    edges = top / height, (top + framed.height) / height
+    return _lettered(ground, pages, picture.title, edges), framed.width / image.width
+
+
+def make_cover(pages: Pages, picture: CoverPicture | None, size: Size, file: Path) -> tuple[Cover, list[str]]:
+    """Writes it to `file`, and says if its picture is too small for that size."""
+    image, scale = draw_cover(pages, picture, size)
+    image.save(file, "JPEG", quality=92, dpi=(300, 300))
+    words = ", ".join(filter(None, (pages.title, pages.author)))
+    alt = ". ".join(filter(None, (f"{pages.labels.cover}: {words}", picture and picture.alt)))
+    notice = f"The cover’s picture is small: enlarge it {scale:.1f} times for {size[0]} × {size[1]} pixels."
+    return Cover(file, *image.size, alt), [notice] if scale >= 1.15 else []
+
+
+def _dark_tint(image: "Image") -> tuple[int, int, int]:
+    """The picture's own hue, dark enough for pale letters."""
+    from PIL import ImageStat
+
+    hue, _, saturation = colorsys.rgb_to_hls(*(mean / 255 for mean in ImageStat.Stat(image).mean))
+    red, green, blue = (round(255 * each) for each in colorsys.hls_to_rgb(hue, 0.17, min(2 * saturation, 0.4)))
+    return red, green, blue
+
+
+@cache
+def _fonts() -> "Fonts":
+    import typst
+
+    return typst.Fonts(font_paths=[RESOURCES / "fonts"])
+
+
+def _lettered(ground: "Image", pages: Pages, place: CoverTitle, edges: tuple[float, ...] = ()) -> "Image":
+    import typst
+    from PIL import Image
+
+    thirds = ground.convert("L").resize((1, 3), Image.Resampling.BOX).tobytes()
+    data = {
+        "title": pages.title,
+        "author": pages.author,
+        "credit": pages.credit,
+        "language": pages.language.partition("-")[0] or "en",
+        "rtl": pages.direction == "rtl",
+        "fonts": _FACES,
+        "height": 100 * ground.height / ground.width,
+        "place": place,
+        "pale": thirds[2 if place is CoverTitle.BOTTOM else 0] > _PALE and place is not CoverTitle.ABOVE,
+        "picture": edges,
+    }
+    template = (RESOURCES / "export" / "cover.typ").read_bytes()
+    compiler = typst.Compiler(template, font_paths=_fonts(), sys_inputs={"cover": json.dumps(data)})
+    drawn = compiler.compile(format="png", ppi=72 * ground.width / 100)
+    assert isinstance(drawn, bytes)
+    lettering = Image.open(io.BytesIO(drawn)).convert("RGBA").resize(ground.size)
+    ground.paste(lettering, mask=lettering)
+    return ground

@@ -1,0 +1,68 @@
+"""A Word file's parts and elements, where python-docx has no call for them or only a slow one."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import docx
+from docx.document import Document
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part, XmlPart
+from docx.oxml import OxmlElement, parse_xml
+from docx.oxml.ns import qn
+from jinja2 import Environment
+
+Element = Any  # python-docx makes its classes at run time
+
+
+def add(parent: Element, tag: str, /, **attributes: object) -> Element:
+    element = OxmlElement(f"w:{tag}", {qn(f"w:{name}"): str(value) for name, value in attributes.items()})
+    parent.append(element)
+    return element
+
+
+def begin_field(parent: Element, instruction: str) -> None:
+    """What follows, up to `end_field`, is shown until Word works the field out."""
+    add(add(parent, "r"), "fldChar", fldCharType="begin")
+    add(add(parent, "r"), "instrText").text = instruction
+    add(add(parent, "r"), "fldChar", fldCharType="separate")
+
+
+def end_field(parent: Element) -> None:
+    add(add(parent, "r"), "fldChar", fldCharType="end")
+
+
+def new_document(templates: Environment) -> tuple[Document, Element]:
+    """With Curator's styles in place of python-docx's, and the root of its footnotes."""
+    document = docx.Document()
+    part, package = document.part, document.part.package
+    for owner, kept in ((part, ("/styles", "/settings")), (package, ("/officeDocument", "/core-properties"))):
+        for key in [key for key, each in owner.rels.items() if not each.reltype.endswith(kept)]:
+            del owner.rels[key]
+    styles, settings, footnotes = (
+        parse_xml(templates.get_template(f"word-{name}.xml").render().strip())
+        for name in ("styles", "settings", "footnotes")
+    )
+    document.styles.element[:], document.settings.element[:] = styles, settings
+    notes_part = XmlPart(PackURI("/word/footnotes.xml"), CONTENT_TYPE.WML_FOOTNOTES, footnotes, package)
+    part.relate_to(notes_part, RELATIONSHIP_TYPE.FOOTNOTES)
+    return document, footnotes
+
+
+class _PictureOnDisk(Part):
+    """Read only as it is saved, so that memory never holds all of a book's pictures."""
+
+    def __init__(self, file: Path, reading: Callable[[], None]) -> None:
+        super().__init__(PackURI(f"/word/media/{file.name}"), CONTENT_TYPE.JPEG)
+        self._file, self._reading = file, reading
+
+    @property
+    def blob(self) -> bytes:
+        self._reading()
+        return self._file.read_bytes()
+
+
+def attach_picture(document: Document, file: Path, reading: Callable[[], None]) -> str:
+    """Returns the id by which the text refers to it."""
+    return document.part.rels.add_relationship(RELATIONSHIP_TYPE.IMAGE, _PictureOnDisk(file, reading), file.stem).rId

@@ -1,0 +1,57 @@
+"""Each picture's alt text: the user's own, or else a model's draft, or else words from the story."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from curator.book.alt_text import AltSource, AltText, narration
+from curator.book.labels import labels_for
+from curator.book.wording import counted
+from curator.formats.writers.pages import export_language
+from curator.project.snapshot import Snapshot
+from curator.project.views.illustrations import Chosen, illustrations_of
+from curator.project.views.rows import Row
+from curator.storage import alt_drafts
+
+ALT_TEXT_COLUMNS = ("paragraph", "filename", "state", "alt_text")
+_LOOKS_BACK = 6  # paragraphs, for one that is not all speech
+
+
+def alt_texts(book: Snapshot, chosen: Sequence[Chosen]) -> list[AltText]:
+    drafts = alt_drafts.read(book.db)
+    word = labels_for(export_language(book.story)).illustration
+    titles = {chapter.number: chapter.title for chapter in book.chapters}
+
+    def alt_text(each: Chosen) -> AltText:
+        image, paragraph = each.candidate, each.paragraph
+        if image.alt:
+            return AltText(image.alt, AltSource.USER)
+        if draft := drafts.get((image.image, image.crop)):
+            return AltText(draft, AltSource.MODEL)
+        before = book.paragraphs[max(paragraph.number - _LOOKS_BACK, 0) : paragraph.number]
+        scene = narration([other.text for other in before if other.chapter == paragraph.chapter])
+        subject = scene or titles.get(paragraph.chapter) or book.title_page["title"]
+        return AltText(f"{word}: {subject}" if subject else word, AltSource.STORY)
+
+    return list(map(alt_text, chosen))
+
+
+def described_winners(book: Snapshot, paragraph: int | None = None) -> list[tuple[Chosen, AltText]]:
+    only = None if paragraph is None else book.numbered(paragraph).id
+    chosen = [each for each in illustrations_of(book) if only in (None, each.paragraph.id)]
+    return list(zip(chosen, alt_texts(book, chosen), strict=True))
+
+
+def alt_text_rows(book: Snapshot, paragraph: int | None) -> list[Row]:
+    return [
+        dict(zip(ALT_TEXT_COLUMNS, (each.paragraph.number, each.candidate.filename, str(alt.source), alt.text), strict=True))
+        for each, alt in described_winners(book, paragraph)
+    ]
+
+
+def alt_text_notice(sources: Sequence[AltSource]) -> str:
+    """What is still to be done. Empty if nothing is."""
+    counts = Counter(sources)
+    drafts, defaults = counts[AltSource.MODEL], counts[AltSource.STORY]
+    parts = [f"{counted(drafts, 'draft')} not yet reviewed"] if drafts else []
+    parts += [f"{counted(defaults, 'picture')} not yet described"] if defaults else []
+    return f"Alt text: {', '.join(parts)}." if parts else ""
