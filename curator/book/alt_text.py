@@ -11,7 +11,9 @@ from curator.book.wording import opening
 LONGEST_DEFAULT, LONGEST_DRAFT = 140, 250
 _SPEECH = "\0"
 _SPEECH_LINE = re.compile(r"^\s*[-–—―].*", re.M)
-_SENTENCE_END = re.compile(r"(?<=[.!?؟।])(?<!\bM[rs]\.)(?<!\bMrs\.)(?<!\b[DS][rt]\.)(?<!\b[A-Z]\.)\s+|(?<=[。！？])")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?؟।])(?<!\bM[rs]\.)(?<!\bMrs\.)(?<!\b[DS][rt]\.)(?<!\b[A-Z]\.)\s+|(?<=[。！？])"
+)
 # Small models begin so, and a screen reader has already said that it is a picture.
 _PREAMBLE = re.compile(
     r"(?:in (?:this|the) (?:image|picture),? (?:we can see|i can see|there (?:is|are))?"

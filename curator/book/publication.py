@@ -24,7 +24,9 @@ class CoverTitle(StrEnum):
         try:
             return cls(name.strip().lower())
         except ValueError:
-            raise CuratorError(f"“{name}” is no place for a cover’s title. Choose {', '.join(cls)}.") from None
+            raise CuratorError(
+                f"“{name}” is no place for a cover’s title. Choose {', '.join(cls)}."
+            ) from None
 
 
 @dataclass(frozen=True)

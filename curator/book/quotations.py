@@ -121,7 +121,9 @@ def _pair_singles(text: str, marks: list[Mark]) -> None:
         elif mark.use is Use.CLOSES and mark.partner in speech[-4:]:
             while speech.pop() is not mark.partner:
                 pass
-        elif mark.use is Use.APOSTROPHE and re.fullmatch(r"\d'[\d\W]?", text[max(mark.at - 1, 0) : mark.at + 2]):
+        elif mark.use is Use.APOSTROPHE and re.fullmatch(
+            r"\d'[\d\W]?", text[max(mark.at - 1, 0) : mark.at + 2]
+        ):
             mark.use = Use.PRIME
 
 
@@ -149,7 +151,9 @@ def _stretches(text: str, singles: list[Mark]) -> Iterator[tuple[Mark | None, Ma
     yield from _ended_early(text, opening, doubtful)
 
 
-def _ended_early(text: str, opening: Mark | None, doubtful: Mark | None) -> Iterator[tuple[Mark, Mark | None]]:
+def _ended_early(
+    text: str, opening: Mark | None, doubtful: Mark | None
+) -> Iterator[tuple[Mark, Mark | None]]:
     if opening and (doubtful or opening.sign != "'" or _starts_speech(text, opening)):
         yield opening, doubtful
 

@@ -10,7 +10,6 @@ import typer
 from curator.book.errors import CuratorError, DamagedBook
 from curator.book.languages import name_of
 from curator.cli.output import Book, Format, FormatOption, confirming, notify, print_rows, progress_shown
-from curator.formats.files import AlreadyThere
 from curator.formats.names import MatchRule
 from curator.formats.tables import UnnamedScores
 from curator.project import (

@@ -34,7 +34,9 @@ def export(
     illustrator: Annotated[str | None, _kept("Likewise.", "NAME")] = None,
     publisher: Annotated[str | None, _kept("Likewise.", "NAME")] = None,
     language: Language = None,
-    isbn: Annotated[str | None, _kept("The e-book's if OUT is an EPUB, else the printed book's.", "NUMBER")] = None,
+    isbn: Annotated[
+        str | None, _kept("The e-book's if OUT is an EPUB, else the printed book's.", "NUMBER")
+    ] = None,
     copyright: Annotated[list[str] | None, _kept("A line of the copyright page; repeatable.")] = None,
     dedication: Annotated[list[str] | None, _kept("A line of the dedication; repeatable.")] = None,
     cover: Annotated[str | None, _kept("A file, or an image of the book; '' for none.", "FILENAME")] = None,
@@ -87,7 +89,9 @@ def alt_text(
     mmproj: Mmproj = None,
     server: Servers = None,
     paragraph: Annotated[int | None, typer.Option(metavar="N", help="Only this paragraph's winners.")] = None,
-    text: Annotated[str | None, typer.Option(help="Your own alt text, for the winner of --paragraph.")] = None,
+    text: Annotated[
+        str | None, typer.Option(help="Your own alt text, for the winner of --paragraph.")
+    ] = None,
     filename: Annotated[str | None, typer.Option(help="Which winner, if it has several.")] = None,
     accept: Annotated[bool, typer.Option("--accept", help="Mark the drafts as reviewed.")] = False,
     format_: FormatOption = Format.TABLE,

@@ -18,7 +18,9 @@ from curator.scoring.scorers import check_scorer, survey_machine
 
 Model = Annotated[str | None, typer.Option(metavar="NAME|FILE.gguf", help="Default: the book's last.")]
 Mmproj = Annotated[Path | None, typer.Option(metavar="FILE", help="The projector of a GGUF file.")]
-Servers = Annotated[list[str] | None, typer.Option(metavar="URL", help="An OpenAI-compatible server. Repeatable.")]
+Servers = Annotated[
+    list[str] | None, typer.Option(metavar="URL", help="An OpenAI-compatible server. Repeatable.")
+]
 
 
 def spec_named(book: Snapshot, model: str | None, mmproj: Path | None, servers: list[str]) -> ScorerSpec:

@@ -18,7 +18,7 @@ from curator.formats.files import AlreadyThere
 from curator.formats.writers.cover import EBOOK_SIZE, CoverPicture, Size, make_cover
 from curator.formats.writers.illustration import Illustration
 from curator.formats.writers.pages import Pages, compose
-from curator.formats.writers.plates import make_plates
+from curator.formats.writers.plates import make_plates, measure_plates
 
 __all__ = ["BOOK_SUFFIXES", "CoverPicture", "Illustration", "cover_size", "export_book"]
 
@@ -74,7 +74,9 @@ class _Export:
     progress: Progress
     notices: list[str] = field(default_factory=list)
 
-    def write_folder(self, out: Path, tables: Mapping[str, tuple[Sequence[str], Rows]], replace: bool) -> None:
+    def write_folder(
+        self, out: Path, tables: Mapping[str, tuple[Sequence[str], Rows]], replace: bool
+    ) -> None:
         from curator.formats.writers.folder import write_folder
 
         def add_cover(folder: Path) -> None:
@@ -101,12 +103,18 @@ class _Export:
 
     def _pages(self, suffix: str, scratch: Path) -> Pages:
         printed, ebook = self.publication.isbns()
-        plates = make_plates(self.illustrations, scratch, self.progress)
+        plates = (
+            measure_plates(self.illustrations)
+            if suffix == ".pdf"
+            else make_plates(self.illustrations, scratch, self.progress)
+        )
         pages = compose(self.story, self.publication, plates, isbn=ebook if suffix == ".epub" else printed)
         if ebook and suffix not in (".epub", ".pdf"):  # neither edition, so it names both
             pages.copyright.append(f"ISBN {ebook} (EPUB)")
         if not pages.language:
-            self.notices.append("The story is too short to tell its language. Set it, for hyphens and quotes.")
+            self.notices.append(
+                "The story is too short to tell its language. Set it, for hyphens and quotes."
+            )
         return self._with_cover(pages, suffix, scratch)
 
     def _with_cover(self, pages: Pages, suffix: str, folder: Path) -> Pages:
@@ -114,15 +122,19 @@ class _Export:
         if not (self.cover or suffix == ".epub" or (suffix == ".pdf" and self.printing.cover_page)):
             return pages
         self.progress("Making the cover", 0, 0)
-        cover, notices = make_cover(pages, self.cover, cover_size(suffix, self.printing), folder / "cover.jpg")
-        self.notices += notices if self.cover else ["No cover is chosen, so it has a plain one with the title."]
+        cover, notices = make_cover(
+            pages, self.cover, cover_size(suffix, self.printing), folder / "cover.jpg"
+        )
+        self.notices += (
+            notices if self.cover else ["No cover is chosen, so it has a plain one with the title."]
+        )
         return pages._replace(cover=cover)
 
     def _write(self, suffix: str, pages: Pages, draft: Path) -> None:
         if suffix == ".pdf":
             from curator.formats.writers.pdf import write_pdf
 
-            write_pdf(pages, draft, self.progress)
+            self.notices += write_pdf(pages, draft, self.progress, self.printing)
         elif suffix == ".docx":
             from curator.formats.writers.word import write_docx
 

@@ -5,12 +5,21 @@ from curator.project.backups import Offer, back_up, check_book, find_backup
 from curator.project.demo import demo_book
 from curator.project.doctor import findings
 from curator.project.draft import OWNER, Actor, Command, Draft
+from curator.project.edits.details import (
+    NO_COVER,
+    Changes,
+    Details,
+    cover_from_file,
+    cover_from_image,
+    with_details,
+)
 from curator.project.edits.options import known_reviewer, reviewers
 from curator.project.ingest.folders import rule_of
 from curator.project.ingest.match import Preview, preview
 from curator.project.ingest.report import ScanReport, left_out_summary, story_notices, story_summary
 from curator.project.ingest.votes import WhoseVotes
 from curator.project.ingest.watch import FolderWatcher
+from curator.project.jobs.alt_drafts import draft_alt_texts, undescribed
 from curator.project.jobs.critique import critique, try_question
 from curator.project.jobs.indexing import IndexingService
 from curator.project.jobs.scoring import ScoringService, last_local_spec, spec_of, title_of
@@ -37,8 +46,10 @@ from curator.project.taste.quality import (
 from curator.project.taste.ranked import in_order
 from curator.project.taste.reasons import explain_order
 from curator.project.views import library_rows, rows
+from curator.project.views.alt_text import ALT_TEXT_COLUMNS, alt_text_notice, described_winners
+from curator.project.views.cover import CoverProof, cover_choices, cover_proof
 from curator.project.views.grid import CATEGORY_SORT, FILTERS, SORTS, GridOptions, arrange_paragraph
-from curator.project.views.illustrations import unpicked_notice, unplaced_notices
+from curator.project.views.illustrations import Chosen, unpicked_notice, unplaced_notices
 from curator.project.views.library import (
     BEST_MATCH,
     LIBRARY_FILTERS,
@@ -61,8 +72,3 @@ from curator.project.views.storyboard import arrange_storyboard
 from curator.project.views.tiles import Arrangement, Tile
 from curator.project.writer import Change
 from curator.storage.commits import Topic
-from curator.project.edits.details import NO_COVER, Changes, cover_from_file, cover_from_image, with_details
-from curator.project.jobs.alt_drafts import draft_alt_texts, undescribed
-from curator.project.views.alt_text import ALT_TEXT_COLUMNS, alt_text_notice, described_winners
-from curator.project.views.cover import CoverProof, cover_choices, cover_proof
-from curator.project.views.illustrations import Chosen

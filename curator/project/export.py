@@ -1,23 +1,22 @@
 """The finished book, from the owner's picks."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from curator.book.errors import CuratorError
+from curator.book.printing import PrintSettings
 from curator.book.progress import Progress
 from curator.book.wording import counted
 from curator.formats.export import BOOK_SUFFIXES, Illustration, export_book
 from curator.formats.tables import VOTE_COLUMNS
 from curator.images.facts import holds
 from curator.project.edits.details import Changes, with_details
-from curator.project.views.alt_text import alt_text_notice, alt_texts
-from curator.project.views.cover import LostCover, cover_picture
-from curator.book.printing import PrintSettings
 from curator.project.snapshot import Snapshot
 from curator.project.taste.fit import taste_of
 from curator.project.views import rows
+from curator.project.views.alt_text import alt_text_notice, alt_texts
+from curator.project.views.cover import LostCover, cover_picture
 from curator.project.views.illustrations import Chosen, illustrations_of, unpicked_notice, unplaced_notices
 
 
@@ -73,7 +72,14 @@ def export(
                 f"overwritten. The first is {first.candidate.path}, for paragraph {first.paragraph.number}."
             )
     pictures = [
-        Illustration(each.paragraph.number, each.candidate.path, alt.text, each.candidate.crop, each.stand_in, alt_source=alt.source)
+        Illustration(
+            each.paragraph.number,
+            each.candidate.path,
+            alt.text,
+            each.candidate.crop,
+            each.stand_in,
+            alt_source=alt.source,
+        )
         for each, alt in zip(chosen, alt_texts(book, chosen), strict=True)
     ]
     ranked = cache(lambda: rows.rank_rows(book, book.paragraphs, taste_of(book)))
@@ -89,8 +95,15 @@ def export(
         "weights": (rows.WEIGHT_COLUMNS, later(lambda: rows.weight_rows(book))),
     }
     notices = export_book(
-        book.story, pictures, out, publication=book.settings.publication, cover=cover_picture(book),
-        printing=PrintSettings().changed(**printing), tables=tables, replace=replacing, progress=progress,
+        book.story,
+        pictures,
+        out,
+        publication=book.settings.publication,
+        cover=cover_picture(book),
+        printing=PrintSettings().changed(**printing),
+        tables=tables,
+        replace=replacing,
+        progress=progress,
     )
     if out.suffix.lower() in BOOK_SUFFIXES:
         notices.append(alt_text_notice([each.alt_source for each in pictures if not each.stand_in]))
@@ -99,5 +112,7 @@ def export(
     if stand_ins:
         summary += f" and {counted(stand_ins, 'stand-in')}"
     return list(
-        filter(None, [f"Exported {summary} to {out}.", unpicked_notice(book), *notices, *unplaced_notices(book)])
+        filter(
+            None, [f"Exported {summary} to {out}.", unpicked_notice(book), *notices, *unplaced_notices(book)]
+        )
     )

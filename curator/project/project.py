@@ -22,9 +22,6 @@ from curator.project.draft import CURATOR, OWNER, Actor, Command, Draft, command
 from curator.project.edits import options, votes
 from curator.project.edits.alt_text import accept_drafts, describe_winner
 from curator.project.edits.details import Details, checked_changes, set_details
-from curator.project.jobs.alt_drafts import draft_alt_texts
-from curator.project.views.alt_text import alt_text_rows
-from curator.scoring.scorers import open_scorer
 from curator.project.export import export
 from curator.project.ingest.folders import add_folder
 from curator.project.ingest.report import block_rows
@@ -40,6 +37,7 @@ from curator.project.ingest.story import (
 )
 from curator.project.ingest.tables import TableReader
 from curator.project.ingest.votes import import_votes
+from curator.project.jobs.alt_drafts import draft_alt_texts
 from curator.project.jobs.indexing import IndexingService
 from curator.project.jobs.scoring import ScoringService, last_local_spec
 from curator.project.jobs.status import ScoringStatus
@@ -49,6 +47,7 @@ from curator.project.taste import fit
 from curator.project.taste.profiles import Profile, start_from
 from curator.project.taste.quality import evaluation_of
 from curator.project.views import library_rows, rows
+from curator.project.views.alt_text import alt_text_rows
 from curator.project.views.illustrations import unplaced_notices
 from curator.project.views.rows import Row
 from curator.project.writer import Writer
@@ -57,6 +56,7 @@ from curator.ranking.evaluation import Evaluation
 from curator.ranking.taste import Taste
 from curator.scoring.jobs import ScorerSpec
 from curator.scoring.rubrics import DEFAULT_RUBRIC, load_rubric
+from curator.scoring.scorers import open_scorer
 from curator.storage import book_file, candidates, commits, files, paragraphs, scores, vectors, work
 from curator.storage.database import Database
 
@@ -276,7 +276,11 @@ class Project:
         **details: Unpack[Details],
     ) -> None:
         """For exports. What is set here outlasts a reload of the story; an empty title is ignored."""
-        self.submit(set_details(checked_changes(self.refresh(), title=title, author=author, language=language, **details)))
+        self.submit(
+            set_details(
+                checked_changes(self.refresh(), title=title, author=author, language=language, **details)
+            )
+        )
 
     def alt_texts(self, paragraph: int | None = None) -> list[Row]:
         return alt_text_rows(self.refresh(), paragraph)
@@ -286,7 +290,10 @@ class Project:
     ) -> list[str]:
         """For the winners that have none, with an installed model or with servers. `again` replaces drafts."""
         return draft_alt_texts(
-            self.writer, lambda: closing(open_scorer(spec or last_local_spec(self.book))), progress, again=again
+            self.writer,
+            lambda: closing(open_scorer(spec or last_local_spec(self.book))),
+            progress,
+            again=again,
         )
 
     def accept_alt_texts(self, paragraph: int | None = None) -> None:
@@ -324,7 +331,9 @@ class Project:
         book = self.refresh(check_whole=True)
         changes = checked_changes(book, title=title, author=author, language=language, **details)
         printing = {"trim": trim, "bleed": bleed, "placement": placement}
-        notices = export(book, rescan, Path(out), changes, printing, draft=draft, replacing=replace, progress=progress)
+        notices = export(
+            book, rescan, Path(out), changes, printing, draft=draft, replacing=replace, progress=progress
+        )
         try:
             if changes:
                 self.submit(set_details(changes))

@@ -7,12 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from curator.book.locations import cache_folder
-from curator.book.rubric import Rubric
 from curator.scoring import llama
 from curator.scoring.jobs import Job, Result, ScorerSpec
 from curator.scoring.messages import Critique, Load
 from curator.scoring.model_files import identity, locate
-from curator.scoring.prompts import critique_prompt, key_for
+from curator.scoring.prompts import key_for
 from curator.scoring.supervisor import Supervisor
 
 _CAPACITY = 2  # one with the model, and one being decoded

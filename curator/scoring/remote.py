@@ -15,7 +15,6 @@ from typing import Any, TypeVar
 from PIL import Image
 
 from curator.book.errors import Cancelled, CuratorError
-from curator.book.rubric import Rubric
 from curator.images.decode import UnreadableImage, load_image
 from curator.scoring import prompts
 from curator.scoring.jobs import CLOSED, ImageSetAside, Job, Result, ScorerSpec

@@ -116,6 +116,7 @@ MENUS: dict[str, list[Action | None]] = {
         _book("Import votes…", lambda w: w.book_actions.import_votes()),
         _book("Problem files…", lambda w: w.book_actions.show_problems()),
         SEPARATOR,
+        _book("Alt text of all winners…", lambda w: w.book_actions.review_alt_text()),
         _book("Export the book…", lambda w: w.book_actions.export_book(), "Ctrl+E", icon="export-variant"),
         _book("Export votes…", lambda w: w.book_actions.export_votes()),
         _book("Export “needs new candidates”…", lambda w: w.book_actions.export_needs()),

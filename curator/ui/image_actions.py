@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QWidget
 from curator.book.candidate import Candidate
 from curator.book.story import BookParagraph, Status
 from curator.project import Tile, commands
+from curator.ui.dialogs.alt_text import AltTextDialog
 from curator.ui.dialogs.critique import CritiqueDialog
 from curator.ui.dialogs.crop import CropDialog
-from curator.ui.dialogs.text import TextDialog
 from curator.ui.dialogs.why import WhyDialog
 from curator.ui.image_pane import ImagePane
 from curator.ui.pictures import Pictures
@@ -286,10 +286,5 @@ class ImageActions:
 
     def edit_alt_text(self) -> None:
         if image := self._winner():
-            prompt = (
-                "Describe the picture for readers who cannot see it. Left empty, the "
-                "paragraph's opening is used."
-            )
-            dialog = TextDialog(self._parent, "Alt text", prompt, image.alt, lines=4)
-            dialog.entered.connect(lambda text: self._session.act(commands.set_alt_text(image, text)))
+            dialog = AltTextDialog(self._parent, self._session, self._pictures, image)
             dialog.open()

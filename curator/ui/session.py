@@ -272,6 +272,10 @@ class Session(QObject):
         self._in_order(lambda: self.project.submit(checked, actor), done, handlers)
         return partial(self._take_back, checked, actor)
 
+    def after_actions(self, then: Callable[[], object]) -> None:
+        """Call back once the book has all that was done so far."""
+        self._in_order(lambda: None, lambda _: then(), None)
+
     def _take_back(self, command: Command[Any], actor: Actor, then: Callable[[], object]) -> None:
         def show_no_change() -> None:
             self.taste_before = None

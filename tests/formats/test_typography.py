@@ -40,7 +40,7 @@ def paragraphs(language, *texts):
         ("en", "555-1234, 2020-01-02, 5 - 3, well-worn", "555-1234, 2020-01-02, 5 - 3, well-worn"),
         ("en", '"See https://a.example/b--c...d"', "“See https://a.example/b--c...d”"),
         ("en-GB", "Wait--what - now?", "Wait – what – now?"),
-        ("de", "\"Wie geht's, 'Chef'?\" -- \"Gut.\"", "„Wie geht’s, ‚Chef‘?“ – „Gut.“"),
+        ("de", '"Wie geht\'s, \'Chef\'?" -- "Gut."', "„Wie geht’s, ‚Chef‘?“ – „Gut.“"),
         ("de", '„Ja", sagte er. »Nein", sie.', "„Ja“, sagte er. »Nein«, sie."),
         ("de", "»Bleibt ›so‹«", "»Bleibt ›so‹«"),
         ("de-CH", '"Grüezi"', "«Grüezi»"),
@@ -69,7 +69,11 @@ def test_a_speech_runs_through_paragraphs():
         "“Three,” he said.",
     ]
     assert paragraphs("en", "'One.", "'Two.'") == ["‘One.", "‘Two.’"]
-    assert paragraphs("de", '"Eins.', "Zwei.", 'Drei 3", sagte er.') == ["„Eins.", "Zwei.", "Drei 3“, sagte er."]
+    assert paragraphs("de", '"Eins.', "Zwei.", 'Drei 3", sagte er.') == [
+        "„Eins.",
+        "Zwei.",
+        "Drei 3“, sagte er.",
+    ]
     assert paragraphs("ja", '"一。', '二。"と言った') == ["「一。", "二。」と言った"]
 
 
@@ -89,7 +93,9 @@ def test_no_word_changes_and_no_straight_mark_is_left(text, language):
     assert not {'"', "'"} & set(done)
 
 
-WORDS = st.lists(st.sampled_from(["salt", "don’t", "Iron", "o’clock", "road,"]), min_size=1, max_size=3).map(" ".join)
+WORDS = st.lists(st.sampled_from(["salt", "don’t", "Iron", "o’clock", "road,"]), min_size=1, max_size=3).map(
+    " ".join
+)
 INNER = st.builds("{} ‘{}{}’".format, WORDS, WORDS, st.sampled_from(["", ".", "!"]))
 SPEECH = st.builds("“{}{}”".format, WORDS | INNER, st.sampled_from(["", "?", "—", "…"]))
 

@@ -13,8 +13,7 @@ from scipy.stats import spearmanr
 from curator.book.errors import CuratorError
 from curator.scoring import remote, server
 from curator.scoring.jobs import ImageSetAside, ScorerSpec
-from curator.scoring.prompts import score_from_log_odds
-from curator.scoring.prompts import critique_prompt
+from curator.scoring.prompts import critique_prompt, score_from_log_odds
 from curator.scoring.rubrics import load_rubric
 from curator.scoring.scorers import open_scorer
 from tests.support.loopback import free_port, llama_server, needs_program, serving
@@ -65,7 +64,9 @@ def test_llama_server_ranks_as_the_local_model_does(tiny_files, tiny_spec, tmp_p
     ) as address:
         scorer = connect(address)
         served = np.array([future.result().scores for future in [scorer.submit(job) for job in jobs]])
-        assert "".join(islice(scorer.write(jobs[-1].path, critique_prompt("", load_rubric().categories)), 4)).strip()
+        assert "".join(
+            islice(scorer.write(jobs[-1].path, critique_prompt("", load_rubric().categories)), 4)
+        ).strip()
     assert (scorer.label, scorer.capacity) == ("tiny", 2)
     with closing(open_scorer(tiny_spec)) as scorer:
         local = np.array([scorer.submit(job).result().scores for job in jobs])

@@ -11,7 +11,12 @@ from curator.formats.readers.manuscript import Manuscript
 
 _ENOUGH_BYTES, _ENOUGH_TO_OVERRULE = 100, 400
 # In these, a few words tell the language.
-_OWN_SCRIPTS = {"ja": r"[\p{Hiragana}\p{Katakana}]", "ko": r"\p{Hangul}", "el": r"\p{Greek}", "th": r"\p{Thai}"}
+_OWN_SCRIPTS = {
+    "ja": r"[\p{Hiragana}\p{Katakana}]",
+    "ko": r"\p{Hangul}",
+    "el": r"\p{Greek}",
+    "th": r"\p{Thai}",
+}
 
 
 def language_of(manuscript: Manuscript, blocks: Sequence[Block]) -> str:
@@ -35,7 +40,9 @@ def _detected(text: str, setting: str) -> str:
     # On a few sentences, the writer's setting is the better guess.
     if len(sample) < (_ENOUGH_TO_OVERRULE if setting else _ENOUGH_BYTES):
         letters = sum(map(str.isalpha, text))
-        by_script = (tag for tag, script in _OWN_SCRIPTS.items() if len(regex.findall(script, text)) > letters / 3)
+        by_script = (
+            tag for tag, script in _OWN_SCRIPTS.items() if len(regex.findall(script, text)) > letters / 3
+        )
         return setting or next(by_script, "")
     found = tag_of(detect(sample, include_encodings=["utf-8"])["language"] or "")
     return setting if setting.partition("-")[0] == found or not found else found

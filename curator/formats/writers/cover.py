@@ -70,7 +70,9 @@ def _dark_tint(image: "Image") -> tuple[int, int, int]:
     from PIL import ImageStat
 
     hue, _, saturation = colorsys.rgb_to_hls(*(mean / 255 for mean in ImageStat.Stat(image).mean))
-    red, green, blue = (round(255 * each) for each in colorsys.hls_to_rgb(hue, 0.17, min(2 * saturation, 0.4)))
+    red, green, blue = (
+        round(255 * each) for each in colorsys.hls_to_rgb(hue, 0.17, min(2 * saturation, 0.4))
+    )
     return red, green, blue
 
 

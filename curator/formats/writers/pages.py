@@ -111,7 +111,8 @@ def compose(
     sections = [_typeset(section, language) for section in _sections(story, after, chapters)]
     sample = story.paragraphs[:: len(story.paragraphs) // 40 + 1]
     title, author, illustrator, publisher = (
-        " ".join(lines(text)) for text in (story.title, story.author, publication.illustrator, publication.publisher)
+        " ".join(lines(text))
+        for text in (story.title, story.author, publication.illustrator, publication.publisher)
     )
     return Pages(
         story=story,

@@ -21,7 +21,12 @@ _STAGE = "Writing the book"
 
 
 def _front_matter(pages: Pages) -> list[str]:
-    parts = {"cover": pages.cover, "title": True, "copyright": pages.copyright, "dedication": pages.dedication}
+    parts = {
+        "cover": pages.cover,
+        "title": True,
+        "copyright": pages.copyright,
+        "dedication": pages.dedication,
+    }
     return [name for name, content in parts.items() if content]
 
 
@@ -68,7 +73,9 @@ def _identifier(pages: Pages) -> str:
 
 def write_epub(pages: Pages, out: Path, progress: Progress) -> None:
     first = pages.sections[0]
-    opening = [] if first.passages[0].level else [Entry(pages.title, first.number, f"chapter-{first.number}", [])]
+    opening = (
+        [] if first.passages[0].level else [Entry(pages.title, first.number, f"chapter-{first.number}", [])]
+    )
     templates = _templates(
         pages,
         "chapter-{}.xhtml".format,

@@ -17,7 +17,14 @@ from curator.book.story import Role, Run
 from curator.formats.writers.pages import DRAFT_NOTICE, STAND_IN_NOTICE, Cover, Entry, Pages, Passage, Section
 from curator.formats.writers.plates import Plate
 from curator.formats.writers.templates import fit_for_xml, templates_for
-from curator.formats.writers.word_package import Element, add, attach_picture, begin_field, end_field, new_document
+from curator.formats.writers.word_package import (
+    Element,
+    add,
+    attach_picture,
+    begin_field,
+    end_field,
+    new_document,
+)
 
 _MARGIN, _CAPTION_ROOM = Inches(0.75), Inches(0.9)
 _LEAST_PPI = 96  # a small picture is not blown up to the page's width
@@ -163,7 +170,9 @@ class _Book:
             self._end_front_page(self._picture("Cover", pages.cover, self._room[1] - Inches(0.1)), "center")
         lines = [("Title", pages.title), ("Author", pages.author), ("Illustrator", pages.credit)]
         lines += [("Publisher", pages.publisher), ("Publisher", DRAFT_NOTICE if pages.is_draft else "")]
-        self._end_front_page([self._line(style, text) for style, text in lines if text or style == "Title"][-1])
+        self._end_front_page(
+            [self._line(style, text) for style, text in lines if text or style == "Title"][-1]
+        )
         if pages.copyright:
             self._end_front_page([self._line("Copyright", line) for line in pages.copyright][-1], "bottom")
         if pages.dedication:
@@ -201,7 +210,11 @@ class _Book:
                 add(paragraph, "bookmarkEnd", id=mark)
             for plate in passage.plates:
                 self._add_plate(plate)
-            style = "BodyText" if used in ("FirstParagraph", "BodyText") and not passage.plates else "FirstParagraph"
+            style = (
+                "BodyText"
+                if used in ("FirstParagraph", "BodyText") and not passage.plates
+                else "FirstParagraph"
+            )
         self._add_loose_notes(section)
 
     def _add_plate(self, plate: Plate) -> None:

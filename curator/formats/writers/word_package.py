@@ -65,4 +65,6 @@ class _PictureOnDisk(Part):
 
 def attach_picture(document: Document, file: Path, reading: Callable[[], None]) -> str:
     """Returns the id by which the text refers to it."""
-    return document.part.rels.add_relationship(RELATIONSHIP_TYPE.IMAGE, _PictureOnDisk(file, reading), file.stem).rId
+    return document.part.rels.add_relationship(
+        RELATIONSHIP_TYPE.IMAGE, _PictureOnDisk(file, reading), file.stem
+    ).rId

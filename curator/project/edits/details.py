@@ -81,7 +81,9 @@ def cover_from_file(book: Snapshot, path: Path) -> Changes:
 
 def _new_settings(book: Snapshot, changes: Changes) -> dict[str, Any]:
     """An empty title is ignored. What agrees with the story's file is left to follow that."""
-    typed = {name: text for name, text in changes.items() if name in _OF_THE_STORY and (text or name != "title")}
+    typed = {
+        name: text for name, text in changes.items() if name in _OF_THE_STORY and (text or name != "title")
+    }
     new = {name: text for name, text in typed.items() if text != book.title_page[name]}
     rest = {name: value for name, value in changes.items() if name not in _OF_THE_STORY}
     return {

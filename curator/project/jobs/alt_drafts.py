@@ -57,7 +57,9 @@ def draft_alt_texts(
             if not holds(image.path, image.content_id):
                 problems.append((image.filename, "the file is missing or has been overwritten"))
                 continue
-            Illustration(each.paragraph.number, image.path, crop=image.crop).load(IMAGE_SIDE).save(shown, compress_level=1)
+            Illustration(each.paragraph.number, image.path, crop=image.crop).load(IMAGE_SIDE).save(
+                shown, compress_level=1
+            )
             if text := _described(scorer, shown, prompt, report):
                 writer.submit(Command("", partial(_keep, book, each, text)), MODEL)
             else:

@@ -43,7 +43,13 @@ def described_winners(book: Snapshot, paragraph: int | None = None) -> list[tupl
 
 def alt_text_rows(book: Snapshot, paragraph: int | None) -> list[Row]:
     return [
-        dict(zip(ALT_TEXT_COLUMNS, (each.paragraph.number, each.candidate.filename, str(alt.source), alt.text), strict=True))
+        dict(
+            zip(
+                ALT_TEXT_COLUMNS,
+                (each.paragraph.number, each.candidate.filename, str(alt.source), alt.text),
+                strict=True,
+            )
+        )
         for each, alt in described_winners(book, paragraph)
     ]
 

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 
 class LostCover(CuratorError):
     def __init__(self) -> None:
-        super().__init__("The cover’s picture is missing or has been overwritten. Put it back, or choose another.")
+        super().__init__(
+            "The cover’s picture is missing or has been overwritten. Put it back, or choose another."
+        )
 
 
 class CoverProof(NamedTuple):
@@ -69,4 +71,6 @@ def _as_candidate(picture: CoverPicture) -> Candidate:
 
     path = picture.path
     stamp = f"{path} {path.stat().st_mtime_ns}"
-    return Candidate(0, 0, stamp, path.name, path.parent, path.name, True, *load_image(path).size, b"", crop=picture.crop)
+    return Candidate(
+        0, 0, stamp, path.name, path.parent, path.name, True, *load_image(path).size, b"", crop=picture.crop
+    )

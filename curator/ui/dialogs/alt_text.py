@@ -1,8 +1,6 @@
 """Writing and reviewing the alt text of all winners, one after another, and having the model draft it."""
 
 import threading
-from collections.abc import Callable
-from contextlib import AbstractContextManager, closing
 
 from PySide6.QtCore import QEvent, QObject, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QTextCursor
@@ -13,7 +11,6 @@ from curator.book.candidate import Candidate, crop_box, is_mirrored
 from curator.book.errors import CuratorError
 from curator.book.wording import opening
 from curator.project import Chosen, commands, described_winners, draft_alt_texts
-from curator.scoring.jobs import Scorer
 from curator.ui.dialogs.base import Dialog
 from curator.ui.dialogs.models import ModelsDialog
 from curator.ui.pictures import Pictures, Request, fitted
@@ -62,28 +59,42 @@ class _Picture(QWidget):
 
 
 class AltTextDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, pictures: Pictures, first: Candidate | None = None) -> None:
+    def __init__(
+        self, parent: QWidget, session: Session, pictures: Pictures, first: Candidate | None = None
+    ) -> None:
         """It opens at `first`, or else at the first picture that is not reviewed."""
         super().__init__(parent, "Alt text")
         self._session, self._first = session, first
         self._rows: list[tuple[Chosen, AltText]] = []
         self._shown = -1
         self._stopping: threading.Event | None = None  # while the model drafts
-        self.list = set_up(QListWidget(), accessibleName="Winners", fixedWidth=scaled(300), uniformItemSizes=True)
+        self.list = set_up(
+            QListWidget(), accessibleName="Winners", fixedWidth=scaled(300), uniformItemSizes=True
+        )
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.currentRowChanged.connect(self._move_to)
         self._picture, self._passage = _Picture(pictures), label(role="muted", wrap=True)
         self._passage.setFont(story_font(15))
         self.state, self.tally, self._meter = label(role="strong"), ElidedLabel("muted"), Meter("Drafting")
-        self.edit = set_up(QPlainTextEdit(), accessibleName="Alt text", tabChangesFocus=True, fixedHeight=scaled(84))
+        self.edit = set_up(
+            QPlainTextEdit(), accessibleName="Alt text", tabChangesFocus=True, fixedHeight=scaled(84)
+        )
         self.edit.installEventFilter(self)
         self.draft = button("Draft the rest with the model", self._draft_or_stop)
         self._models = button("Models…", lambda: ModelsDialog(self, session).open())
         self.next = self.add_primary("Accept and go on", self._accept)
-        keys = label("Enter accepts and goes on. Page Up and Page Down move without accepting a draft.", "small")
+        keys = label(
+            "Enter accepts and goes on. Page Up and Page Down move without accepting a draft.", "small"
+        )
         side = column(self._picture, self._passage, self.state, self.edit, keys)
         side.setStretch(0, 1)
-        self.lay_out(row(self.tally, self._models, self.draft), self._meter, row(self.list, side, spacing=14), dismiss="Close", grows=2)
+        self.lay_out(
+            row(self.tally, self._models, self.draft),
+            self._meter,
+            row(self.list, side, spacing=14),
+            dismiss="Close",
+            grows=2,
+        )
         self.resize(scaled(980), scaled(720))
         self.finished.connect(self._closing)
         self.edit.setFocus()
@@ -132,9 +143,13 @@ class AltTextDialog(Dialog):
 
     def _list(self, position: int) -> None:
         (each, alt), item = self._rows[position], self.list.item(position)
-        words = {AltSource.USER: alt.text, AltSource.MODEL: f"Draft: {alt.text}"}.get(alt.source, "Not described")
+        words = {AltSource.USER: alt.text, AltSource.MODEL: f"Draft: {alt.text}"}.get(
+            alt.source, "Not described"
+        )
         item.setText(f"¶ {each.paragraph.number}  {opening(words, 80)}")
-        item.setIcon(icon(_STATES[alt.source][0], colours().accent if alt.source is AltSource.MODEL else None))
+        item.setIcon(
+            icon(_STATES[alt.source][0], colours().accent if alt.source is AltSource.MODEL else None)
+        )
 
     def _count(self) -> None:
         sources = [alt.source for _, alt in self._rows]
@@ -155,7 +170,7 @@ class AltTextDialog(Dialog):
         self._passage.setText(opening(each.paragraph.text, 260))
         self.state.setText(_STATES[alt.source][1])
         is_default = alt.source is AltSource.STORY
-        self.edit.setPlaceholderText(f"Until then: {alt.text}" if is_default else "")
+        self.edit.setPlaceholderText(f"Until then: {alt.text}" if is_default and alt.text else "")
         self.edit.setPlainText("" if is_default else alt.text)
         self.edit.moveCursor(QTextCursor.MoveOperation.End)
 

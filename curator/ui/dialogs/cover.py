@@ -58,8 +58,12 @@ class CoverPanel(QWidget):
         self.remove = menu.addAction("No picture", lambda: keeper.change(NO_COVER))
         self.choose = set_up(QPushButton("Choose the cover"), menu=menu, autoDefault=False)
         self.crop = button("Crop…", self._crop)
-        self.title = choice_box("The title on the cover", lambda at: keeper.change({"cover_title": CoverTitle(at)}))
-        self.setLayout(column(self.proof, row(self.choose, self.crop, spacing=6), self.title, self.note, STRETCH))
+        self.title = choice_box(
+            "The title on the cover", lambda at: keeper.change({"cover_title": CoverTitle(at)})
+        )
+        self.setLayout(
+            column(self.proof, row(self.choose, self.crop, spacing=6), self.title, self.note, STRETCH)
+        )
         self.setFixedWidth(self.proof.width())
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._pause = QTimer(self, singleShot=True, interval=_REDRAW_AFTER_MS)
@@ -75,7 +79,9 @@ class CoverPanel(QWidget):
     def _follow(self) -> None:
         about = self._keeper.book.settings.publication
         is_chosen = bool(about.cover_image or about.cover_file)
-        fill_choices(self.title, ((place.value, text) for place, text in TITLES.items()), about.cover_title.value)
+        fill_choices(
+            self.title, ((place.value, text) for place, text in TITLES.items()), about.cover_title.value
+        )
         for control in (self.title, self.crop):
             control.setVisible(is_chosen)
         self.remove.setEnabled(is_chosen)
@@ -86,12 +92,17 @@ class CoverPanel(QWidget):
         book = self._keeper.book
         width, height = (side * _PROOF_SIDE // max(self._size) for side in self._size)
         self._dialog.scheduler.run(
-            lambda: cover_proof(book, (width, height)), self._drawn, key="cover", handlers={CuratorError: self._lost}
+            lambda: cover_proof(book, (width, height)),
+            self._drawn,
+            key="cover",
+            handlers={CuratorError: self._lost},
         )
 
     def _drawn(self, proof: CoverProof) -> None:
         picture = proof.picture
-        image = QImage(picture.tobytes(), *picture.size, 3 * picture.width, QImage.Format.Format_RGB888).copy()
+        image = QImage(
+            picture.tobytes(), *picture.size, 3 * picture.width, QImage.Format.Format_RGB888
+        ).copy()
         self._show(image, proof.source, "" if proof.source else "Until then, an e-book gets this plain one.")
 
     def _lost(self, error: CuratorError) -> None:
@@ -111,7 +122,9 @@ class CoverPanel(QWidget):
     def _use_image(self, image: Candidate) -> None:
         book = self._keeper.book
         place = CoverTitle.TOP if image.height >= _UPRIGHT * image.width else CoverTitle.ABOVE
-        self._dialog.scheduler.run(lambda: {**cover_from_image(book, image), "cover_title": place}, self._chosen)
+        self._dialog.scheduler.run(
+            lambda: {**cover_from_image(book, image), "cover_title": place}, self._chosen
+        )
 
     def _ask_for_file(self) -> None:
         if path := ask_for_file(self, "Choose the cover", self._keeper.book.db.home, _IMAGES):
@@ -120,7 +133,9 @@ class CoverPanel(QWidget):
     def use_file(self, path: Path) -> None:
         """It is taken for a finished cover, with its own title."""
         book = self._keeper.book
-        self._dialog.scheduler.run(lambda: {**cover_from_file(book, path), "cover_title": CoverTitle.NONE}, self._chosen)
+        self._dialog.scheduler.run(
+            lambda: {**cover_from_file(book, path), "cover_title": CoverTitle.NONE}, self._chosen
+        )
 
     def _chosen(self, changes: Changes) -> None:
         self._dialog.show_problem("")

@@ -1,136 +1,186 @@
 """Exporting the illustrated book."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QTabWidget, QWidget
 
+from curator.book.log import explain
+from curator.book.printing import PrintSettings
 from curator.book.wording import counted, opening
-from curator.formats.export import BOOK_SUFFIXES
-from curator.project import unpicked_notice
-from curator.ui.dialogs.base import Dialog, form
+from curator.formats.export import BOOK_SUFFIXES, cover_size
+from curator.project import Details, Snapshot, alt_text_notice, described_winners, unpicked_notice
+from curator.ui.dialogs.alt_text import AltTextDialog
+from curator.ui.dialogs.base import Dialog
+from curator.ui.dialogs.book_details import DetailFields, DetailsKeeper
+from curator.ui.dialogs.cover import CoverPanel
 from curator.ui.dialogs.files import PathField, ask_to_save
-from curator.ui.dialogs.language import LanguageBox
+from curator.ui.dialogs.format_choice import FormatChoice
+from curator.ui.pictures import Pictures
 from curator.ui.session import Session
 from curator.ui.theme import scaled
-from curator.ui.widgets import STRETCH, Meter, button, choice_box, fill_choices, label
+from curator.ui.widgets import ElidedLabel, Meter, button, label, plain_tip, row
 
-KINDS = {
-    ".epub": "EPUB, for e-readers",
-    ".pdf": "PDF, for print",
-    ".html": "HTML, one self-contained page",
-    "": "A folder of the untouched winners, with tables",
-}
+
+def _readiness(book: Snapshot) -> tuple[int, str, str]:
+    winners = described_winners(book)
+    return len(winners), unpicked_notice(book), alt_text_notice([alt.source for _, alt in winners])
 
 
 class ExportDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session) -> None:
+    def __init__(self, parent: QWidget, session: Session, pictures: Pictures) -> None:
         super().__init__(parent, "Export the book")
-        self._project = session.project
-        self.kind = choice_box("Format", lambda _: self.target.set_path(self._out()))
-        fill_choices(self.kind, KINDS.items(), ".epub")
+        self._session, self._project, self._pictures = session, session.project, pictures
+        self._attempt: object = None  # the export that is under way
+        self._readiness = 0, "", ""
+        self._keeper = DetailsKeeper(self, session)
+        self.kind, self.fields = FormatChoice(), DetailFields(self._keeper)
+        self.cover = CoverPanel(self, self._keeper, pictures)
+        self.cover.choose.setEnabled(not session.is_read_only)
+        self.tabs = QTabWidget(accessibleName="Details")
+        self.tabs.addTab(self.fields.title_page, "Title and names")
+        self.tabs.addTab(self.fields.front_pages, "Copyright and dedication")
+        self._picked, self.described = ElidedLabel(), ElidedLabel()
+        self.draft = QCheckBox("Fill the gaps, as a draft")
+        self.draft.setToolTip("Where there is no pick, the top-ranked image stands in, plainly marked")
+        self.review = button("Write or review…", self._review, "compact")
         self.target = PathField(
             "Save as", "", lambda start: ask_to_save(self, "Export as", start, "", confirm=False)
         )
-        self.title, self.author = (QLineEdit(session.book.title_page[each]) for each in ("title", "author"))
-        self.language = LanguageBox(session.book.title_page["language"])
-        self.draft = QCheckBox(
-            "Draft: the top-ranked image stands in, plainly marked, where there is no pick"
-        )
-        self.replace = QCheckBox("It exists already. Replace it")
-        pictures = sum(
-            len(found) for key, found in session.overview.winners.items() if session.book.by_id[key].number
-        )
-        self._count = f"{counted(pictures, 'picture')} picked."
-        self.summary, self._meter = label(self._count, "muted", wrap=True), Meter("Export progress")
+        self.replace = QCheckBox("Replace the one that is there")
+        self.summary, self._meter = label(role="muted", wrap=True), Meter("Export progress")
         self.export = self.add_primary("Export", self._export)
-        self._open = button("Open it", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._out()))))
-        self.buttons.addButton(self._open, QDialogButtonBox.ButtonRole.ActionRole)
+        self.stop, self._open = button("Stop", self._stop), button("Open it", self._open_export)
+        for each in (self.stop, self._open):
+            self.buttons.addButton(each, QDialogButtonBox.ButtonRole.ActionRole)
         self.lay_out(
-            form(
-                ("Title", self.title),
-                ("Author", self.author),
-                ("Language", self.language),
-                ("Format", self.kind),
-                ("Save as", self.target),
-            ),
-            self.replace,
-            self.draft,
-            self.summary,
+            self.kind,
+            row(self.cover, self.tabs, spacing=18),
+            row(self._picked, self.draft),
+            row(self.described, self.review),
+            row(label("Save as"), self.target, self.replace),
             self._meter,
-            STRETCH,
+            self.summary,
             dismiss="Close",
+            grows=1,
         )
-        self.resize(scaled(640), scaled(400))
+        self.resize(scaled(860), scaled(660))
+        self.kind.changed.connect(lambda: self.target.set_path(self._out()))
+        self.kind.changed.connect(self._kind_changed)
         self.target.changed.connect(self._target_changed)
         for box in (self.replace, self.draft):
             box.toggled.connect(self._check)
+        self.finished.connect(self._end_attempt)
+        session.overview_changed.connect(self._survey)
         self.target.set_path(self._project.path.with_name(f"{self._project.path.stem} illustrated.epub"))
-        self.scheduler.run(
-            lambda: unpicked_notice(session.book),
-            lambda text: self.summary.setText(f"{self._count} {opening(text, 300)}"),
-            key="export",
-        )
+        self._say("")
+        self._survey()
+
+    def _survey(self) -> None:
+        book = self._project.book
+        self.scheduler.run(lambda: _readiness(book), self._surveyed, key="readiness")
+
+    def _surveyed(self, readiness: tuple[int, str, str]) -> None:
+        count, unpicked, undescribed = self._readiness = readiness
+        self._picked.setText(f"{counted(count, 'picture')} picked. {opening(unpicked, 300)}")
+        self._picked.setToolTip(plain_tip(opening(unpicked, 1000)))
+        self.draft.setVisible(bool(unpicked))
+        self.described.setText(undescribed or "Alt text: all reviewed.")
+        for each in (self.described, self.review):
+            each.setVisible(bool(count))
+
+    def _review(self) -> None:
+        self._keeper.save()  # drafts are in the book's language
+        dialog = AltTextDialog(self, self._session, self._pictures)
+        dialog.finished.connect(self._survey)
+        dialog.open()
 
     def _out(self) -> Path | None:
         if (path := self.target.path) is None or not path.name:
             return None
         stem = path.stem if path.suffix.lower() in BOOK_SUFFIXES else path.name
-        return self._project.path.parent / path.with_name(stem + self.kind.currentData())
+        return self._project.path.parent / path.with_name(stem + self.kind.suffix)
+
+    def _kind_changed(self) -> None:
+        self.cover.show_shape(cover_size(self.kind.suffix, PrintSettings()))
 
     def _target_changed(self) -> None:
-        if self.target.path and (suffix := self.target.path.suffix.lower()) in KINDS and suffix:
-            fill_choices(self.kind, KINDS.items(), suffix)
+        if self.target.path and (suffix := self.target.path.suffix.lower()):
+            self.kind.choose(suffix)
         self.replace.setChecked(False)
         self._check()
 
     def _check(self) -> None:
-        out = self._out()
+        out, is_busy = self._out(), self._attempt is not None
         exists = out is not None and os.path.lexists(out)
         self.replace.setVisible(exists)
-        self.export.setEnabled(out is not None and (self.replace.isChecked() or not exists))
+        self.export.setEnabled(not is_busy and out is not None and (self.replace.isChecked() or not exists))
+        self.stop.setVisible(is_busy)
+        self._meter.setVisible(is_busy)
+        for each in (self.kind, self.cover, self.tabs, self.draft, self.review, self.target, self.replace):
+            each.setEnabled(not is_busy)
         self._open.hide()
 
-    def show_problem(self, text: str) -> None:
-        super().show_problem(text)
-        self._meter.hide()
-        self._check()
+    def _say(self, text: str) -> None:
+        self.summary.setText(text)
+        self.summary.setVisible(bool(text))
 
     def _export(self) -> None:
-        out, draft, replace, scheduler = (
-            self._out(),
-            self.draft.isChecked(),
-            self.replace.isChecked(),
-            self.scheduler,
-        )
-        assert out
-        title, author, language = self.title.text(), self.author.text(), self.language.tag
+        if not self.fields.check_isbns():
+            self.tabs.setCurrentWidget(self.fields.title_page)
+            return
+        self._attempt = attempt = object()
         self.show_problem("")
-        self.export.setEnabled(False)
-        self._meter.show_progress(0, 0)
+        self._check()
+        self.stop.setFocus()
+        self._advance("Starting", 0, 0)
+        self._keeper.save()
+        self._session.after_actions(partial(self._start, attempt))
 
-        def progress(stage: str, done: int, total: int) -> None:
-            scheduler.report(self._meter.show_progress, done, total)
-
-        scheduler.run(
-            lambda: self._project.export(
-                out,
-                draft=draft,
-                replace=replace,
-                progress=progress,
-                title=title,
-                author=author,
-                language=language,
-            ),
-            self._exported,
-            key="export",
+    def _start(self, attempt: object) -> None:
+        if attempt is not self._attempt:  # stopped or closed meanwhile
+            return
+        out, scheduler = self._out(), self.scheduler
+        assert out
+        typed = {"title", "author", "language", *Details.__annotations__} & self._keeper.changes.keys()
+        export = partial(
+            self._project.export,
+            out,
+            draft=self.draft.isChecked(),
+            replace=self.replace.isChecked(),
+            progress=lambda *now: scheduler.report(self._advance, *now),
+            **{name: self._keeper.changes[name] for name in typed},  # a read-only book has not kept them
         )
+        scheduler.run(export, self._exported, key="export", handlers={Exception: self._failed})
+
+    def _advance(self, stage: str, done: int, total: int) -> None:
+        self._meter.show_progress(done, total)
+        self._say(f"{stage}…")
+
+    def _end_attempt(self) -> None:
+        self._attempt = None
+        self._check()
+
+    def _stop(self) -> None:
+        self.scheduler.cancel("export")
+        self._end_attempt()
+        self._say("Stopped.")
+
+    def _failed(self, error: Exception) -> None:
+        self._end_attempt()
+        self._say("")
+        self.show_problem(explain(error))
 
     def _exported(self, notices: list[str]) -> None:
-        self._meter.hide()
-        self._target_changed()
-        self.replace.hide()
+        self.replace.setChecked(False)
+        self._end_attempt()
         self._open.show()
-        self.summary.setText("\n".join(opening(notice, 300) for notice in notices[:4]))
+        self._open.setFocus()
+        in_sight = self._readiness[1:]
+        self._say("\n".join([opening(notice, 300) for notice in notices if notice not in in_sight][:6]))
+
+    def _open_export(self) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._out())))

@@ -31,7 +31,9 @@ class _Images(QAbstractListModel):
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         name = self.images[index.row()].name
-        return {Qt.ItemDataRole.AccessibleTextRole: name, Qt.ItemDataRole.ToolTipRole: plain_tip(name)}.get(Qt.ItemDataRole(role))
+        return {Qt.ItemDataRole.AccessibleTextRole: name, Qt.ItemDataRole.ToolTipRole: plain_tip(name)}.get(
+            Qt.ItemDataRole(role)
+        )
 
 
 class _Tiles(QStyledItemDelegate):
@@ -46,7 +48,9 @@ class _Tiles(QStyledItemDelegate):
         box = QRectF(option.rect).adjusted(2, 2, -2, -2)
         is_chosen = option.state & QStyle.StateFlag.State_Selected
         painter.fillRect(box, colours().fill if is_chosen else colours().surround)
-        paint_fitted(painter, self._pictures, _request(self._images.images[index.row()]), box.adjusted(3, 3, -3, -3))
+        paint_fitted(
+            painter, self._pictures, _request(self._images.images[index.row()]), box.adjusted(3, 3, -3, -3)
+        )
 
 
 def _request(image: Candidate) -> Request:
@@ -59,7 +63,9 @@ class _Sheet(QListView):
         self._pictures, self.images = pictures, _Images(self)
         set_up(self, accessibleName="Images", model=self.images, uniformItemSizes=True, wrapping=True)
         set_up(self, flow=QListView.Flow.LeftToRight, resizeMode=QListView.ResizeMode.Adjust)
-        set_up(self, itemDelegate=_Tiles(self, self.images, pictures), layoutMode=QListView.LayoutMode.Batched)
+        set_up(
+            self, itemDelegate=_Tiles(self, self.images, pictures), layoutMode=QListView.LayoutMode.Batched
+        )
         pictures.arrived.connect(self._arrived)
 
     def _arrived(self) -> None:
@@ -79,7 +85,9 @@ class ImageChoiceDialog(Dialog):
         super().__init__(parent, "Choose the cover")
         self._all: list[Candidate] = []
         self.sheet, self._count = _Sheet(pictures), label(role="muted")
-        self.filter = set_up(QLineEdit(), placeholderText="Part of a file’s or folder’s name", accessibleName="Filter")
+        self.filter = set_up(
+            QLineEdit(), placeholderText="Part of a file’s or folder’s name", accessibleName="Filter"
+        )
         self.filter.textChanged.connect(self._narrow)
         self.use = self.add_primary("Use as the cover", self._choose)
         self.use.setEnabled(False)
