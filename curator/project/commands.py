@@ -1,6 +1,7 @@
 """Every command that the window and the command line may submit."""
 
 from curator.project.edits.candidates import set_alt_text, set_crop, set_trains, shortlist
+from curator.project.edits.details import set_details
 from curator.project.edits.moves import attach, copy, move, place
 from curator.project.edits.options import (
     configure,

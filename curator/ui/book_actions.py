@@ -11,6 +11,7 @@ from curator.book.wording import counted, listed
 from curator.formats.story import STORY_SUFFIXES
 from curator.formats.tables import UnnamedScores, write_csv
 from curator.project import PROFILE_SUFFIX, Command, WhoseVotes, commands, read_profile, rows, save_profile
+from curator.ui.dialogs.alt_text import AltTextDialog
 from curator.ui.dialogs.evaluation import EvaluationDialog
 from curator.ui.dialogs.export import ExportDialog
 from curator.ui.dialogs.files import ask_for_file, ask_for_folder, ask_to_save, patterns
@@ -142,7 +143,10 @@ class BookActions:
         )
 
     def export_book(self) -> None:
-        ExportDialog(self._parent, self._session).open()
+        ExportDialog(self._parent, self._session, self._pictures).open()
+
+    def review_alt_text(self) -> None:
+        AltTextDialog(self._parent, self._session, self._pictures).open()
 
     def export_votes(self) -> None:
         self._save("Export votes", " votes.csv", "CSV (*.csv)", self._project.export_votes)
