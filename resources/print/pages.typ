@@ -6,7 +6,7 @@
 #let block-height = design.lines * leading + 1pt // to spare, against rounding
 #let top-margin = (design.height * 1pt - design.lines * leading) / 2
 #let bleed = design.bleed * 1pt
-#let small = calc.min(0.85 * size, 10pt)
+#let small = calc.min(0.85 * size, 11pt)
 
 #set document(title: data.title, author: data.author)
 #set page(

@@ -42,7 +42,7 @@
     top-edge: 0.72 * leading,
     bottom-edge: -0.28 * leading,
     hyphenate: false,
-    costs: (widow: 0%, orphan: 0%, hyphenation: 150%), // the pages come already broken
+    costs: (widow: 0%, orphan: 0%), // the pages come already broken
   )
   set par(leading: 0pt, spacing: 0pt, linebreaks: "optimized")
   set block(spacing: 0pt)
@@ -65,6 +65,13 @@
 
 #let inline(runs, on-mark: none) = for (words, italic, bold, notes) in runs {
   let piece = [#breakable(words)]
+  if "—" in words {
+    piece = {
+      // No line may begin with the dash that follows a word.
+      show regex("[\\p{Latin}\\p{P}--—]{0,19}\\p{Latin}—{1,3}[”’,.?!]*"): box
+      piece
+    }
+  }
   if italic { piece = emph(piece) }
   if bold { piece = strong(piece) }
   piece
@@ -116,6 +123,7 @@
   set text(dir: if item.dir == "rtl" { rtl } else { ltr }) if style != "entry"
   if style == "opening" { prose(body, 0pt) }
   else if style == "indented" { prose(body, if language in ("ja", "zh") { 1em } else { 1.3em }) }
+  else if style == "scene" { align(center, block(align(start, par(body)))) } // centred, if it is one line
   else if style == "verse" { pad(x: 2em, par(body)) }
   else if style == "title" { display(body, 0, 28) }
   else if style == "part" { display(body, level, 23) }

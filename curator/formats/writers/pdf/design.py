@@ -16,7 +16,7 @@ _SIDE_MARGINS = 1.5 * INCH
 _GUTTERS = ((150, 0.8), (300, 0.85), (500, 0.9), (700, 0.95))
 _WIDEST_GUTTER = 1.0
 _FEWEST_LINES = 10
-_PICTURE_BOOK_LETTERS = 450  # the most text for each picture, on average
+_PICTURE_BOOK_LETTERS = 550  # the most text for each picture, on average
 # Arabic, the scripts of South and South-East Asia, and those of China, Japan and Korea.
 _TALL_SCRIPTS = re.compile("[\u0600-\u109f\u1780-\u17ff\u3040-\ud7af]")
 

@@ -89,7 +89,7 @@ def _running_head(layout: Layout, index: int) -> str:
 def _figure(layout: Layout, index: int, figure: Figure, numbers: Mapping[Plate, int]) -> Data:
     design, plate = layout.design, figure.plate
     visible, picture = layout.frames(index, figure)
-    left, top = layout.text_left(index), design.top + (figure.line * design.leading if figure.in_flow else 0)
+    left, top = layout.text_left(index), layout.top_of(index, figure) if figure.in_flow else design.top
     bleeds = figure.placement is Placement.FULL_BLEED
     caption_height = figure.caption_lines * design.leading
     # On a full bleed, words lie over the picture, and keep to the text block.

@@ -68,7 +68,7 @@ class Galley(NamedTuple):
     notes: dict[int, Text]  # those with a mark in the text, by number
 
 
-def galley_of(pages: Pages, settings: PrintSettings) -> Galley:
+def galley_of(pages: Pages, settings: PrintSettings, is_picture_book: bool) -> Galley:
     marked = {
         number
         for section in pages.sections
@@ -79,7 +79,7 @@ def galley_of(pages: Pages, settings: PrintSettings) -> Galley:
     notes: dict[int, Text] = {}
     body: list[Division] = []
     for section in pages.sections:
-        body += _divisions(section.passages, section.number)
+        body += _divisions(section.passages, section.number, is_picture_book)
         for note in _whole_notes(section.notes):
             if note.level in marked:
                 notes[note.level] = note
@@ -108,7 +108,7 @@ def _whole_notes(blocks: Sequence[Passage]) -> list[Text]:
     return notes
 
 
-def _divisions(passages: Sequence[Passage], section: int) -> list[Division]:
+def _divisions(passages: Sequence[Passage], section: int, is_picture_book: bool) -> list[Division]:
     divisions: list[Division] = []
     previous: Passage | None = None
     for passage in passages:
@@ -118,16 +118,16 @@ def _divisions(passages: Sequence[Passage], section: int) -> list[Division]:
             divisions.append(Division([], "chapter", section, passage.text))
         elif previous is None or previous.role is Role.PART:
             divisions.append(Division([], "chapter", section))
-        divisions[-1].items.append(_item(passage, previous))
+        divisions[-1].items.append(_item(passage, previous, is_picture_book))
         previous = passage
     return divisions
 
 
-def _item(passage: Passage, previous: Passage | None) -> Item:
+def _item(passage: Passage, previous: Passage | None, is_picture_book: bool) -> Item:
     match passage.role:
         case Role.PART | Role.CHAPTER:
             text = Text.of(passage.role.value, passage.runs, passage.level)
-            return Item(text, (0, 2), keeps_with_next=True, anchor=passage.anchor)
+            return Item(text, (0, 1 if is_picture_book else 2), keeps_with_next=True, anchor=passage.anchor)
         case Role.SUBHEADING:
             text = Text.of("subheading", passage.runs, passage.level)
             return Item(text, (1, 1), keeps_with_next=True, anchor=passage.anchor)
@@ -136,7 +136,10 @@ def _item(passage: Passage, previous: Passage | None) -> Item:
             return Item(Text.of("break", ornament), (1, 1), keeps_with_next=True)
     is_verse = "\n" in passage.text
     follows_prose = previous and previous.role is Role.PARAGRAPH and "\n" not in previous.text
-    text = Text.of("verse" if is_verse else "indented" if follows_prose else "opening", passage.runs)
+    style = "indented" if follows_prose else "opening"
+    if is_picture_book and not (previous and follows_prose and not previous.plates):
+        style = "scene" if passage.plates else "opening"
+    text = Text.of("verse" if is_verse else style, passage.runs)
     return Item(text, (1, 1) if is_verse else (0, 0), paragraph=passage.number, plates=passage.plates)
 
 

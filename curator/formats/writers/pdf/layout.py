@@ -92,6 +92,10 @@ class Layout:
         design, gutter = self.design, self.design.gutter(len(self.pages))
         return gutter if design.is_right_hand(index) else design.width - design.measure - gutter
 
+    def top_of(self, index: int, figure: Figure) -> float:
+        line = figure.line + (self.pages[index].top if figure.in_flow else 0)
+        return self.design.top + line * self.design.leading
+
     def frames(self, index: int, figure: Figure) -> Frames:
         design, plate = self.design, figure.plate
         if figure.placement is Placement.FULL_BLEED:
@@ -99,7 +103,7 @@ class Layout:
             room = Box(left, -design.bleed, design.width + design.bleed, design.height + 2 * design.bleed)
             fit = max if plate.paragraph else min  # a cover has words that must not be cut off
         else:
-            top, height = design.top + figure.line * design.leading, figure.lines * design.leading
+            top, height = self.top_of(index, figure), figure.lines * design.leading
             room = Box(self.text_left(index), top, design.measure, height)
             fit = min
         scale = fit(room.width / plate.width, room.height / plate.height)
@@ -125,7 +129,8 @@ def lay_out(
     sections: Collection[int] | None = None,
 ) -> Layout:
     """Given `sections`, the lengths of the others may be estimates, and so may the page numbers."""
-    design, galley = Design.of(book, settings), galley_of(book, settings)
+    design = Design.of(book, settings)
+    galley = galley_of(book, settings, design.is_picture_book)
     design = replace(design, substitutes=glyphs.substitutes(galley))
     exact, roughly = [*galley.notes.values()], []
     exact += [note._replace(style="endnote") for note in galley.notes.values()]

@@ -7,6 +7,7 @@ only breaks the lines. They all lie on one grid, which makes filling a page a ma
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import NamedTuple
 
 from curator.book.printing import Placement, PrintSettings
@@ -14,7 +15,7 @@ from curator.formats.writers.pdf.design import Design
 from curator.formats.writers.pdf.galley import Division, Item, Text, caption_of
 from curator.formats.writers.plates import Plate
 
-_TALLEST = 0.7  # of the text block, for a picture in line
+_TALLEST, _TALLEST_IN_PICTURE_BOOK = 0.7, 0.8  # of the text block, for a picture in line
 _FEWEST_TEXT_LINES = 4  # under a picture at the head of a page
 _MOST_WAITING = 3  # pages of pictures; with more, the page ends, so that they stay near their paragraphs
 _SPARSE = 0.4  # of a page of text for each picture; with less, a chapter is set as a picture book
@@ -34,7 +35,7 @@ class Extent(NamedTuple):
 class Figure(NamedTuple):
     plate: Plate
     placement: Placement
-    line: float  # where it begins
+    line: float  # where it begins in the text block or, if it is in the flow, in that
     lines: int  # for the picture itself
     caption_lines: int
     in_flow: bool  # between paragraphs, and not floated
@@ -84,7 +85,19 @@ class Paginator:
             self._pages[0].top = min(self._room_on(self._pages[0]), full * 0.24)
         elif self._division.kind == "imprint":
             self._page.top += self._room
+        for page, following in zip_longest(self._pages, self._pages[1:]):
+            runs_on = page.interrupts or (following and following.interrupts)
+            if not page.used or (is_dense and not (page.opens or runs_on)):
+                self._centre(page)
         return self._pages
+
+    def _centre(self, page: Page) -> None:
+        """A little above the middle, where the eye takes the middle to be."""
+        drop = 0.42 * max(0, self._room_on(page))
+        page.top += drop
+        page.figures = [
+            each if each.in_flow else each._replace(line=each.line + drop) for each in page.figures
+        ]
 
     @property
     def _page(self) -> Page:
@@ -175,7 +188,8 @@ class Paginator:
     def _natural_lines(self, plate: Plate) -> int:
         design = self._design
         as_wide_as_text = design.measure * plate.height / plate.width / design.leading
-        return max(1, min(math.ceil(as_wide_as_text - 0.01), round(_TALLEST * design.lines)))
+        tallest = _TALLEST_IN_PICTURE_BOOK if design.is_picture_book else _TALLEST
+        return max(1, min(math.ceil(as_wide_as_text - 0.01), round(tallest * design.lines)))
 
     def _need(self, plates: Sequence[Plate], scale: float) -> int:
         """For pictures one below the other, each with a blank line."""
@@ -189,7 +203,9 @@ class Paginator:
         lines = min(natural, self._room - caption)
         if self._waiting or self._placement(plate) is not Placement.INLINE or lines < least_scale * natural:
             return False
-        figure = Figure(plate, Placement.INLINE, self._page.top + self._page.used + 1, lines, caption, True)
+        figure = Figure(
+            plate, Placement.INLINE, self._page.used + bool(self._page.used), lines, caption, True
+        )
         self._append(figure, lines + caption)
         self._page.figures.append(figure)
         return True
@@ -207,6 +223,7 @@ class Paginator:
         if (placement := self._placement(first)) is not Placement.INLINE:
             caption = min(self._caption_lines(first), full // 2)
             page.figures.append(Figure(self._waiting.pop(0), placement, 0, full - caption, caption, False))
+            page.top = full
             return False
         group = [self._waiting.pop(0)]
         while (
