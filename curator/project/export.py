@@ -5,19 +5,19 @@ from functools import cache
 from pathlib import Path
 
 from curator.book.errors import CuratorError
-from curator.book.printing import PrintSettings
 from curator.book.progress import Progress
 from curator.book.wording import counted
-from curator.formats.export import BOOK_SUFFIXES, Illustration, export_book
+from curator.formats.export import BOOK_SUFFIXES, export_book
 from curator.formats.tables import VOTE_COLUMNS
 from curator.images.facts import holds
 from curator.project.edits.details import Changes, with_details
 from curator.project.snapshot import Snapshot
 from curator.project.taste.fit import taste_of
 from curator.project.views import rows
-from curator.project.views.alt_text import alt_text_notice, alt_texts
+from curator.project.views.alt_text import alt_text_notice
 from curator.project.views.cover import LostCover, cover_picture
 from curator.project.views.illustrations import Chosen, illustrations_of, unpicked_notice, unplaced_notices
+from curator.project.views.print_layout import pictures_of
 
 
 def _lost(chosen: list[Chosen]) -> list[Chosen]:
@@ -71,17 +71,7 @@ def export(
                 f"{counted(len(lost), 'picture')} cannot be exported: the file is missing or has been "
                 f"overwritten. The first is {first.candidate.path}, for paragraph {first.paragraph.number}."
             )
-    pictures = [
-        Illustration(
-            each.paragraph.number,
-            each.candidate.path,
-            alt.text,
-            each.candidate.crop,
-            each.stand_in,
-            alt_source=alt.source,
-        )
-        for each, alt in zip(chosen, alt_texts(book, chosen), strict=True)
-    ]
+    pictures = pictures_of(book, chosen)
     ranked = cache(lambda: rows.rank_rows(book, book.paragraphs, taste_of(book)))
 
     def later(make: Callable[[], list[rows.Row]]) -> Iterator[rows.Row]:
@@ -100,7 +90,7 @@ def export(
         out,
         publication=book.settings.publication,
         cover=cover_picture(book),
-        printing=PrintSettings().changed(**printing),
+        printing=book.settings.printing.changed(**printing),
         tables=tables,
         replace=replacing,
         progress=progress,

@@ -288,7 +288,7 @@ class Project:
     def draft_alt_texts(
         self, spec: ScorerSpec | None = None, progress: Progress = no_progress, *, again: bool = False
     ) -> list[str]:
-        """For the winners that have none, with an installed model or with servers. `again` replaces drafts."""
+        """For the winners that have none, by an installed model or servers. `again` replaces drafts."""
         return draft_alt_texts(
             self.writer,
             lambda: closing(open_scorer(spec or last_local_spec(self.book))),
@@ -321,7 +321,7 @@ class Project:
         placement: str | None = None,
         **details: Unpack[Details],
     ) -> list[str]:
-        """The book keeps what `set_title_page` takes, if it can be written. Print settings hold only for this."""
+        """The book keeps what `set_title_page` takes, if it can be written. It keeps no print setting."""
 
         def rescan() -> Snapshot:
             if not self.is_read_only:

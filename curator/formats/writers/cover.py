@@ -4,7 +4,6 @@ import colorsys
 import io
 import json
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,13 +15,16 @@ from curator.formats.writers.pages import Cover, Pages
 
 if TYPE_CHECKING:
     from PIL.Image import Image
-    from typst import Fonts
 
 Size = tuple[int, int]
 EBOOK_SIZE = 1600, 2560  # what Kindle asks for
 _PLAIN_GROUND = 31, 50, 71
 _PALE = 150  # of 255; on a lighter ground the letters are dark
 _FACES = ["Gentium Book Plus", "Noto Naskh Arabic", "Noto Serif Hebrew", "Times New Roman"]
+
+
+class CannotLetter(CuratorError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ def make_cover(pages: Pages, picture: CoverPicture | None, size: Size, file: Pat
     image, scale = draw_cover(pages, picture, size)
     image.save(file, "JPEG", quality=92, dpi=(300, 300))
     words = ", ".join(filter(None, (pages.title, pages.author)))
-    alt = ". ".join(filter(None, (f"{pages.labels.cover}: {words}", picture and picture.alt)))
+    alt = ". ".join(filter(None, (f"{pages.labels.cover}: {words}", picture.alt if picture else "")))
     notice = f"The cover’s picture is small: enlarge it {scale:.1f} times for {size[0]} × {size[1]} pixels."
     return Cover(file, *image.size, alt), [notice] if scale >= 1.15 else []
 
@@ -76,22 +78,24 @@ def _dark_tint(image: "Image") -> tuple[int, int, int]:
     return red, green, blue
 
 
-@cache
-def _fonts() -> "Fonts":
-    import typst
-
-    return typst.Fonts(font_paths=[RESOURCES / "fonts"])
-
-
 def _lettered(ground: "Image", pages: Pages, place: CoverTitle, edges: tuple[float, ...] = ()) -> "Image":
     import typst
     from PIL import Image
 
+    from curator.formats.writers.pdf.engine import fonts, missing_glyphs
+
+    lines = {"title": pages.title, "author": pages.author, "credit": pages.credit}
+    missing = missing_glyphs(
+        frozenset(sign for sign in "".join(lines.values()) if not sign.isascii() and sign.isprintable())
+    )
+    if letters := "".join(sorted(filter(str.isalpha, missing))):
+        raise CannotLetter(
+            f"No font on this computer has “{letters[:12]}”, for the cover. Install one, such as Noto, and "
+            "start Curator again."
+        )
     thirds = ground.convert("L").resize((1, 3), Image.Resampling.BOX).tobytes()
     data = {
-        "title": pages.title,
-        "author": pages.author,
-        "credit": pages.credit,
+        **{name: "".join(sign for sign in text if sign not in missing) for name, text in lines.items()},
         "language": pages.language.partition("-")[0] or "en",
         "rtl": pages.direction == "rtl",
         "fonts": _FACES,
@@ -101,7 +105,7 @@ def _lettered(ground: "Image", pages: Pages, place: CoverTitle, edges: tuple[flo
         "picture": edges,
     }
     template = (RESOURCES / "export" / "cover.typ").read_bytes()
-    compiler = typst.Compiler(template, font_paths=_fonts(), sys_inputs={"cover": json.dumps(data)})
+    compiler = typst.Compiler(template, font_paths=fonts(), sys_inputs={"cover": json.dumps(data)})
     drawn = compiler.compile(format="png", ppi=72 * ground.width / 100)
     assert isinstance(drawn, bytes)
     lettering = Image.open(io.BytesIO(drawn)).convert("RGBA").resize(ground.size)

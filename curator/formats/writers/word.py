@@ -219,7 +219,7 @@ class _Book:
 
     def _add_plate(self, plate: Plate) -> None:
         paragraph = self._picture("Picture", plate, self._room[1] - _CAPTION_ROOM)
-        for caption in filter(None, (plate.caption, plate.stand_in and STAND_IN_NOTICE)):
+        for caption in filter(None, (plate.caption, STAND_IN_NOTICE if plate.stand_in else "")):
             paragraph.pPr.keepNext_val = True
             paragraph = self._line("Caption", caption)
 

@@ -63,7 +63,7 @@ def cover_choices(book: Snapshot) -> list[Candidate]:
 def cover_proof(book: Snapshot, size: Size) -> CoverProof:
     picture = cover_picture(book)
     drawn, _ = draw_cover(compose(book.story, book.settings.publication, [], chapters=()), picture, size)
-    return CoverProof(drawn, picture and _as_candidate(picture))
+    return CoverProof(drawn, _as_candidate(picture) if picture else None)
 
 
 def _as_candidate(picture: CoverPicture) -> Candidate:

@@ -9,7 +9,6 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QTabWidget, QWidget
 
 from curator.book.log import explain
-from curator.book.printing import PrintSettings
 from curator.book.wording import counted, opening
 from curator.formats.export import BOOK_SUFFIXES, cover_size
 from curator.project import Details, Snapshot, alt_text_notice, described_winners, unpicked_notice
@@ -19,10 +18,11 @@ from curator.ui.dialogs.book_details import DetailFields, DetailsKeeper
 from curator.ui.dialogs.cover import CoverPanel
 from curator.ui.dialogs.files import PathField, ask_to_save
 from curator.ui.dialogs.format_choice import FormatChoice
+from curator.ui.dialogs.print_options import PrintOptions
 from curator.ui.pictures import Pictures
 from curator.ui.session import Session
 from curator.ui.theme import scaled
-from curator.ui.widgets import ElidedLabel, Meter, button, label, plain_tip, row
+from curator.ui.widgets import ElidedLabel, Meter, button, framed, label, plain_tip, row, set_up
 
 
 def _readiness(book: Snapshot) -> tuple[int, str, str]:
@@ -40,9 +40,13 @@ class ExportDialog(Dialog):
         self.kind, self.fields = FormatChoice(), DetailFields(self._keeper)
         self.cover = CoverPanel(self, self._keeper, pictures)
         self.cover.choose.setEnabled(not session.is_read_only)
-        self.tabs = QTabWidget(accessibleName="Details")
-        self.tabs.addTab(self.fields.title_page, "Title and names")
+        self.tabs = set_up(QTabWidget(), accessibleName="Details")
+        self.tabs.addTab(
+            framed(row(self.cover, self.fields.names, spacing=18, margins=(0, 12))), "Cover and title"
+        )
         self.tabs.addTab(self.fields.front_pages, "Copyright and dedication")
+        self.printing = PrintOptions(self, session)
+        self._print_tab = self.tabs.addTab(framed(row(self.printing, margins=(0, 12))), "Pages for print")
         self._picked, self.described = ElidedLabel(), ElidedLabel()
         self.draft = QCheckBox("Fill the gaps, as a draft")
         self.draft.setToolTip("Where there is no pick, the top-ranked image stands in, plainly marked")
@@ -58,7 +62,7 @@ class ExportDialog(Dialog):
             self.buttons.addButton(each, QDialogButtonBox.ButtonRole.ActionRole)
         self.lay_out(
             self.kind,
-            row(self.cover, self.tabs, spacing=18),
+            self.tabs,
             row(self._picked, self.draft),
             row(self.described, self.review),
             row(label("Save as"), self.target, self.replace),
@@ -73,10 +77,13 @@ class ExportDialog(Dialog):
         self.target.changed.connect(self._target_changed)
         for box in (self.replace, self.draft):
             box.toggled.connect(self._check)
+        self.draft.toggled.connect(self.printing.set_draft)
+        session.setup_changed.connect(self._shape_cover)
         self.finished.connect(self._end_attempt)
         session.overview_changed.connect(self._survey)
         self.target.set_path(self._project.path.with_name(f"{self._project.path.stem} illustrated.epub"))
         self._say("")
+        self._kind_changed()
         self._survey()
 
     def _survey(self) -> None:
@@ -105,7 +112,14 @@ class ExportDialog(Dialog):
         return self._project.path.parent / path.with_name(stem + self.kind.suffix)
 
     def _kind_changed(self) -> None:
-        self.cover.show_shape(cover_size(self.kind.suffix, PrintSettings()))
+        is_print = self.kind.suffix == ".pdf"
+        self.tabs.setTabVisible(self._print_tab, is_print)
+        if is_print:
+            self.tabs.setCurrentIndex(self._print_tab)
+        self._shape_cover()
+
+    def _shape_cover(self) -> None:
+        self.cover.show_shape(cover_size(self.kind.suffix, self._session.book.settings.printing))
 
     def _target_changed(self) -> None:
         if self.target.path and (suffix := self.target.path.suffix.lower()):
@@ -120,7 +134,7 @@ class ExportDialog(Dialog):
         self.export.setEnabled(not is_busy and out is not None and (self.replace.isChecked() or not exists))
         self.stop.setVisible(is_busy)
         self._meter.setVisible(is_busy)
-        for each in (self.kind, self.cover, self.tabs, self.draft, self.review, self.target, self.replace):
+        for each in (self.kind, self.tabs, self.draft, self.review, self.target, self.replace):
             each.setEnabled(not is_busy)
         self._open.hide()
 
@@ -130,7 +144,7 @@ class ExportDialog(Dialog):
 
     def _export(self) -> None:
         if not self.fields.check_isbns():
-            self.tabs.setCurrentWidget(self.fields.title_page)
+            self.tabs.setCurrentIndex(0)
             return
         self._attempt = attempt = object()
         self.show_problem("")
