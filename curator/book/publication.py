@@ -45,7 +45,8 @@ class Publication:
     @classmethod
     def decoded(cls, saved: dict[str, Any]) -> "Publication":
         values: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in saved.items()}
-        return cls(**values | {"cover_title": CoverTitle(saved.get("cover_title", CoverTitle.NONE))})
+        values["cover_title"] = CoverTitle(saved["cover_title"])
+        return cls(**values)
 
     def isbns(self) -> tuple[str, str]:
         """For print and for the e-book, checked: a book keeps what was typed, even if it is unfinished."""

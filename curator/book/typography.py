@@ -51,7 +51,8 @@ _CUSTOMS = {
 _CLOSING = dict(zip("“„«»‘‚‹›「『”", "”“»«’‘›‹」』”", strict=True))
 _OPENING = dict(zip("”“»«’‘›‹」』", "“„«»‘‚‹›「『", strict=True))
 _SIGNS = re.compile(
-    r"(?P<address>(?:https?://|www\.)[^\s\"'“”«»]+)|(?P<dots>(?<!\.)\.\.\.(?!\.))|(?P<spaced_dots>\.(?: \.){2,})"
+    r"(?P<address>(?:https?://|www\.)[^\s\"'“”«»]+)"
+    r"|(?P<dots>(?<!\.)\.\.\.(?!\.))|(?P<spaced_dots>\.(?: \.){2,})"
     r"|(?P<dash>-{2,}|(?<!\S)-(?!\S))|(?<![\w./-])(?P<first>\d{1,4})-(?P<last>\d{1,4})(?![\w/-])"
 )
 _Edit = tuple[int, int, str]

@@ -15,7 +15,7 @@ from curator.book.publication import Publication
 from curator.book.story import Story
 from curator.formats.csv_out import Rows
 from curator.formats.files import AlreadyThere
-from curator.formats.writers.cover import EBOOK_SIZE, CoverPicture, Size, make_cover
+from curator.formats.writers.cover import EBOOK_SIZE, CannotLetter, CoverPicture, Size, make_cover
 from curator.formats.writers.illustration import Illustration
 from curator.formats.writers.pages import Pages, compose
 from curator.formats.writers.plates import make_plates, measure_plates
@@ -122,9 +122,14 @@ class _Export:
         if not (self.cover or suffix == ".epub" or (suffix == ".pdf" and self.printing.cover_page)):
             return pages
         self.progress("Making the cover", 0, 0)
-        cover, notices = make_cover(
-            pages, self.cover, cover_size(suffix, self.printing), folder / "cover.jpg"
-        )
+        size = cover_size(suffix, self.printing)
+        try:
+            cover, notices = make_cover(pages, self.cover, size, folder / "cover.jpg")
+        except CannotLetter as error:
+            if self.cover:
+                raise
+            self.notices.append(f"It has no cover. {error}")  # nobody asked for one
+            return pages
         self.notices += (
             notices if self.cover else ["No cover is chosen, so it has a plain one with the title."]
         )

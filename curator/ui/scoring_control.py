@@ -248,7 +248,7 @@ class ScoringControl(QObject):
         return self._scorer.service
 
     def lender(self, cancelled: threading.Event) -> Callable[[], AbstractContextManager[Scorer]]:
-        """For long work with the model that is running, or else with an installed one, which scores nothing."""
+        """For long work: the model that is running, or else an installed one, which scores nothing."""
         if self._scorer.service and self._can_score and self.status.phase not in (Phase.OFF, Phase.FAILED):
             return self._scorer.service.interrupted
         spec = self.spec

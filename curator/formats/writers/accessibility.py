@@ -1,4 +1,4 @@
-"""What EPUB Accessibility 1.1 asks a book to declare. Stores show it to buyers, so it claims only what is so."""
+"""What EPUB Accessibility 1.1 asks a book to declare. Shops show it, so it claims only what is so."""
 
 from collections import Counter
 
@@ -8,7 +8,7 @@ from curator.formats.writers.pages import Pages
 
 
 def accessibility_of(pages: Pages) -> list[tuple[str, str]]:
-    """Pairs of a schema.org property and a value. Conformance to WCAG takes a person's audit, and is left out."""
+    """Pairs of a schema.org property and a value. Conformance takes a person's audit, and is left out."""
     sources = Counter(plate.source.alt_source for plate in pages.plates)
     is_described = sources[AltSource.USER] == len(pages.plates)
     has_pictures = bool(pages.plates)

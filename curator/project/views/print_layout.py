@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from curator.book.alt_text import AltText
 from curator.book.candidate import Candidate
 from curator.formats.export import Illustration
 from curator.project.snapshot import Snapshot, derived
+from curator.project.views.alt_text import alt_texts
 from curator.project.views.illustrations import Chosen
 from curator.storage import plates
 from curator.storage.commits import Topic
@@ -21,17 +23,18 @@ def plate_choice(book: Snapshot, image: Candidate) -> PlateChoice:
 
 
 def pictures_of(book: Snapshot, chosen: Sequence[Chosen]) -> list[Illustration]:
-    def picture(each: Chosen, alt: str) -> Illustration:
+    def picture(each: Chosen, alt: AltText) -> Illustration:
         image, choice = each.candidate, plate_choice(book, each.candidate)
         return Illustration(
             each.paragraph.number,
             image.path,
-            alt,
+            alt.text,
             image.crop,
             each.stand_in,
             caption=choice.caption,
             placement=choice.placement,
+            alt_source=alt.source,
             size=(image.width, image.height),
         )
 
-    return [picture(each, each.alt) for each in chosen]
+    return list(map(picture, chosen, alt_texts(book, chosen)))

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit
 
 from curator.book.errors import CuratorError
 from curator.book.labels import labels_for
@@ -14,7 +14,7 @@ from curator.project import Changes, Snapshot, commands, with_details
 from curator.ui.dialogs.base import form
 from curator.ui.dialogs.language import LanguageBox
 from curator.ui.session import Session
-from curator.ui.widgets import STRETCH, button, column, label, row, set_up
+from curator.ui.widgets import STRETCH, button, column, framed, label, row, set_up
 
 _SAVE_AFTER_MS = 600
 
@@ -50,7 +50,7 @@ class DetailsKeeper(QObject):
 
 
 class DetailFields:
-    """Two pages of a dialog."""
+    """In two groups: `names` and `front_pages`."""
 
     def __init__(self, keeper: DetailsKeeper) -> None:
         self._keeper = keeper
@@ -80,10 +80,9 @@ class DetailFields:
             ("Print ISBN", self.print_isbn),
             ("E-book ISBN", self.ebook_isbn),
         )
-        self.title_page, self.front_pages = QWidget(), QWidget()
-        self.title_page.setLayout(column(names, self.isbn_problem, STRETCH, margins=(0, 12)))
+        self.names = column(names, self.isbn_problem, STRETCH)
         notice = row(label("Copyright page"), STRETCH, self.suggest)
-        self.front_pages.setLayout(
+        self.front_pages = framed(
             column(notice, self.copyright, label("Dedication"), self.dedication, margins=(0, 12))
         )
         self.check_isbns()

@@ -50,7 +50,8 @@ class CoverPanel(QWidget):
     def __init__(self, dialog: Dialog, keeper: DetailsKeeper, pictures: Pictures) -> None:
         super().__init__()
         self._dialog, self._keeper, self._pictures = dialog, keeper, pictures
-        self._size, self._source = EBOOK_SIZE, None  # type: Size, Candidate | None
+        self._size = EBOOK_SIZE
+        self._source: Candidate | None = None
         self.proof, self.note = _Proof(), label(role="small", wrap=True)
         menu = QMenu(self)
         menu.addAction("An image of this book…", self.choose_image)

@@ -36,7 +36,7 @@ class FormatChoice(QWidget):
             self.buttons[suffix] = made
         self.setLayout(row(*self.buttons.values()))
         self.choose(".epub")
-        group.buttonToggled.connect(lambda _, is_chosen: is_chosen and self.changed.emit())
+        group.buttonToggled.connect(lambda _, is_chosen: self.changed.emit() if is_chosen else None)
 
     @property
     def suffix(self) -> str:

@@ -22,19 +22,19 @@ _DIRECTIONS = {"L": "ltr", "R": "rtl", "AL": "rtl"}
 
 
 @cache
-def _fonts() -> typst.Fonts:
+def fonts() -> typst.Fonts:
     return typst.Fonts(include_embedded_fonts=False, font_paths=[RESOURCES / "fonts"])
 
 
 def _compiler(template: str, design: Design, **data: object) -> typst.Compiler:
     inputs = {"design": json.dumps(asdict(design)), "data": json.dumps(data, ensure_ascii=False)}
-    return typst.Compiler(_TEMPLATES / template, _TEMPLATES, _fonts(), sys_inputs=inputs)
+    return typst.Compiler(_TEMPLATES / template, _TEMPLATES, fonts(), sys_inputs=inputs)
 
 
 def release_memory() -> None:
     """Age Typst's cache until it is empty. It holds half a megabyte for each page."""
     for _ in range(_CACHE_LIFETIME + 1):
-        typst.compile(b"", format="svg", font_paths=_fonts())
+        typst.compile(b"", format="svg", font_paths=fonts())
 
 
 def text_data(text: Text, design: Design) -> dict[str, object]:
@@ -83,7 +83,7 @@ def missing_glyphs(signs: frozenset[str]) -> set[str]:
     inputs = {"signs": json.dumps(sorted(signs), ensure_ascii=False)}
     try:
         # An ordinary PDF would get empty boxes, but an archival one is refused, with each of them named.
-        typst.compile(_TEMPLATES / "glyphs.typ", font_paths=_fonts(), sys_inputs=inputs, pdf_standards="a-2b")
+        typst.compile(_TEMPLATES / "glyphs.typ", font_paths=fonts(), sys_inputs=inputs, pdf_standards="a-2b")
     except typst.TypstError as error:
         named = "".join(re.findall(r'the text `"(.+?)"` could not be displayed', error.diagnostic))
         return set(re.sub(r"\\u\{(\w+)\}", lambda code: chr(int(code[1], 16)), named)) & signs
