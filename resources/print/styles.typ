@@ -47,7 +47,7 @@
   set par(leading: 0pt, spacing: 0pt, linebreaks: "optimized")
   set block(spacing: 0pt)
   set heading(bookmarked: false)
-  show heading: it => block(width: 100%, sticky: false, it.body)
+  show heading: it => block(width: 100%, spacing: 0pt, sticky: false, it.body)
   design.substitutes.fold(body, (inner, (symbol, name)) => {
     show symbol: name
     inner
@@ -108,16 +108,13 @@
 }
 
 #let entry(body, depth, folio) = {
-  let folio-width = 2.4em
-  let leader = box(width: 1fr, inset: (x: 0.3em), text(fill: grey, repeat(gap: 0.45em, justify: false)[.]))
-  let (near, far) = if design.direction == "rtl" { ("right", "left") } else { ("left", "right") }
-  block(width: 100%, inset: ((near): depth * 1.4em, (far): folio-width), {
-    par(hanging-indent: 1em, body + leader)
-    place(bottom + end, dx: if far == "left" { -folio-width } else { folio-width }, folio)
-  })
+  let leader = box(width: 1fr, inset: (x: 0.3em), repeat(gap: 0.45em, justify: false, text(fill: grey, ".")))
+  let indent = (if design.direction == "rtl" { "right" } else { "left" }: depth * 1.4em)
+  // The folio's width is fixed, so that an entry can be measured before its page is known.
+  block(inset: indent, par(hanging-indent: 1em, body + leader + box(width: 2.2em, align(end, folio))))
 }
 
-#let styled(item, on-mark: none, folio: none) = {
+#let styled(item, on-mark: none, folio: "0") = {
   let (style, level) = item
   let body = inline(item.runs, on-mark: on-mark)
   set text(dir: if item.dir == "rtl" { rtl } else { ltr }) if style != "entry"
