@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 import imagecodecs
+import numpy as np
 from PIL import ExifTags, Image, PngImagePlugin, UnidentifiedImageError
 
 from curator.book.errors import CuratorError
@@ -122,6 +123,13 @@ def read_bytes(path: Path | str) -> bytes:
 
 
 def _pixels(file: Image.Image) -> Image.Image:
+    if (pixels := plain_png_pixels(file)) is not None:
+        return Image.fromarray(pixels)
+    file.load()
+    return file
+
+
+def plain_png_pixels(file: Image.Image) -> np.ndarray | None:
     """Decode with libspng the plain PNGs that generators write, which it is much quicker at.
 
     This binding releases the GIL. One that held it would stall the window for each image.
@@ -133,9 +141,8 @@ def _pixels(file: Image.Image) -> Image.Image:
         data = stream.read()
         if data[_PNG_BIT_DEPTH] == 8 and _ends_with_pixels(data):
             with suppress(RuntimeError):  # it refuses odd chunks that Pillow passes over
-                return Image.fromarray(imagecodecs.spng_decode(data))
-    file.load()
-    return file
+                return imagecodecs.spng_decode(data)
+    return None
 
 
 def _ends_with_pixels(png: bytes) -> bool:

@@ -100,6 +100,6 @@ class Proofer:
         self._ruler, settings = self._ruler or Ruler(), book.settings.printing
         chosen, publication = illustrations_of(book, draft=draft), book.settings.publication
         plates = measure_plates(pictures_of(book, chosen))
-        pages = compose(book.story, publication, plates, isbn=publication.print_isbn)
+        pages = compose(book.story, publication, plates, isbn=publication.isbns()[0])
         layout = lay_out(pages, settings, progress, self._ruler, chapters)
         return Proof(layout, dict(zip(pages.plates, chosen, strict=True)))

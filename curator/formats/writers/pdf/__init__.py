@@ -20,7 +20,7 @@ from curator.formats.writers.pdf.binder import Binder
 from curator.formats.writers.pdf.drawing import draw_pdf
 from curator.formats.writers.pdf.layout import Layout, lay_out, printed_plates
 from curator.formats.writers.pdf.objects import ObjectWriter
-from curator.formats.writers.pdf.pictures import image_object
+from curator.formats.writers.pdf.pictures import image_object, picture_cache
 from curator.formats.writers.plates import MOST_THREADS
 
 _BATCH_PAGES = 60
@@ -29,12 +29,12 @@ _BATCH_PAGES = 60
 def write_pdf(pages: Pages, out: Path, progress: Progress, settings: PrintSettings) -> list[str]:
     """Returns notices. The pictures are written by other threads while the text is set."""
     with out.open("wb") as file:
-        writer = ObjectWriter(file)
+        writer, cache = ObjectWriter(file), picture_cache()
         srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
         profile = writer.add(b"<</N 3/Length %d>>" % len(srgb), srgb)
 
         def write_picture(source: Illustration) -> None:
-            writer.write(objects[source.path, source.crop], image_object(source, profile))
+            writer.write(objects[source.path, source.crop], image_object(source, profile, cache))
 
         plates = printed_plates(pages, settings)
         sources = {(plate.source.path, plate.source.crop): plate.source for plate in plates}

@@ -6,11 +6,15 @@ import imagecodecs
 import numpy as np
 from PIL import ExifTags
 
+from curator.book.locations import cache_folder
 from curator.formats.writers.illustration import Illustration
 from curator.formats.writers.pdf.objects import PdfObject
-from curator.images.decode import UnreadableImage, opened, read_bytes, read_exif
+from curator.images.decode import UnreadableImage, opened, plain_png_pixels, read_bytes, read_exif
+from curator.images.disk_cache import DiskCache
+from curator.images.facts import content_id
 
 _QUALITY = 92
+_CACHE_BYTES = 2_000_000_000
 _FINE_PIXELS = 3_000_000  # with more, colour at half the resolution is still finer than a press
 _START_OF_SCAN, _END_OF_IMAGE = 0xDA, b"\xff\xd9"
 _METADATA_MARKERS = {
@@ -20,38 +24,47 @@ _METADATA_MARKERS = {
 }  # not JFIF's or Adobe's, which describe the colours
 
 
-def image_object(source: Illustration, colour_profile: int) -> PdfObject:
-    jpeg, (width, height) = _untouched_jpeg(source) or _encoded(source)
-    syntax = b"<</Type/XObject/Subtype/Image/Width %d/Height %d/ColorSpace[/ICCBased %d 0 R]" % (
-        width,
-        height,
-        colour_profile,
-    )
-    return PdfObject(syntax + b"/BitsPerComponent 8/Filter/DCTDecode/Length %d>>" % len(jpeg), stream=jpeg)
+def picture_cache() -> DiskCache:
+    """Decoding a large PNG is most of an export's time, and a book is exported many times."""
+    return DiskCache(cache_folder() / "print", _CACHE_BYTES)
 
 
-def _encoded(source: Illustration) -> tuple[bytes, tuple[int, int]]:
-    image = source.load(None)
-    subsampling = "420" if image.width * image.height > _FINE_PIXELS else "444"
+def image_object(source: Illustration, colour_profile: int, cache: DiskCache) -> PdfObject:
+    try:
+        data = read_bytes(source.path)
+        key = f"{source.path} {content_id(data)} {source.crop} {_QUALITY}"
+        if not (jpeg := cache.get(key)):
+            cache.put(key, jpeg := _jpeg_of(source, data))
+        with opened(jpeg) as file:
+            size = b"/Width %d/Height %d" % file.size
+    except UnreadableImage as reason:
+        raise source.unusable(str(reason)) from reason
+    colours = b"/ColorSpace[/ICCBased %d 0 R]/BitsPerComponent 8" % colour_profile
+    syntax = b"<</Type/XObject/Subtype/Image%b%b/Filter/DCTDecode/Length %d>>" % (size, colours, len(jpeg))
+    return PdfObject(syntax, stream=jpeg)
+
+
+def _jpeg_of(source: Illustration, data: bytes) -> bytes:
+    """A picture that is shown just as it is stored goes the short way: a JPEG is not even encoded again."""
+    pixels = None
+    with suppress(UnreadableImage), opened(data) as file:
+        is_upright = read_exif(file).get(ExifTags.Base.Orientation, 1) == 1
+        if file.mode == "RGB" and is_upright and not source.crop and "icc_profile" not in file.info:
+            if file.format == "JPEG":
+                return _without_metadata(data)
+            pixels = plain_png_pixels(file)
+    if pixels is None:
+        pixels = np.asarray(source.load(None))
+    subsampling = "420" if pixels.size > 3 * _FINE_PIXELS else "444"
     # Unlike Pillow's encoder when it writes to memory, this one releases the GIL.
-    jpeg = imagecodecs.jpeg8_encode(np.asarray(image), level=_QUALITY, subsampling=subsampling)
-    return bytes(jpeg), image.size
-
-
-def _untouched_jpeg(source: Illustration) -> tuple[bytes, tuple[int, int]] | None:
-    """A JPEG that is shown just as it is stored need not lose anything to a second encoding."""
-    with suppress(UnreadableImage), opened(source.path) as file:
-        is_plain = file.format == "JPEG" and file.mode == "RGB" and "icc_profile" not in file.info
-        if is_plain and not source.crop and read_exif(file).get(ExifTags.Base.Orientation, 1) == 1:
-            return _without_metadata(read_bytes(source.path)), file.size
-    return None
+    return bytes(imagecodecs.jpeg8_encode(pixels, level=_QUALITY, subsampling=subsampling))
 
 
 def _without_metadata(jpeg: bytes) -> bytes:
     kept, position = [jpeg[:2]], 2
     while (marker := jpeg[position + 1]) != _START_OF_SCAN:
         if jpeg[position] != 0xFF or marker == 0xFF:
-            raise ValueError("padding between segments")  # `opened` reports it as unreadable
+            raise ValueError("padding between segments")  # so it goes the long way
         end = position + 2 + int.from_bytes(jpeg[position + 2 : position + 4])
         if marker not in _METADATA_MARKERS:
             kept.append(jpeg[position:end])
