@@ -8,7 +8,7 @@ from curator.book.printing import Placement
 from curator.book.progress import Progress, no_progress
 from curator.project.snapshot import Snapshot
 from curator.project.views.illustrations import Chosen, everything_but_scores, illustrations_of
-from curator.project.views.print_layout import pictures_of
+from curator.project.views.print_layout import pictures_of, plate_choice
 
 if TYPE_CHECKING:
     from curator.formats.writers.pdf.layout import Box, Layout, Ruler
@@ -22,7 +22,7 @@ class PrintedPicture(NamedTuple):
     visible: "Box"
     whole: "Box"  # larger, where a full bleed cuts some of it off
     placement: Placement | None  # its own
-    caption: str
+    caption: str  # as it was typed
     problem: str
 
     @property
@@ -33,7 +33,7 @@ class PrintedPicture(NamedTuple):
 class Proof:
     """Pages are named by their index. Only `draw` is slow."""
 
-    def __init__(self, layout: "Layout", chosen: "dict[Plate, Chosen]") -> None:
+    def __init__(self, book: Snapshot, layout: "Layout", chosen: "dict[Plate, Chosen]") -> None:
         from curator.formats.writers.pdf import check
 
         self._layout = layout
@@ -48,8 +48,7 @@ class Proof:
                 figure.plate.paragraph,
                 index,
                 *layout.frames(index, figure),
-                figure.plate.source.placement,
-                figure.plate.caption,
+                *plate_choice(book, image),
                 problems.get(figure.plate, "") if image.present else "the file is missing or was overwritten",
             )
             for index, page in enumerate(layout.pages)
@@ -102,4 +101,4 @@ class Proofer:
         plates = measure_plates(pictures_of(book, chosen))
         pages = compose(book.story, publication, plates, isbn=publication.isbns()[0])
         layout = lay_out(pages, settings, progress, self._ruler, chapters)
-        return Proof(layout, dict(zip(pages.plates, chosen, strict=True)))
+        return Proof(book, layout, dict(zip(pages.plates, chosen, strict=True)))

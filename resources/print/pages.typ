@@ -47,9 +47,8 @@
     )))
   }
   if picture.caption != none {
-    at(picture.caption_box, block(
-      width: 100%, fill: if picture.bleeds { white }, outset: (y: 3pt), styled(picture.caption),
-    ))
+    let ground = if picture.bleeds { white }
+    at(picture.caption_box, align(center, block(fill: ground, outset: (x: 8pt, y: 3pt), styled(picture.caption))))
   }
 }
 

@@ -1,7 +1,7 @@
 """Time the PDF and its preview: python -m tests.benchmarks.printing [FOLDER_OF_PICTURES]
 
-The winners are PNGs, made from the folder's pictures (or else the demo's) with grain, so that they are as large
-and as slow to decode as a generator's. The 200 are distinct files of ten pictures.
+The winners are PNGs, made from the folder's pictures (or else the demo's) with grain, so that they are as
+large and as slow to decode as a generator's. The 200 are distinct files of ten pictures.
 """
 
 import multiprocessing

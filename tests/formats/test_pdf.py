@@ -319,10 +319,9 @@ def test_pictures_keep_every_pixel_and_lose_their_metadata(export, tmp_path):
 
 def test_the_check_names_the_size_that_is_enough(export, picture):
     export(story_of(40), [picture(2, (1024, 512)), picture(30, (1024, 1024), crop=(0, 0, 0.5, 0.25))])
-    assert export.notices[-2:] == [
-        "  paragraph 2, page 1, 1024x512.png: 228 ppi at 1024 × 512 px, needs 1350 × 675",
-        f"  paragraph 30, page {export.notices[-1].split()[3]} 1024x1024.png: 114 ppi at 1024 × 1024 px, needs 2700 × 2700",
-    ]
+    whole, cropped = export.notices[-2:]
+    assert whole == "  paragraph 2, page 1, 1024x512.png: 228 ppi at 1024 × 512 px, needs 1350 × 675"
+    assert cropped.endswith("1024x1024.png: 114 ppi at 1024 × 1024 px, needs 2700 × 2700")
     export(story_of(40), [picture(2, (1350, 675))])
     assert "ppi" not in " ".join(export.notices)
 
@@ -336,3 +335,15 @@ def test_it_can_be_cancelled_at_each_stage(tmp_path, picture, stage):
     with pytest.raises(Cancelled):
         export_book(story_of(3), [picture(1)], tmp_path / "out" / "book.pdf", progress=progress)
     assert not list((tmp_path / "out").iterdir())
+
+
+def test_a_picture_saved_over_is_not_taken_from_the_last_export(export, tmp_path):
+    for size in ((40, 30), (80, 60)):
+        Image.new("RGB", size).save(tmp_path / "a.png")
+        assert export(story_of(1), [Illustration(1, tmp_path / "a.png")])[2].pictures[0].pixels == size
+
+
+def test_the_cover_is_a_page_only_if_that_is_asked_for(export):
+    plain, covered = export(story_of(1)), export(story_of(1), cover_page=True)
+    assert [len(page.pictures) for page in covered[:2]] == [1, 0] and covered[2:] == plain
+    assert PdfReader(export.path).page_labels[2:5] == ["i", "ii", "1"]

@@ -24,6 +24,7 @@ class CheckList(QWidget):
         self.setLayout(layout := column(self.summary, self.lines, spacing=6))
         layout.setAlignment(self.summary, Qt.AlignmentFlag.AlignTop)
         proofing.changed.connect(self._show)
+        proofing.failed.connect(lambda: self.summary.setText("The pages cannot be set."))
 
     def _show(self, proof: Proof) -> None:
         if not proof.is_final:
@@ -37,7 +38,10 @@ class CheckList(QWidget):
         place = self.lines.verticalScrollBar().value()
         self.lines.clear()
         self.lines.addItems(
-            [f"Page {proof.folio(each.page)}, ¶ {each.paragraph}: {each.problem}" for each in self._pictures]
+            [
+                f"Page {proof.folio(each.page)}, paragraph {each.paragraph}\n{each.problem}"
+                for each in self._pictures
+            ]
         )
         self.lines.doItemsLayout()
         self.lines.verticalScrollBar().setValue(place)

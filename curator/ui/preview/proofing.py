@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from curator.book.errors import CuratorError
 from curator.project import Proof, Proofer
 from curator.ui.dialogs.base import Dialog
 from curator.ui.session import Session
@@ -11,6 +12,7 @@ class Proofing(QObject):
     """Follows the book while it is active, until its dialog closes."""
 
     changed = Signal(object)  # a Proof
+    failed = Signal()
 
     def __init__(self, dialog: Dialog, session: Session) -> None:
         super().__init__(dialog)
@@ -23,10 +25,6 @@ class Proofing(QObject):
         for signal in (session.marks_changed, session.setup_changed, session.overview_changed):
             signal.connect(self.follow)
         dialog.finished.connect(self._stop)
-
-    @property
-    def is_busy(self) -> bool:
-        return self._dialog.scheduler.is_busy("proof")
 
     def start(self) -> None:
         self._is_active = True
@@ -56,7 +54,11 @@ class Proofing(QObject):
             scheduler.report(self._arrived, proof)
             return self._proofer.proof(book, draft, None, progress)
 
-        scheduler.run(work, self._arrived, key="proof")
+        scheduler.run(work, self._arrived, key="proof", handlers={CuratorError: self._refused})
+
+    def _refused(self, error: CuratorError) -> None:
+        self._dialog.show_problem(str(error))
+        self.failed.emit()
 
     def _arrived(self, proof: Proof) -> None:
         self.proof = proof

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from curator.book.errors import CuratorError
@@ -29,6 +30,7 @@ class SettingsForm(QWidget):
         super().__init__()
         self._session = session
         self.trim = set_up(choice_box("Trim size"), editable=True, completer=None)
+        self.trim.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.trim.setToolTip("Choose a size, or type one such as 7.5x9.25 or 170x240mm")
         self.trim.setInsertPolicy(self.trim.InsertPolicy.NoInsert)
         self.trim.activated.connect(self._trim_entered)

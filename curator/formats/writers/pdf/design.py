@@ -40,6 +40,7 @@ class Design:
     is_picture_book: bool
     language: str
     direction: str
+    uses_installed_fonts: bool = False
     substitutes: tuple[tuple[str, str], ...] = ()  # for the symbols that no font has
 
     @classmethod

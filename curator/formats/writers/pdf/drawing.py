@@ -10,7 +10,7 @@ from curator.formats.writers.pdf import engine
 from curator.formats.writers.pdf.design import letters_in
 from curator.formats.writers.pdf.galley import Item, Text, caption_of
 from curator.formats.writers.pdf.layout import Box, Layout
-from curator.formats.writers.pdf.pagination import Figure
+from curator.formats.writers.pdf.page import Figure
 from curator.formats.writers.plates import Plate
 
 Data = dict[str, object]

@@ -14,7 +14,7 @@ from curator.book.errors import CuratorError
 from curator.book.locations import RESOURCES
 from curator.formats.writers.pdf.design import Design
 from curator.formats.writers.pdf.galley import Text
-from curator.formats.writers.pdf.pagination import Extent
+from curator.formats.writers.pdf.page import Extent
 
 _TEMPLATES = RESOURCES / "print"
 _CACHE_LIFETIME = 10  # Typst keeps every result until it has gone unused for this many compilations
@@ -22,19 +22,22 @@ _DIRECTIONS = {"L": "ltr", "R": "rtl", "AL": "rtl"}
 
 
 @cache
-def fonts() -> typst.Fonts:
-    return typst.Fonts(include_embedded_fonts=False, font_paths=[RESOURCES / "fonts"])
+def fonts(installed: bool = True) -> typst.Fonts:
+    """Looking through the installed ones holds the GIL, so it is best left to the books that need them."""
+    return typst.Fonts(installed, include_embedded_fonts=False, font_paths=[RESOURCES / "fonts"])
 
 
 def _compiler(template: str, design: Design, **data: object) -> typst.Compiler:
     inputs = {"design": json.dumps(asdict(design)), "data": json.dumps(data, ensure_ascii=False)}
-    return typst.Compiler(_TEMPLATES / template, _TEMPLATES, fonts(), sys_inputs=inputs)
+    return typst.Compiler(
+        _TEMPLATES / template, _TEMPLATES, fonts(design.uses_installed_fonts), sys_inputs=inputs
+    )
 
 
 def release_memory() -> None:
     """Age Typst's cache until it is empty. It holds half a megabyte for each page."""
     for _ in range(_CACHE_LIFETIME + 1):
-        typst.compile(b"", format="svg", font_paths=fonts())
+        typst.compile(b"", format="svg", font_paths=fonts(False))
 
 
 def text_data(text: Text, design: Design) -> dict[str, object]:
@@ -78,13 +81,15 @@ def _draw(design: Design, data: Mapping[str, Any], **options: Any) -> Any:
 
 
 @lru_cache(4)
-def missing_glyphs(signs: frozenset[str]) -> set[str]:
-    """Those that no installed font can show."""
+def missing_glyphs(signs: frozenset[str], installed: bool = True) -> frozenset[str]:
+    """Those that none of the fonts can show."""
     inputs = {"signs": json.dumps(sorted(signs), ensure_ascii=False)}
     try:
         # An ordinary PDF would get empty boxes, but an archival one is refused, with each of them named.
-        typst.compile(_TEMPLATES / "glyphs.typ", font_paths=fonts(), sys_inputs=inputs, pdf_standards="a-2b")
+        typst.compile(
+            _TEMPLATES / "glyphs.typ", font_paths=fonts(installed), sys_inputs=inputs, pdf_standards="a-2b"
+        )
     except typst.TypstError as error:
         named = "".join(re.findall(r'the text `"(.+?)"` could not be displayed', error.diagnostic))
-        return set(re.sub(r"\\u\{(\w+)\}", lambda code: chr(int(code[1], 16)), named)) & signs
-    return set()
+        return frozenset(re.sub(r"\\u\{(\w+)\}", lambda code: chr(int(code[1], 16)), named)) & signs
+    return frozenset()

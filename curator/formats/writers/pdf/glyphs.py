@@ -2,20 +2,24 @@
 
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 
 from curator.book.errors import CuratorError
 from curator.formats.writers.pdf import engine
+from curator.formats.writers.pdf.design import Design
 from curator.formats.writers.pdf.galley import Galley, caption_of
 
 
-def substitutes(galley: Galley) -> tuple[tuple[str, str], ...]:
+def with_fonts(design: Design, galley: Galley) -> Design:
     """A symbol can be given by its name, but words that cannot be set make the book useless."""
     texts = [(where, text) for where, text in _texts(galley) if not text.isascii()]
     used = set("".join(text for _, text in texts))
     rare = (
         sign for sign in used if not sign.isascii() and unicodedata.category(sign) not in ("Cf", "Zl", "Zp")
     )
-    missing = engine.missing_glyphs(frozenset(rare))
+    if not (foreign := engine.missing_glyphs(frozenset(rare), installed=False)):
+        return design
+    missing = engine.missing_glyphs(foreign)
     if letters := {sign for sign in missing if sign.isalpha()}:
         where, text = next(each for each in texts if not letters.isdisjoint(each[1]))
         sample = "".join(sign for sign in text if sign in letters)[:12]
@@ -24,9 +28,9 @@ def substitutes(galley: Galley) -> tuple[tuple[str, str], ...]:
             f"No font on this computer has “{sample}”, in {where}. Install one for {script} letters, "
             "such as Noto, and start Curator again."
         )
-    return tuple(
-        (sign, f"[{unicodedata.name(sign, '').lower() or f'U+{ord(sign):04X}'}]") for sign in sorted(missing)
-    )
+    names = ((sign, unicodedata.name(sign, "").lower() or f"U+{ord(sign):04X}") for sign in sorted(missing))
+    substitutes = tuple((sign, f"[{name}]") for sign, name in names)
+    return replace(design, uses_installed_fonts=True, substitutes=substitutes)
 
 
 def _texts(galley: Galley) -> Iterator[tuple[str, str]]:

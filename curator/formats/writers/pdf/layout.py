@@ -12,7 +12,8 @@ from curator.formats.writers.pages import Pages
 from curator.formats.writers.pdf import engine, glyphs
 from curator.formats.writers.pdf.design import Design, letters_in
 from curator.formats.writers.pdf.galley import Division, Galley, Item, Text, caption_of, endnote, galley_of
-from curator.formats.writers.pdf.pagination import Extent, Figure, Page, Paginator
+from curator.formats.writers.pdf.page import Extent, Figure, Page
+from curator.formats.writers.pdf.pagination import Paginator
 from curator.formats.writers.plates import Plate
 
 _BATCH_LETTERS = 100_000  # about fifty pages: how often progress is told, and Typst's memory released
@@ -85,7 +86,8 @@ class Layout:
     def folio(self, index: int) -> str:
         if index < self.front_pages:
             return _roman(max(0, index + 1 - self.cover_pages))
-        digits = _DIGITS.get(self.design.language.partition("-")[0], "0123456789")
+        language = self.design.language.partition("-")[0] if self.design.direction == "rtl" else ""
+        digits = _DIGITS.get(language, "0123456789")
         return "".join(digits[int(digit)] for digit in str(index + 1 - self.front_pages))
 
     def text_left(self, index: int) -> float:
@@ -131,7 +133,7 @@ def lay_out(
     """Given `sections`, the lengths of the others may be estimates, and so may the page numbers."""
     design = Design.of(book, settings)
     galley = galley_of(book, settings, design.is_picture_book)
-    design = replace(design, substitutes=glyphs.substitutes(galley))
+    design = glyphs.with_fonts(design, galley)
     exact, roughly = [*galley.notes.values()], []
     exact += [note._replace(style="endnote") for note in galley.notes.values()]
     exact += [caption_of(plate) for plate in book.plates if plate.caption]

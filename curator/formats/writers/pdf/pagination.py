@@ -6,52 +6,20 @@ only breaks the lines. They all lie on one grid, which makes filling a page a ma
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import zip_longest
-from typing import NamedTuple
 
 from curator.book.printing import Placement, PrintSettings
 from curator.formats.writers.pdf.design import Design
-from curator.formats.writers.pdf.galley import Division, Item, Text, caption_of
+from curator.formats.writers.pdf.galley import Division, Item, Text
+from curator.formats.writers.pdf.page import Extent, Figure, Page
+from curator.formats.writers.pdf.sizes import Sizes
 from curator.formats.writers.plates import Plate
 
-_TALLEST, _TALLEST_IN_PICTURE_BOOK = 0.7, 0.8  # of the text block, for a picture in line
 _FEWEST_TEXT_LINES = 4  # under a picture at the head of a page
 _MOST_WAITING = 3  # pages of pictures; with more, the page ends, so that they stay near their paragraphs
 _SPARSE = 0.4  # of a page of text for each picture; with less, a chapter is set as a picture book
 # How far a picture may shrink: to share a page, to save a page, and to stay with its words.
 _SLIGHTLY, _CLEARLY, _AT_MOST = 0.85, 0.7, 0.5
-
-
-class Extent(NamedTuple):
-    height: float  # in lines
-    mark_lines: tuple[int, ...] = ()  # on which each footnote's mark falls, from 0
-
-    @property
-    def lines(self) -> int:
-        return max(1, math.ceil(self.height - 0.01))
-
-
-class Figure(NamedTuple):
-    plate: Plate
-    placement: Placement
-    line: float  # where it begins in the text block or, if it is in the flow, in that
-    lines: int  # for the picture itself
-    caption_lines: int
-    in_flow: bool  # between paragraphs, and not floated
-
-
-@dataclass
-class Page:
-    division: Division
-    opens: bool = False
-    top: float = 0  # the line at which the text begins
-    carried: int = 0  # lines of a paragraph from an earlier page
-    used: int = 0  # lines of text, and of all that lies between
-    interrupts: bool = False  # a paragraph began before this page, and goes on in it or after it
-    flow: list[Item | Figure | int] = field(default_factory=list)  # what begins here; a number is a space
-    figures: list[Figure] = field(default_factory=list)
-    notes: list[Text] = field(default_factory=list)
 
 
 class Paginator:
@@ -65,7 +33,8 @@ class Paginator:
         extents: Mapping[Text, Extent],
         notes: Mapping[int, Text],
     ) -> None:
-        self._division, self._design, self._settings, self._extents = division, design, settings, extents
+        self._division, self._design, self._extents = division, design, extents
+        self._sizes = Sizes(design, settings, extents)
         self._unset_notes = dict(notes)
         self._pages = [Page(division, opens=True)]
         self._waiting: list[Plate] = []
@@ -179,29 +148,15 @@ class Paginator:
 
     # Pictures.
 
-    def _placement(self, plate: Plate) -> Placement:
-        return plate.source.placement or self._settings.placement
-
-    def _caption_lines(self, plate: Plate) -> int:
-        return self._extents[caption_of(plate)].lines if plate.caption and self._settings.captions else 0
-
-    def _natural_lines(self, plate: Plate) -> int:
-        design = self._design
-        as_wide_as_text = design.measure * plate.height / plate.width / design.leading
-        tallest = _TALLEST_IN_PICTURE_BOOK if design.is_picture_book else _TALLEST
-        return max(1, min(math.ceil(as_wide_as_text - 0.01), round(tallest * design.lines)))
-
-    def _need(self, plates: Sequence[Plate], scale: float) -> int:
-        """For pictures one below the other, each with a blank line."""
-        return sum(
-            math.ceil(scale * self._natural_lines(each)) + self._caption_lines(each) + 1 for each in plates
-        )
-
     def _set_in_line(self, plate: Plate, least_scale: float) -> bool:
         self._space = 1
-        natural, caption = self._natural_lines(plate), self._caption_lines(plate)
+        natural, caption = self._sizes.natural_lines(plate), self._sizes.caption_lines(plate)
         lines = min(natural, self._room - caption)
-        if self._waiting or self._placement(plate) is not Placement.INLINE or lines < least_scale * natural:
+        if (
+            self._waiting
+            or self._sizes.placement(plate) is not Placement.INLINE
+            or lines < least_scale * natural
+        ):
             return False
         figure = Figure(
             plate, Placement.INLINE, self._page.used + bool(self._page.used), lines, caption, True
@@ -220,29 +175,32 @@ class Paginator:
     def _seat_waiting(self) -> bool:
         """Put waiting pictures on this new page. Returns whether text may follow them."""
         page, full, first = self._page, self._design.lines, self._waiting[0]
-        if (placement := self._placement(first)) is not Placement.INLINE:
-            caption = min(self._caption_lines(first), full // 2)
+        if (placement := self._sizes.placement(first)) is not Placement.INLINE:
+            caption = min(self._sizes.caption_lines(first), full // 2)
             page.figures.append(Figure(self._waiting.pop(0), placement, 0, full - caption, caption, False))
             page.top = full
             return False
         group = [self._waiting.pop(0)]
         while (
             self._waiting
-            and self._placement(self._waiting[0]) is Placement.INLINE
-            and self._need([*group, self._waiting[0]], _CLEARLY) <= full + 1
+            and self._sizes.placement(self._waiting[0]) is Placement.INLINE
+            and self._sizes.need([*group, self._waiting[0]], _CLEARLY) <= full + 1
         ):
             group.append(self._waiting.pop(0))
-        fixed = self._need(group, 0)
-        scale = min(1, (full + 1 - fixed) / (self._need(group, 1) - fixed))
+        fixed = self._sizes.need(group, 0)
+        scale = min(1, (full + 1 - fixed) / (self._sizes.need(group, 1) - fixed))
         for plate in group:
-            lines, caption = max(1, int(scale * self._natural_lines(plate))), self._caption_lines(plate)
+            lines, caption = (
+                max(1, int(scale * self._sizes.natural_lines(plate))),
+                self._sizes.caption_lines(plate),
+            )
             page.figures.append(Figure(plate, Placement.INLINE, page.top, lines, caption, False))
             page.top += lines + caption + 1
         return not self._waiting and self._room >= _FEWEST_TEXT_LINES
 
     def _pages_waiting(self) -> float:
-        in_line = [each for each in self._waiting if self._placement(each) is Placement.INLINE]
-        return len(self._waiting) - len(in_line) + self._need(in_line, _CLEARLY) / self._design.lines
+        in_line = [each for each in self._waiting if self._sizes.placement(each) is Placement.INLINE]
+        return len(self._waiting) - len(in_line) + self._sizes.need(in_line, _CLEARLY) / self._design.lines
 
     def _flush(self) -> None:
         while self._waiting:
@@ -264,10 +222,11 @@ class Paginator:
         """As in a picture book: words and their picture share a page, or else face each other."""
         for scene in _scenes(items):
             plates = scene[-1].plates
-            is_facing = bool(plates) and self._placement(plates[0]) is not Placement.INLINE
+            is_facing = bool(plates) and self._sizes.placement(plates[0]) is not Placement.INLINE
             if self._page.figures and (
                 not self._page.used
-                or self._lines_of(scene) + self._need(plates[:1], 0 if is_facing else _SLIGHTLY) > self._room
+                or self._lines_of(scene) + self._sizes.need(plates[:1], 0 if is_facing else _SLIGHTLY)
+                > self._room
             ):
                 self._turn()
             for index, item in enumerate(scene):
@@ -280,7 +239,7 @@ class Paginator:
 
     def _make_room(self, rest: Sequence[Item], is_facing: bool) -> None:
         """Turn the page if that brings the rest of a scene together with its picture."""
-        need = self._lines_of(rest) + (0 if is_facing else self._need(rest[-1].plates[:1], _AT_MOST))
+        need = self._lines_of(rest) + (0 if is_facing else self._sizes.need(rest[-1].plates[:1], _AT_MOST))
         if need <= self._design.lines:
             if need > self._room:
                 self._turn()
