@@ -188,7 +188,9 @@ def test_a_held_scorer_waits_and_then_gives_the_same_scores(tiny_spec, tmp_path)
         assert future.result().scores == unheld
 
 
-def test_the_working_directory_shadows_nothing_and_paths_may_be_relative(tiny_files, tmp_path, monkeypatch):
+def test_the_working_directory_shadows_nothing_and_paths_may_be_relative(
+    llama, tiny_files, tmp_path, monkeypatch
+):
     for module in ("numpy", "llama_cpp", "curator"):
         (tmp_path / f"{module}.py").write_text("raise SystemExit(1)")
     for path in tiny_files:

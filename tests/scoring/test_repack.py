@@ -14,7 +14,7 @@ from tests.support.models import TEST_MODEL
 from tests.support.scoring_jobs import job_for
 
 
-def test_both_weight_types_score_alike(tmp_path):
+def test_both_weight_types_score_alike(llama, tmp_path):
     """A machine installs only the type that its processor is faster at, so the other would go untried."""
     source = {name: Path(hf_hub_download(model_named(TEST_MODEL).repository, name)) for name in SOURCE_FILES}
     job = job_for(min((RESOURCES / "demo/images/04").iterdir()), "A serpent rose from the sea.")

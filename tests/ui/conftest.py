@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 from curator.book.locations import RESOURCES
 from curator.project import Project
 from curator.ui.app import prepare
+from curator.ui.llama_setup import shared_llama_setup
 from tests.support.desk import Desk
 
 STORY = """# The Test
@@ -83,6 +84,7 @@ def empty_desk(qtbot):
     desk = Desk(lambda condition, seconds=30: qtbot.waitUntil(condition, timeout=seconds * 1000))
     yield desk
     desk.close()
+    shared_llama_setup().close()  # as quitting does
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     qtbot.waitUntil(
         lambda: not [each for each in threading.enumerate() if each.name.startswith("curator")],

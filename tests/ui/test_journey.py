@@ -79,7 +79,7 @@ def test_score_click_see_the_weights_and_order_change_reopen_and_find_the_pick(e
 
 
 def test_a_failed_download_names_the_cause_and_can_be_retried(
-    empty_desk, unscored_book, no_models, monkeypatch
+    llama, empty_desk, unscored_book, no_models, monkeypatch
 ):
     from curator.book.errors import CuratorError
 
