@@ -5,10 +5,11 @@ Meanwhile real threads score, scan and read the book.
 
 import itertools
 import shutil
+import sys
 import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 import pytest
@@ -164,7 +165,10 @@ class BookMachine(RuleBasedStateMachine):
             reading.execute("SELECT * FROM settings").fetchall()
             stale = reading.serialize()
         self.pick(0, "Me", paragraph, choice)
-        swap_in(self.path, stale)
+        # Windows has the file rewritten in place, and a read in the middle of that rightly fails.
+        alone = self.programs[0].book.db.connection("BEGIN EXCLUSIVE")
+        with alone if sys.platform == "win32" else nullcontext():
+            swap_in(self.path, stale)
         self.programs[0].refresh()
 
     @invariant()
