@@ -16,9 +16,9 @@ _SENTENCE_END = re.compile(
 )
 # Small models begin so, and a screen reader has already said that it is a picture.
 _PREAMBLE = re.compile(
-    r"(?:in (?:this|the) (?:image|picture),? (?:we can see|i can see|there (?:is|are))?"
+    r"(?:in (?:this|the) (?:image|picture),?(?: we can see| i can see| there is| there are)?"
     r"|(?:this|the) (?:image|picture|illustration) (?:shows|depicts|features|is of|is)"
-    r"|(?:this is )?an? (?:image|picture) of|alt text:)\s*",
+    r"|(?:this is )?an? (?:image|picture) of|alt text:)(?!\w)\s*",
     re.I,
 )
 

@@ -1,15 +1,12 @@
 """Languages, by the tags that e-books and web pages use."""
 
 import re
-import unicodedata
-from collections import Counter
 from collections.abc import Mapping
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from curator.book.errors import CuratorError
 
 T = TypeVar("T")
-Direction = Literal["ltr", "rtl"]
 
 _NAMES = (
     "ar Arabic, bg Bulgarian, ca Catalan, zh Chinese, hr Croatian, cs Czech, da Danish, nl Dutch, "
@@ -50,10 +47,3 @@ def for_language(table: Mapping[str, T], tag: str, default: T) -> T:
     while tag and _SAME_CUSTOMS.get(tag, tag) not in table:
         tag = tag.rpartition("-")[0]
     return table[_SAME_CUSTOMS.get(tag, tag)] if tag else default
-
-
-def direction_of(text: str, default: Direction = "ltr") -> Direction:
-    """That of most of its letters. A tag does not tell: some languages are written in several scripts."""
-    kinds = Counter(map(unicodedata.bidirectional, text))
-    lead = kinds["R"] + kinds["AL"] - kinds["L"]
-    return "rtl" if lead > 0 else "ltr" if lead < 0 else default

@@ -130,9 +130,10 @@ class _Export:
                 raise
             self.notices.append(f"It has no cover. {error}")  # nobody asked for one
             return pages
-        self.notices += (
-            notices if self.cover else ["No cover is chosen, so it has a plain one with the title."]
-        )
+        if not self.cover:
+            self.notices.append("No cover is chosen, so it has a plain one with the title.")
+        elif suffix in (".epub", ".pdf"):  # where a shop or a printer sets a size
+            self.notices += notices
         return pages._replace(cover=cover)
 
     def _write(self, suffix: str, pages: Pages, draft: Path) -> None:

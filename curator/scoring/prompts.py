@@ -42,9 +42,14 @@ def critique_prompt(passage: str, categories: Sequence[Category]) -> str:
     )
 
 
+def is_multilingual(model: str) -> bool:
+    """Asked for another language than English, SmolVLM babbles or takes no notice."""
+    return "smolvlm" not in model.casefold()
+
+
 def alt_text_prompt(language: str) -> str:
     """`language` is its English name. The passage is withheld: a model would describe that instead."""
-    wish = f" Answer in {as_text(language)}." if language not in ("", "English") else ""
+    wish = f" Answer in {as_text(language)}." if language != "English" else ""
     return f"Describe what this picture shows in one short sentence.{wish}"
 
 

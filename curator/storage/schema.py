@@ -239,6 +239,7 @@ CREATE TABLE alt_drafts (
     image INTEGER NOT NULL REFERENCES images,
     crop TEXT NOT NULL,  -- the part that was described
     text TEXT NOT NULL,
+    language TEXT NOT NULL,
     PRIMARY KEY (image, crop)
 ) WITHOUT ROWID;
 

@@ -12,8 +12,9 @@
   </w:rPr>
 </w:style>
 {% endmacro %}
-{% macro centred(before, after) %}
-<w:suppressAutoHyphens/><w:spacing w:before="{{ before }}" w:after="{{ after }}"/><w:jc w:val="center"/>
+{% macro centred(before, after, as_one=false) %}
+<w:suppressAutoHyphens/><w:spacing w:before="{{ before }}" w:after="{{ after }}"/>{% if as_one %}<w:contextualSpacing/>{% endif %}
+<w:jc w:val="center"/>
 {% endmacro %}
 <w:styles xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">
 <w:docDefaults>
@@ -44,12 +45,12 @@
 {% endcall %}
 {% endfor %}
 {% call style("TOC Heading", size=36) %}<w:keepNext/><w:pageBreakBefore/>{{ centred(1400, 480) }}{% endcall %}
-{% call style("Title", size=56) %}{{ centred(2400, 480) }}{% endcall %}
+{% call style("Title", size=56) %}{{ centred(text_height // 5, 480) }}{% endcall %}
 {% call style("Author", size=30, own=true) %}{{ centred(0, 160) }}{% endcall %}
 {% call style("Illustrator", size=24, italic=true, own=true) %}{{ centred(0, 160) }}{% endcall %}
-{% call style("Publisher", own=true) %}{{ centred(1600, 0) }}{% endcall %}
-{% call style("Copyright", size=18, own=true) %}{{ centred(0, 100) }}{% endcall %}
-{% call style("Dedication", italic=true, own=true) %}{{ centred(0, 100) }}{% endcall %}
+{% call style("Publisher", own=true) %}{{ centred(text_height // 7, 0) }}{% endcall %}
+{% call style("Copyright", size=18, own=true) %}{{ centred(text_height // 2, 0, as_one=true) }}{% endcall %}
+{% call style("Dedication", italic=true, own=true) %}{{ centred(text_height // 4, 0, as_one=true) }}{% endcall %}
 {% call style("Cover", own=true) %}<w:spacing w:line="240" w:lineRule="auto"/><w:jc w:val="center"/>{% endcall %}
 {% call style("Picture", "Cover", "FirstParagraph", own=true) %}<w:spacing w:before="200" w:after="160"/>{% endcall %}
 {% call style("caption", next="FirstParagraph", size=19, italic=true) %}<w:keepLines/>{{ centred(0, 200) }}{% endcall %}

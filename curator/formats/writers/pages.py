@@ -7,8 +7,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from curator.book.direction import Direction, direction_of
 from curator.book.labels import Labels, labels_for
-from curator.book.languages import Direction, direction_of, tag_of
+from curator.book.languages import tag_of
 from curator.book.publication import Publication
 from curator.book.story import Block, Paragraph, Role, Run, Story, Surroundings
 from curator.book.typography import typeset, typeset_line
@@ -17,6 +18,7 @@ from curator.formats.writers.plates import Plate
 
 DRAFT_NOTICE = "Draft: some pictures are stand-ins"
 STAND_IN_NOTICE = "Stand-in: no picture has been chosen yet"
+_FEW_LINES = 300  # characters
 _HEADINGS = (Role.PART, Role.CHAPTER, Role.SUBHEADING)  # from the highest
 
 
@@ -34,12 +36,21 @@ class Passage(NamedTuple):
     def text(self) -> str:
         return "".join(run.text for run in self.runs)
 
+    @property
+    def stays_with_picture(self) -> bool:
+        """A line or two, parted from its picture, would be read as the words of the one before."""
+        return bool(self.plates) and len(self.text) <= _FEW_LINES
+
 
 class Section(NamedTuple):
     number: int
     title: str  # empty for front matter, and for a story without chapters
     passages: list[Passage]
     notes: list[Passage]
+
+    @property
+    def is_picture_book(self) -> bool:
+        return sum(each.stays_with_picture for each in self.passages) > max(len(self.passages) / 3, 2)
 
 
 class Entry(NamedTuple):
@@ -107,7 +118,7 @@ def compose(
     after = defaultdict(list)
     for plate in plates:
         source = replace(plate.source, caption=typeset_line(plate.caption, language))
-        after[plate.paragraph].append(plate._replace(source=source))
+        after[plate.paragraph].append(plate._replace(alt=typeset_line(plate.alt, language), source=source))
     sections = [_typeset(section, language) for section in _sections(story, after, chapters)]
     sample = story.paragraphs[:: len(story.paragraphs) // 40 + 1]
     title, author, illustrator, publisher = (

@@ -5,11 +5,12 @@ import uuid
 import zipfile
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from jinja2 import Environment
 
-from curator.book.languages import direction_of
+from curator.book.direction import direction_within
 from curator.book.progress import Progress
 from curator.book.story import Run
 from curator.formats.writers.accessibility import accessibility_of
@@ -40,7 +41,7 @@ def _templates(pages: Pages, file_of: Callable[[int], str], **values: object) ->
     return templates_for(
         pages,
         language=pages.language or "und",
-        direction_of=lambda text: direction_of(text, pages.direction),
+        direction_of=partial(direction_within, pages.direction),
         front=_front_matter(pages),
         draft_notice=DRAFT_NOTICE,
         stand_in_notice=STAND_IN_NOTICE,

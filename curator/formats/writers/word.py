@@ -10,7 +10,7 @@ from pathlib import Path
 from docx.oxml.shape import CT_Inline
 from docx.shared import Emu, Inches
 
-from curator.book.languages import direction_of
+from curator.book.direction import direction_within, stretches
 from curator.book.printing import Trim
 from curator.book.progress import Progress
 from curator.book.story import Role, Run
@@ -20,13 +20,14 @@ from curator.formats.writers.templates import fit_for_xml, templates_for
 from curator.formats.writers.word_package import (
     Element,
     add,
+    add_run,
     attach_picture,
     begin_field,
     end_field,
     new_document,
 )
 
-_MARGIN, _CAPTION_ROOM = Inches(0.75), Inches(0.9)
+_MARGIN, _ROOM_FOR_WORDS = Inches(0.75), Inches(1.6)
 _LEAST_PPI = 96  # a small picture is not blown up to the page's width
 _EMPHASES = {(True, False): "Emphasis", (False, True): "Strong", (True, True): "IntenseEmphasis"}
 # Word keeps a language for each of three families of scripts.
@@ -75,6 +76,7 @@ class _Book:
             pages,
             script="bidi" if is_complex else "eastAsia" if language in _EAST_ASIAN else "val",
             chapter_level=max((p.level for p in passages if p.role in (Role.PART, Role.CHAPTER)), default=0),
+            text_height=self._room[1].twips,
             text_width=self._room[0].twips,
         )
         self._document, self._footnotes = new_document(templates)
@@ -90,56 +92,47 @@ class _Book:
         marked = {note for passage in passages for run in passage.runs for note in run.notes}
         self._in_footnotes = {id(passage) for number in marked for passage in self._notes[number]}
         self._note_ids = count(1)
+        self._direction = pages.direction  # of the paragraph that is being filled
 
     def _paragraph(self, parent: Element, style: str, text: str = "") -> Element:
         """`text` only tells its direction."""
         paragraph = add(parent, "p")
         properties = add(paragraph, "pPr")
         add(properties, "pStyle", val=style)
-        direction = direction_of(text, self._pages.direction)
+        direction = self._direction = direction_within(self._pages.direction, text)
         if "rtl" in (direction, self._pages.direction):
             add(properties, "bidi", val=int(direction == "rtl"))
         return paragraph
 
-    def _run(self, parent: Element, text: str, style: str = "") -> Element:
-        run = add(parent, "r")
-        is_rtl = direction_of(text, self._pages.direction) == "rtl"
-        if style or is_rtl:
-            properties = add(run, "rPr")
-            if style:
-                add(properties, "rStyle", val=style)
-            if is_rtl:
-                add(properties, "rtl")
-        for number, line in enumerate(fit_for_xml(text).split("\n")):
-            if number:
-                add(run, "br")
-            if line:
-                run.add_t(line)
-        return run
+    def _text(self, parent: Element, text: str, style: str = "") -> None:
+        for piece, direction in stretches(self._direction, fit_for_xml(text)):
+            add_run(parent, piece, style, is_rtl=direction == "rtl")
 
     def _line(self, style: str, text: str) -> Element:
         paragraph = self._paragraph(self._body, style, text)
-        self._run(paragraph, text)
+        self._text(paragraph, text)
         return paragraph
 
     def _runs(self, paragraph: Element, runs: Sequence[Run], *, in_note: bool = False) -> None:
         for run in runs:
-            self._run(paragraph, run.text, _EMPHASES.get((run.italic, run.bold), ""))
+            self._text(paragraph, run.text, _EMPHASES.get((run.italic, run.bold), ""))
             for position, note in enumerate(run.notes):
                 if position:
-                    self._run(paragraph, ",", "FootnoteReference")
-                mark = self._run(paragraph, str(note) if in_note else "", "FootnoteReference")
+                    add_run(paragraph, ",", "FootnoteReference")
+                mark = add_run(paragraph, str(note) if in_note else "", "FootnoteReference")
                 if not in_note:  # Word has no footnote to a footnote
                     add(mark, "footnoteReference", id=self._footnote(note))
 
     def _footnote(self, number: int) -> int:
+        outside = self._direction
         note = add(self._footnotes, "footnote", id=(identity := next(self._note_ids)))
         for passage in self._notes[number]:
             paragraph = self._paragraph(note, "FootnoteText", passage.text)
             if passage.number:
-                add(self._run(paragraph, "", "FootnoteReference"), "footnoteRef")
-                self._run(paragraph, " ")
+                add(add_run(paragraph, "", "FootnoteReference"), "footnoteRef")
+                self._text(paragraph, " ")
             self._runs(paragraph, passage.runs, in_note=True)
+        self._direction = outside
         return identity
 
     def _picture(self, style: str, picture: Plate | Cover, tallest: int) -> Element:
@@ -148,6 +141,7 @@ class _Book:
         link = attach_picture(self._document, picture.file, partial(self._saving, len(self._pictures)))
         size = (Emu(max(round(side * scale), 1)) for side in (picture.width, picture.height))
         inline = CT_Inline.new_pic_inline(next(self._ids), link, picture.file.name, *size)
+        inline.attrib.update(dict.fromkeys(("distT", "distB", "distL", "distR"), "0"))
         inline.docPr.set("descr", fit_for_xml(picture.alt))
         paragraph = self._paragraph(self._body, style)
         add(add(paragraph, "r"), "drawing").append(inline)
@@ -156,27 +150,25 @@ class _Book:
     def _saving(self, done: int) -> None:
         self._progress("Writing the book", done, len(self._pictures))
 
-    def _end_front_page(self, last: Element, alignment: str = "top") -> None:
+    def _end_front_page(self, last: Element) -> None:
         """Each is a section, with no page number."""
-        page = copy.deepcopy(self._page)
-        page.find("{*}cols").addnext(add(page, "vAlign", val=alignment))
-        last.pPr.append(page)
+        last.pPr.append(copy.deepcopy(self._page))
 
     def add_front_matter(self) -> None:
         pages = self._pages
         if pages.direction == "rtl":
             self._page.find("{*}cols").addnext(add(self._page, "bidi"))
         if pages.cover:
-            self._end_front_page(self._picture("Cover", pages.cover, self._room[1] - Inches(0.1)), "center")
+            self._end_front_page(self._picture("Cover", pages.cover, self._room[1] - Inches(0.1)))
         lines = [("Title", pages.title), ("Author", pages.author), ("Illustrator", pages.credit)]
         lines += [("Publisher", pages.publisher), ("Publisher", DRAFT_NOTICE if pages.is_draft else "")]
         self._end_front_page(
             [self._line(style, text) for style, text in lines if text or style == "Title"][-1]
         )
         if pages.copyright:
-            self._end_front_page([self._line("Copyright", line) for line in pages.copyright][-1], "bottom")
+            self._end_front_page([self._line("Copyright", line) for line in pages.copyright][-1])
         if pages.dedication:
-            self._end_front_page([self._line("Dedication", line) for line in pages.dedication][-1], "center")
+            self._end_front_page([self._line("Dedication", line) for line in pages.dedication][-1])
         if pages.has_contents:
             self._add_contents()
 
@@ -184,15 +176,12 @@ class _Book:
         block = add(self._body, "sdt")
         add(add(add(block, "sdtPr"), "docPartObj"), "docPartGallery", val="Table of Contents")
         content, heading = add(block, "sdtContent"), self._pages.labels.contents
-        self._run(self._paragraph(content, "TocHeading", heading), heading)
+        self._text(self._paragraph(content, "TocHeading", heading), heading)
         for position, (level, entry) in enumerate(_flattened(self._pages.contents)):
             line = self._paragraph(content, f"Toc{level}")
             if not position:
                 begin_field(line, r'TOC \o "1-3" \h \z')
-            link = add(line, "hyperlink", anchor=_bookmark(entry.anchor))
-            add(self._run(link, entry.title), "tab")
-            begin_field(link, rf"PAGEREF {_bookmark(entry.anchor)} \h")
-            end_field(link)
+            self._text(add(line, "hyperlink", anchor=_bookmark(entry.anchor)), entry.title)
         end_field(line)
 
     def add_section(self, section: Section) -> None:
@@ -203,6 +192,8 @@ class _Book:
             paragraph = self._paragraph(self._body, used, passage.text)
             if passage is section.passages[0] and passage.role not in (Role.PART, Role.CHAPTER):
                 paragraph.pPr.pageBreakBefore_val = self._pages.has_contents or None
+            if passage.stays_with_picture:
+                paragraph.pPr.keepNext_val = True
             if passage.anchor:
                 add(paragraph, "bookmarkStart", id=(mark := next(self._ids)), name=_bookmark(passage.anchor))
             self._runs(paragraph, passage.runs)
@@ -218,7 +209,7 @@ class _Book:
         self._add_loose_notes(section)
 
     def _add_plate(self, plate: Plate) -> None:
-        paragraph = self._picture("Picture", plate, self._room[1] - _CAPTION_ROOM)
+        paragraph = self._picture("Picture", plate, self._room[1] - _ROOM_FOR_WORDS)
         for caption in filter(None, (plate.caption, STAND_IN_NOTICE if plate.stand_in else "")):
             paragraph.pPr.keepNext_val = True
             paragraph = self._line("Caption", caption)
@@ -228,7 +219,7 @@ class _Book:
         for note in section.notes:
             if id(note) not in self._in_footnotes:
                 paragraph = self._paragraph(self._body, "FootnoteText", note.text)
-                self._run(paragraph, f"{note.number}. " if note.number else "")
+                self._text(paragraph, f"{note.number}. " if note.number else "")
                 self._runs(paragraph, note.runs, in_note=True)
 
     def save(self, out: Path) -> None:

@@ -22,6 +22,22 @@ def add(parent: Element, tag: str, /, **attributes: object) -> Element:
     return element
 
 
+def add_run(parent: Element, text: str, style: str = "", *, is_rtl: bool = False) -> Element:
+    run = add(parent, "r")
+    if style or is_rtl:
+        properties = add(run, "rPr")
+        if style:
+            add(properties, "rStyle", val=style)
+        if is_rtl:
+            add(properties, "rtl")
+    for number, line in enumerate(text.split("\n")):
+        if number:
+            add(run, "br")
+        if line:
+            run.add_t(line)
+    return run
+
+
 def begin_field(parent: Element, instruction: str) -> None:
     """What follows, up to `end_field`, is shown until Word works the field out."""
     add(add(parent, "r"), "fldChar", fldCharType="begin")

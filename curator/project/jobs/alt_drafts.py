@@ -1,14 +1,14 @@
 """Having the model draft alt text for every winner that has none."""
 
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager, closing
 from functools import partial
 from pathlib import Path
 
 from curator.book.alt_text import LONGEST_DRAFT, AltSource, tidied_draft
 from curator.book.errors import CuratorError
-from curator.book.languages import LANGUAGES, for_language
+from curator.book.languages import LANGUAGES
 from curator.book.progress import Progress
 from curator.book.wording import counted, listed
 from curator.formats.export import Illustration
@@ -20,8 +20,9 @@ from curator.project.views.alt_text import described_winners
 from curator.project.views.illustrations import Chosen
 from curator.project.writer import Writer
 from curator.scoring.jobs import Scorer
-from curator.scoring.prompts import IMAGE_SIDE, alt_text_prompt
+from curator.scoring.prompts import IMAGE_SIDE, alt_text_prompt, is_multilingual
 from curator.storage import alt_drafts
+from curator.storage.alt_drafts import AltDraft
 
 STAGE = "Drafting alt text"
 
@@ -46,10 +47,12 @@ def draft_alt_texts(
         return ["No winner is without alt text or a draft of it."]
     if book.db.cannot_save:
         raise CuratorError(f"{book.db.path} is read-only, so it could not keep the drafts.")
-    prompt = alt_text_prompt(for_language(LANGUAGES, export_language(book.story), ""))
+    language = export_language(book.story).partition("-")[0] or "en"
     problems = []
     progress("Loading the model", 0, 0)
     with model() as scorer, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        written_in = language if language in LANGUAGES and is_multilingual(scorer.label) else "en"
+        prompt = alt_text_prompt(LANGUAGES[written_in])
         for done, each in enumerate(wanted):
             report = partial(progress, STAGE, done, len(wanted))
             report()
@@ -61,12 +64,18 @@ def draft_alt_texts(
                 shown, compress_level=1
             )
             if text := _described(scorer, shown, prompt, report):
-                writer.submit(Command("", partial(_keep, book, each, text)), MODEL)
+                writer.submit(Command("", partial(_keep, book, each, AltDraft(text, written_in))), MODEL)
             else:
                 problems.append((image.filename, "the model said nothing"))
             shown.unlink()
         progress(STAGE, len(wanted), len(wanted))
-    return _notices(len(wanted) - len(problems), scorer.label, problems)
+    count = counted(len(wanted) - len(problems), "picture")
+    notices = [f"{scorer.label} drafted alt text for {count}. Read each: a model makes mistakes."]
+    if written_in != language:
+        notices.append(
+            "These drafts are in English, and stay out of the book until you translate or accept them."
+        )
+    return [*notices, f"No draft for {len(problems):,}:", *listed(problems)] if problems else notices
 
 
 def _described(scorer: Scorer, picture: Path, prompt: str, checkpoint: Callable[[], None]) -> str:
@@ -79,12 +88,7 @@ def _described(scorer: Scorer, picture: Path, prompt: str, checkpoint: Callable[
     return tidied_draft(answer)
 
 
-def _keep(book: Snapshot, chosen: Chosen, text: str, draft: Draft) -> None:
+def _keep(book: Snapshot, chosen: Chosen, alt: AltDraft, draft: Draft) -> None:
     if draft.book.memo is not book.memo:  # its ids may be other pictures'
         raise CuratorError("The book’s file was replaced meanwhile. Draft the rest again.")
-    alt_drafts.write(draft.db, chosen.candidate.image, chosen.candidate.crop, text)
-
-
-def _notices(count: int, model: str, problems: Sequence[tuple[str, str]]) -> list[str]:
-    summary = f"{model} drafted alt text for {counted(count, 'picture')}. Read each: a model makes mistakes."
-    return [summary, f"No draft for {len(problems):,}:", *listed(problems)] if problems else [summary]
+    alt_drafts.write(draft.db, chosen.candidate.image, chosen.candidate.crop, alt)

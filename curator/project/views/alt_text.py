@@ -16,17 +16,19 @@ ALT_TEXT_COLUMNS = ("paragraph", "filename", "state", "alt_text")
 _LOOKS_BACK = 6  # paragraphs, for one that is not all speech
 
 
-def alt_texts(book: Snapshot, chosen: Sequence[Chosen]) -> list[AltText]:
-    drafts = alt_drafts.read(book.db)
-    word = labels_for(export_language(book.story)).illustration
+def alt_texts(book: Snapshot, chosen: Sequence[Chosen], *, for_review: bool = False) -> list[AltText]:
+    """A draft in another language than the book's is there to be translated, and is not exported."""
+    drafts, language = alt_drafts.read(book.db), export_language(book.story)
+    word = labels_for(language).illustration
     titles = {chapter.number: chapter.title for chapter in book.chapters}
 
     def alt_text(each: Chosen) -> AltText:
         image, paragraph = each.candidate, each.paragraph
         if image.alt:
             return AltText(image.alt, AltSource.USER)
-        if draft := drafts.get((image.image, image.crop)):
-            return AltText(draft, AltSource.MODEL)
+        draft = drafts.get((image.image, image.crop))
+        if draft and (for_review or language.partition("-")[0] in ("", draft.language)):
+            return AltText(draft.text, AltSource.MODEL)
         before = book.paragraphs[max(paragraph.number - _LOOKS_BACK, 0) : paragraph.number]
         scene = narration([other.text for other in before if other.chapter == paragraph.chapter])
         subject = scene or titles.get(paragraph.chapter) or book.title_page["title"]
@@ -38,7 +40,7 @@ def alt_texts(book: Snapshot, chosen: Sequence[Chosen]) -> list[AltText]:
 def described_winners(book: Snapshot, paragraph: int | None = None) -> list[tuple[Chosen, AltText]]:
     only = None if paragraph is None else book.numbered(paragraph).id
     chosen = [each for each in illustrations_of(book) if only in (None, each.paragraph.id)]
-    return list(zip(chosen, alt_texts(book, chosen), strict=True))
+    return list(zip(chosen, alt_texts(book, chosen, for_review=True), strict=True))
 
 
 def alt_text_rows(book: Snapshot, paragraph: int | None) -> list[Row]:
