@@ -101,6 +101,23 @@
   par(justify: true, justification-limits: limits, first-line-indent: (amount: indent, all: true), body)
 }
 
+// A line that is too long goes on with an indent, so that it is not taken for two.
+#let verse(runs, on-mark) = {
+  let lines = ((),)
+  for (words, italic, bold, notes) in runs {
+    let (..ended, rest) = words.split("\n")
+    for piece in ended {
+      lines.last().push((piece, italic, bold, ()))
+      lines.push(())
+    }
+    lines.last().push((rest, italic, bold, notes))
+  }
+  pad(x: 2em, for line in lines {
+    let is-blank = line.all(run => run.first().trim() == "")
+    par(hanging-indent: 1.5em, inline(line, on-mark: on-mark) + if is-blank { sym.space.nobreak })
+  })
+}
+
 #let note(body, number) = {
   set text(size: 0.82 * size)
   set par(justify: true)
@@ -111,7 +128,7 @@
   let leader = box(width: 1fr, inset: (x: 0.3em), repeat(gap: 0.45em, justify: false, text(fill: grey, ".")))
   let indent = (if design.direction == "rtl" { "right" } else { "left" }: depth * 1.4em)
   // The folio's width is fixed, so that an entry can be measured before its page is known.
-  block(inset: indent, par(hanging-indent: 1em, body + leader + box(width: 2.2em, align(end, folio))))
+  block(inset: indent, par(hanging-indent: 1em, body + leader + sym.wj + box(width: 2.2em, align(end, folio))))
 }
 
 #let styled(item, on-mark: none, folio: "0") = {
@@ -121,7 +138,7 @@
   if style == "opening" { prose(body, 0pt) }
   else if style == "indented" { prose(body, if language in ("ja", "zh") { 1em } else { 1.3em }) }
   else if style == "scene" { align(center, block(align(start, par(body)))) } // centred, if it is one line
-  else if style == "verse" { pad(x: 2em, par(body)) }
+  else if style == "verse" { verse(item.runs, on-mark) }
   else if style == "title" { display(body, 0, 28) }
   else if style == "part" { display(body, level, 23) }
   else if style == "chapter" { display(body, level, 18) }

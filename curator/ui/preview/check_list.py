@@ -19,6 +19,7 @@ class CheckList(QWidget):
         self.summary = label("Checking the pictures…", "muted", wrap=True)
         self.lines = set_up(QListWidget(), accessibleName="Pictures to look at", wordWrap=True, visible=False)
         self.lines.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.lines.setLayoutMode(QListWidget.LayoutMode.Batched)
         for signal in (self.lines.itemClicked, self.lines.itemActivated):
             signal.connect(lambda item: self.chosen.emit(self._pictures[self.lines.row(item)]))
         self.setLayout(layout := column(self.summary, self.lines, spacing=6))
@@ -35,14 +36,11 @@ class CheckList(QWidget):
         else:
             verdict = f"Every picture has {PRINT_PPI} ppi." if proof.pictures else "No picture is picked yet."
         self.summary.setText(" ".join([f"{counted(proof.page_count, 'page')}.", *proof.notices, verdict]))
-        place = self.lines.verticalScrollBar().value()
-        self.lines.clear()
-        self.lines.addItems(
-            [
+        # In place, so that the list keeps its selection and its scroll.
+        self.lines.addItems([""] * (len(self._pictures) - self.lines.count()))
+        self.lines.model().removeRows(len(self._pictures), self.lines.count() - len(self._pictures))
+        for row, each in enumerate(self._pictures):
+            self.lines.item(row).setText(
                 f"Page {proof.folio(each.page)}, paragraph {each.paragraph}\n{each.problem}"
-                for each in self._pictures
-            ]
-        )
-        self.lines.doItemsLayout()
-        self.lines.verticalScrollBar().setValue(place)
+            )
         self.lines.setVisible(bool(self._pictures))

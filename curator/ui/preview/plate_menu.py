@@ -14,7 +14,7 @@ from curator.ui.session import Session
 
 
 def placement_choices(session: Session) -> dict[Placement | None, str]:
-    return {None: f"As the book: {session.book.settings.printing.placement}", **PLACEMENTS}
+    return dict([(None, f"As the book: {session.book.settings.printing.placement}"), *PLACEMENTS.items()])
 
 
 def place(session: Session, image: Candidate, placement: Placement | None) -> None:

@@ -41,13 +41,9 @@ class Binder:
         pages, root = references_in(objects.pop(page_tree).array(b"Kids")), objects.pop(structure)
         (document,) = references_in(root.array(b"K"))
         elements = _reading_order(references_in(objects.pop(document).array(b"K")), objects, pages)
-        for own, shared in (
-            (catalog.reference(b"Metadata"), self._metadata),
-            (trailer.reference(b"Info"), self._info),
-        ):
-            described = objects.pop(own)
-            if not self._bound:
-                self._writer.write(shared, described)
+        metadata, info = objects.pop(catalog.reference(b"Metadata")), objects.pop(trailer.reference(b"Info"))
+        if not self._bound:
+            self._describe(metadata.stream or b"", info)
 
         numbers = {page_tree: self._page_tree, structure: self._structure, document: self._document}
         numbers |= zip(pages, self._pages[self._bound : self._bound + len(pages)], strict=True)
@@ -64,6 +60,13 @@ class Binder:
         self._elements += (numbers[each] for each in elements)
         self._parents += (numbers[each] for each in references_in(root.array(b"Nums")))
         self._roles = re.findall(rb"/RoleMap<<.*?>>", root.syntax)[0]
+
+    def _describe(self, xmp: bytes, info: PdfObject) -> None:
+        """As Typst described the first batch, but for its length."""
+        xmp = re.sub(rb"(?<=<xmpTPg:NPages>)\d+", b"%d" % len(self._pages), xmp)
+        syntax = b"<</Type/Metadata/Subtype/XML/Length %d>>" % len(xmp)
+        self._writer.write(self._metadata, PdfObject(syntax, stream=xmp))
+        self._writer.write(self._info, info)
 
     def _rekeyed(self, content: PdfObject) -> PdfObject:
         return content.with_syntax(

@@ -1,5 +1,6 @@
 """The page's proportions and type. Lengths are in points, and heights within the text block are in lines."""
 
+import math
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ _SIDE_MARGINS = 1.5 * INCH
 # By the most pages, in inches: at least an eighth more than KDP's least.
 _GUTTERS = ((150, 0.8), (300, 0.85), (500, 0.9), (700, 0.95))
 _WIDEST_GUTTER = 1.0
+_LETTER_WIDTH = 0.43  # of the type size, on average
 _FEWEST_LINES = 10
 _PICTURE_BOOK_LETTERS = 550  # the most text for each picture, on average
 # Arabic, the scripts of South and South-East Asia, and those of China, Japan and Korea.
@@ -79,6 +81,9 @@ class Design:
     def top(self) -> float:
         """The margin above the text block, and below it."""
         return (self.height - self.lines * self.leading) / 2
+
+    def estimated_lines(self, text: str) -> int:
+        return math.ceil(letters_in(text) * _LETTER_WIDTH * self.size / self.measure)
 
     def gutter(self, page_count: int) -> float:
         inches = next((gutter for most, gutter in _GUTTERS if page_count <= most), _WIDEST_GUTTER)

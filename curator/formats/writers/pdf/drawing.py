@@ -50,7 +50,7 @@ def _document(layout: Layout, indices: range, numbers: Mapping[Plate, int] | Non
 def _page(layout: Layout, index: int, numbers: Mapping[Plate, int], *, is_first: bool) -> Data:
     page, design = layout.pages[index], layout.design
     left_out = page.carried if is_first else 0  # the end of a paragraph that began before these pages
-    is_numbered = page.division.kind in ("chapter", "list") and page.used > 0
+    is_numbered = page.division.has_folios and page.used > 0
     has_head = is_numbered and not page.opens and not design.is_picture_book
 
     def flowing(content: Item | Figure | int) -> Data:

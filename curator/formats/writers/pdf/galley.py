@@ -7,9 +7,13 @@ from typing import Literal, NamedTuple
 from curator.book.printing import PrintSettings
 from curator.book.story import Role, Run
 from curator.book.wording import opening
-from curator.formats.writers.pages import DRAFT_NOTICE, Entry, Pages, Passage
+from curator.formats.writers.pages import DRAFT_NOTICE, Entry, Pages, Passage, Section
+from curator.formats.writers.pdf.design import Design
 from curator.formats.writers.plates import Plate
 
+Kind = Literal["chapter", "scenes", "list", "display", "imprint"]
+
+_SPARSE = 0.4  # of a page of text for each picture; with less, a chapter is set in scenes, as a picture book
 _LONGEST_DISPLAY = 160  # a longer heading might not fit on a page in large type
 _NO_INK = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _LARGE_STYLES = ("title", "part", "chapter")
@@ -57,9 +61,13 @@ class Division(NamedTuple):
     """What begins on a page of its own."""
 
     items: list[Item]
-    kind: Literal["chapter", "list", "display", "imprint"]  # the last two have no heads or folios
+    kind: Kind
     section: int = 0
     title: str = ""
+
+    @property
+    def has_folios(self) -> bool:
+        return self.kind not in ("display", "imprint")
 
 
 class Galley(NamedTuple):
@@ -68,7 +76,7 @@ class Galley(NamedTuple):
     notes: dict[int, Text]  # those with a mark in the text, by number
 
 
-def galley_of(pages: Pages, settings: PrintSettings, is_picture_book: bool) -> Galley:
+def galley_of(pages: Pages, settings: PrintSettings, design: Design) -> Galley:
     marked = {
         number
         for section in pages.sections
@@ -79,7 +87,7 @@ def galley_of(pages: Pages, settings: PrintSettings, is_picture_book: bool) -> G
     notes: dict[int, Text] = {}
     body: list[Division] = []
     for section in pages.sections:
-        body += _divisions(section.passages, section.number, is_picture_book)
+        body += _divisions(section, design)
         for note in _whole_notes(section.notes):
             if note.level in marked:
                 notes[note.level] = note
@@ -108,17 +116,21 @@ def _whole_notes(blocks: Sequence[Passage]) -> list[Text]:
     return notes
 
 
-def _divisions(passages: Sequence[Passage], section: int, is_picture_book: bool) -> list[Division]:
+def _divisions(section: Section, design: Design) -> list[Division]:
+    pictures = sum(len(each.plates) for each in section.passages)
+    lines = sum(design.estimated_lines(each.text) for each in section.passages)
+    is_dense = lines < _SPARSE * design.lines * pictures
+    kind: Kind = "scenes" if is_dense else "chapter"
     divisions: list[Division] = []
     previous: Passage | None = None
-    for passage in passages:
+    for passage in section.passages:
         if passage.role is Role.PART:
-            divisions.append(Division([], "display", section))
+            divisions.append(Division([], "display", section.number))
         elif passage.role is Role.CHAPTER:
-            divisions.append(Division([], "chapter", section, passage.text))
+            divisions.append(Division([], kind, section.number, passage.text))
         elif previous is None or previous.role is Role.PART:
-            divisions.append(Division([], "chapter", section))
-        divisions[-1].items.append(_item(passage, previous, is_picture_book))
+            divisions.append(Division([], kind, section.number))
+        divisions[-1].items.append(_item(passage, previous, is_dense and design.is_picture_book))
         previous = passage
     return divisions
 

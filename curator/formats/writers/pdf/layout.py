@@ -10,7 +10,7 @@ from curator.book.progress import Progress, no_progress
 from curator.formats.writers.illustration import Illustration
 from curator.formats.writers.pages import Pages
 from curator.formats.writers.pdf import engine, glyphs
-from curator.formats.writers.pdf.design import Design, letters_in
+from curator.formats.writers.pdf.design import Design
 from curator.formats.writers.pdf.galley import Division, Galley, Item, Text, caption_of, endnote, galley_of
 from curator.formats.writers.pdf.page import Extent, Figure, Page
 from curator.formats.writers.pdf.pagination import Paginator
@@ -132,19 +132,17 @@ def lay_out(
 ) -> Layout:
     """Given `sections`, the lengths of the others may be estimates, and so may the page numbers."""
     design = Design.of(book, settings)
-    galley = galley_of(book, settings, design.is_picture_book)
+    galley = galley_of(book, settings, design)
     design = glyphs.with_fonts(design, galley)
-    exact, roughly = [*galley.notes.values()], []
+    roughly: list[Text] = []
+    exact = [*galley.notes.values()]
     exact += [note._replace(style="endnote") for note in galley.notes.values()]
     exact += [caption_of(plate) for plate in book.plates if plate.caption]
     for division in (*galley.front, *galley.body):
         is_wanted = sections is None or division.section in sections
         (exact if is_wanted else roughly).extend(item.text for item in division.items)
     extents = (ruler or Ruler()).measure(exact, design, progress)
-    letters_a_line = design.measure / (0.43 * design.size)
-    guesses = {
-        text: Extent(letters_in(text.plain) / letters_a_line) for text in roughly if text not in extents
-    }
+    guesses = {text: Extent(design.estimated_lines(text.plain)) for text in roughly if text not in extents}
     extents, is_exact = extents | guesses, not guesses
 
     pages: list[Page] = []

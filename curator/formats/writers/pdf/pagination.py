@@ -17,7 +17,6 @@ from curator.formats.writers.plates import Plate
 
 _FEWEST_TEXT_LINES = 4  # under a picture at the head of a page
 _MOST_WAITING = 3  # pages of pictures; with more, the page ends, so that they stay near their paragraphs
-_SPARSE = 0.4  # of a page of text for each picture; with less, a chapter is set as a picture book
 # How far a picture may shrink: to share a page, to save a page, and to stay with its words.
 _SLIGHTLY, _CLEARLY, _AT_MOST = 0.85, 0.7, 0.5
 
@@ -42,9 +41,8 @@ class Paginator:
 
     def pages(self) -> list[Page]:
         items, full = self._division.items, self._design.lines
-        pictures = sum(len(item.plates) for item in items)
-        is_dense = self._lines_of(items) < _SPARSE * full * pictures
-        if self._division.kind in ("chapter", "list"):
+        is_dense = self._division.kind == "scenes"
+        if self._division.has_folios:
             self._page.top = full // (16 if is_dense else 6)
         if is_dense:
             self._set_scenes(items)
