@@ -2,12 +2,11 @@
 // All text arrives as data.
 #let cover = json(bytes(sys.inputs.cover))
 #let (cream, soot) = (rgb("#fdf8ec"), rgb("#16130f"))
-#let (ink, veil) = if cover.pale { (soot, cream) } else { (cream, soot) }
 #let margin = 9pt
 #let height = cover.height * 1pt
 #let unit = calc.min(1pt, height / 130)
 #set page(width: 100pt, height: height, margin: 0pt, fill: none)
-#set text(font: cover.fonts, fill: ink, hyphenate: false, lang: cover.language, dir: if cover.rtl { rtl } else { ltr })
+#set text(font: cover.fonts, fill: cream, hyphenate: false, lang: cover.language, dir: if cover.rtl { rtl } else { ltr })
 #set text(top-edge: 0.75em, bottom-edge: -0.25em)
 #set par(leading: 0.16em, linebreaks: "optimized")
 #set align(center)
@@ -30,24 +29,33 @@
   ..if cover.credit != "" { (fitted(cover.credit, 4.2, 9 * unit, style: "italic"),) },
 )
 #let has-names = cover.author + cover.credit != ""
-#let rule = line(length: 14 * unit, stroke: 0.3 * unit + ink)
+#let rule = context line(length: 14 * unit, stroke: 0.3 * unit + text.fill)
 #let heading(room) = stack(spacing: 4 * unit, title(room), ..if has-names { (rule, names) })
+
+// A veil behind the words keeps them legible on any picture.
+#let veiled(edge, words) = {
+  let stops = ((80%, 0%), (72%, 45%), (56%, 65%), (12%, 88%), (0%, 100%))
+  let (ink, veil) = if cover.pale.at(int(edge == bottom)) { (soot, cream) } else { (cream, soot) }
+  let fill = gradient.linear(
+    ..stops.map(((strength, at)) => (veil.transparentize(100% - strength), at)),
+    angle: if edge == top { 90deg } else { 270deg },
+    space: rgb,
+  )
+  let (outer, inner) = (9 * unit, 15 * unit)
+  let inset = if edge == top { (top: outer, bottom: inner) } else { (top: inner, bottom: outer) }
+  place(edge, block(width: 100%, fill: fill, inset: inset, text(ink, words)))
+}
 
 #if cover.place == "above" {
   let (upper, lower) = cover.picture.map(share => share * height)
   place(top, block(width: 100%, height: upper, align(horizon, title(upper - 12 * unit))))
   place(bottom, block(width: 100%, height: height - lower, align(horizon, names)))
 } else if cover.place == "none" {
-  place(center + horizon, rect(width: 90pt, height: height - 10pt, stroke: 0.3pt + ink))
+  place(center + horizon, rect(width: 90pt, height: height - 10pt, stroke: 0.3pt + cream))
   place(center + horizon, dy: -height / 14, heading(height / 2.5))
+} else if cover.place == "top" {
+  veiled(top, title(height / 5))
+  if has-names { veiled(bottom, names) }
 } else {
-  // A shade behind the words keeps them legible on any picture.
-  let on-top = cover.place == "top"
-  let shade = gradient.linear(
-    ..((82%, 0%), (76%, 45%), (64%, 65%), (14%, 88%), (0%, 100%)).map(((strength, at)) => (veil.transparentize(100% - strength), at)),
-    angle: if on-top { 90deg } else { 270deg },
-    space: rgb,
-  )
-  let inset = if on-top { (top: 10 * unit, bottom: 22 * unit) } else { (top: 22 * unit, bottom: 10 * unit) }
-  place(if on-top { top } else { bottom }, block(width: 100%, fill: shade, inset: inset, heading(height / 4.5)))
+  veiled(bottom, heading(height / 5))
 }

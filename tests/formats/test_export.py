@@ -1,9 +1,5 @@
 import base64
-import importlib.util
 import io
-import shutil
-import subprocess
-import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,46 +9,13 @@ from PIL import Image
 from pypdf import PdfReader
 
 from curator.book.errors import Cancelled, CuratorError
-from curator.book.story import Block, Role, Story, Style
+from curator.book.story import Role
 from curator.formats.export import Illustration, export_book
 from curator.formats.names import MatchRule, NameMatcher
 from curator.formats.story import read_story
-from curator.formats.writers import pdf_fonts
-from tests.support.stories import story_of
+from tests.support.exports import BLUE, PUBLICATION, STORY
 
-MARKUP = '<script>alert("&amp;")</script> {{ 1 }} <b>'
-STORY = Story("Salt & <Iron>", (), (), author="Ann Other", language="en-GB").with_blocks(
-    [
-        Block("For the crew."),
-        Block("Part One", Role.PART),
-        Block("The <Gate>", Role.CHAPTER),
-        Block("Greywater, <1888>", Role.SUBHEADING),
-        Block("She would not wait.", style=Style(((4, 13),), ((10, 18),), ((19, 1),))),
-        Block("She never <did>.", Role.FOOTNOTE, Style(((4, 9),)), note=1),
-        Block("~ § ~", Role.BREAK),
-        Block(MARKUP),
-        Block("Дорога", Role.CHAPTER),
-        Block("The tide goes out,\nThe tide comes in."),
-        Block("Θάλασσα, море, Łódź, Việt."),
-        Block("Here it ends", Role.SUBHEADING),
-    ]
-)
-RED, BLUE = (200, 0, 0), (0, 0, 200)
-TARGETS = ["book.epub", "book.HTML", "book.pdf", "winners"]
-
-
-@pytest.fixture
-def pictures(tmp_path):
-    """Red on the left and blue on the right: whole, cropped to the blue, and as a stand-in."""
-    path = tmp_path / "=é.PNG"
-    image = Image.new("RGB", (80, 60), RED)
-    image.paste(BLUE, (40, 0, 80, 60))
-    image.save(path)
-    return [
-        Illustration(2, path, 'A "gate" <b>\x01', None, False),
-        Illustration(4, path, "", (0.5, 0, 1, 0.5), False),
-        Illustration(5, path, "A sea", None, True),
-    ]
+TARGETS = ["book.epub", "book.HTML", "book.pdf", "book.docx", "winners"]
 
 
 @pytest.fixture
@@ -69,32 +32,20 @@ def pdf_text(path):
     return " ".join(" ".join(page.extract_text() for page in PdfReader(path).pages).split())
 
 
-@pytest.mark.parametrize("name", ["book.epub", "book.html"])
+@pytest.mark.parametrize("name", ["book.epub", "book.html", "book.docx"])
 def test_the_story_reads_back_the_same(shelf, pictures, name):
-    export_book(STORY, pictures, shelf / name)
+    export_book(STORY, pictures, shelf / name, publication=PUBLICATION)
     story = read_story(shelf / name)
     assert replace(story, others=()) == replace(STORY, others=())
     assert [each for each in story.blocks() if each.role not in (Role.TITLE, Role.LEFT_OUT)] == STORY.blocks()
 
 
-@pytest.mark.parametrize("name", ["book.epub", "book.html", "book.pdf"])
+@pytest.mark.parametrize("name", ["book.epub", "book.html", "book.pdf", "book.docx"])
 def test_what_is_left_out_is_in_no_export(shelf, name):
     export_book(STORY.with_roles({3: Role.LEFT_OUT, 5: Role.LEFT_OUT}), [], shelf / name)
     text = pdf_text(shelf / name) if name == "book.pdf" else repr(read_story(shelf / name).blocks())
     assert "wait." in text
     assert not any(words in text for words in ("Greywater", "never", "wait.1", "wait. 1"))
-
-
-def test_epub_passes_epubcheck(shelf, pictures):
-    if not (checker := shutil.which("epubcheck")):
-        pytest.skip("epubcheck is not installed")
-    export_book(replace(STORY, language="Old English"), pictures, shelf / "book.epub")
-    # Debian installs the bare jar.
-    command = ["java", "-jar", checker] if zipfile.is_zipfile(checker) else [checker]
-    result = subprocess.run(
-        [*command, "--failonwarnings", shelf / "book.epub"], capture_output=True, text=True
-    )
-    assert result.returncode == 0, result.stderr
 
 
 def test_html_holds_each_picture_after_its_paragraph(shelf, pictures):
@@ -103,47 +54,11 @@ def test_html_holds_each_picture_after_its_paragraph(shelf, pictures):
     figures = page.findall(".//figure")
     assert [figure.getprevious().get("id") for figure in figures] == ["p2", "p4", "p5"]
     assert ["Stand-in" in figure.text_content() for figure in figures] == [False, False, True]
-    assert page.xpath("//img/@alt") == ['A "gate" <b>\ufffd', "Illustration for paragraph 4", "A sea"]
+    assert page.xpath("//img/@alt") == ["A “gate” <b>\ufffd", "Illustration for paragraph 4", "A sea"]
     assert not page.xpath("//script | //link")
     cropped = Image.open(io.BytesIO(base64.b64decode(page.xpath("//img/@src")[1].partition(",")[2])))
     assert cropped.size == (40, 30)
     assert cropped.getpixel((2, 2)) == pytest.approx(BLUE, abs=4)
-
-
-def test_pdf_has_all_the_text_and_pictures(shelf, pictures):
-    export_book(STORY, pictures, shelf / "book.pdf")
-    text = pdf_text(shelf / "book.pdf")
-    for expected in [STORY.title, "Stand-in", *(block.text for block in STORY.blocks())]:
-        assert " ".join(expected.split()) in text
-    book = PdfReader(shelf / "book.pdf", strict=True)
-    sizes = [[picture.image.size for picture in page.images] for page in book.pages]
-    assert sizes == [[], [], [], [(80, 60)], [(40, 30), (80, 60)]]
-    assert [(entry.title, book.get_destination_page_number(entry)) for entry in book.outline] == [
-        ("Part One · The <Gate>", 3),
-        ("Part One · Дорога", 4),
-    ]
-
-
-def test_pdf_of_a_long_book_loses_no_word(shelf):
-    story = story_of(60, ["Endless " * 2500 + "end."])
-    export_book(story, [], shelf / "book.pdf")
-    words = iter(pdf_text(shelf / "book.pdf").split())
-    assert all(word in words for paragraph in story.paragraphs for word in paragraph.text.split())
-
-
-def test_pdf_never_drops_a_character(shelf):
-    export_book(story_of(["A \U0010fffd sign."]), [], shelf / "book.pdf")
-    assert "A [U+10FFFD] sign." in pdf_text(shelf / "book.pdf")
-    with pytest.raises(CuratorError, match="“שלום” in paragraph 2"):
-        export_book(story_of(["Hello.", "שלום"]), [], shelf / "other.pdf")
-
-
-def test_pdf_takes_rare_characters_from_installed_fonts(shelf, monkeypatch):
-    # Icons are in no book face, and ship with a package that the window needs anyway.
-    icons = Path(importlib.util.find_spec("qtawesome").origin).parent / "fonts"
-    monkeypatch.setattr(pdf_fonts, "_FONT_FOLDERS", [icons])
-    export_book(story_of(["A \uf005 sign."]), [], shelf / "book.pdf")
-    assert "\uf005" in pdf_text(shelf / "book.pdf")
 
 
 def test_folder(shelf, pictures):
@@ -232,11 +147,11 @@ def test_an_export_whose_files_became_candidates_is_not_replaced(shelf, pictures
 
 
 def test_an_unknown_kind_of_file_is_not_made_a_folder(shelf):
-    with pytest.raises(CuratorError, match=r"cannot export \.docx"):
-        export_book(STORY, [], shelf / "book.docx")
+    with pytest.raises(CuratorError, match=r"cannot export \.odt"):
+        export_book(STORY, [], shelf / "book.odt")
 
 
-@pytest.mark.parametrize("name", ["book.epub", "book.html", "book.pdf"])
+@pytest.mark.parametrize("name", ["book.epub", "book.html", "book.pdf", "book.docx"])
 @pytest.mark.parametrize("whose", ["the user's", "ours, edited", "saved meanwhile"])
 def test_only_an_unchanged_export_is_ever_replaced(shelf, pictures, name, whose):
     def save(*_):

@@ -23,6 +23,7 @@ from curator.book.locations import RESOURCES, log_file
 from curator.book.log import start_logging
 from curator.ui.actions import MENUS
 from curator.ui.app import show_errors_in
+from curator.ui.dialogs.alt_text import AltTextDialog
 from curator.ui.dialogs.crop import CropDialog
 from curator.ui.dialogs.export import ExportDialog
 from curator.ui.dialogs.new_book import NewBookDialog
@@ -141,13 +142,13 @@ def test_export_applies_the_crop_and_alt_text_and_replaces_only_on_request(desk,
     crop.boxes[2].setValue(50)
     crop.buttons.buttons()[0].click()
     desk.settle().press("A")
-    alt = desk.dialog(TextDialog)
-    alt.edit.setPlainText("A rider & her horse")
-    alt.accept()
+    alt = desk.dialog(AltTextDialog)
+    desk.wait_until(alt.list.count)
+    QTest.keyClicks(alt.edit, "A rider & her horse\r")
     desk.settle().press("Ctrl+E")
     dialog = desk.dialog(ExportDialog)
-    desk.wait_until(lambda: "no pick: 2, 4" in dialog.summary.text())
-    dialog.author.setText("Anon & co")
+    desk.wait_until(lambda: "no pick: 2, 4" in dialog.picked.text())
+    dialog.fields.author.setText("Anon & co")
     dialog.export.click()
     desk.wait_until(lambda: dialog.summary.text().startswith("Exported 1 pick"))
     with zipfile.ZipFile(material / "test illustrated.epub") as epub:

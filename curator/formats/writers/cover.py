@@ -101,7 +101,7 @@ def _lettered(ground: "Image", pages: Pages, place: CoverTitle, edges: tuple[flo
         "fonts": _FACES,
         "height": 100 * ground.height / ground.width,
         "place": place,
-        "pale": thirds[2 if place is CoverTitle.BOTTOM else 0] > _PALE and place is not CoverTitle.ABOVE,
+        "pale": [thirds[0] > _PALE, thirds[2] > _PALE],
         "picture": edges,
     }
     template = (RESOURCES / "export" / "cover.typ").read_bytes()

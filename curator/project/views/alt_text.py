@@ -1,5 +1,6 @@
 """Each picture's alt text: the user's own, or else a model's draft, or else words from the story."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
@@ -7,13 +8,20 @@ from curator.book.alt_text import AltSource, AltText, narration
 from curator.book.labels import labels_for
 from curator.book.wording import counted
 from curator.formats.writers.pages import export_language
-from curator.project.snapshot import Snapshot
+from curator.project.snapshot import Snapshot, derived
 from curator.project.views.illustrations import Chosen, illustrations_of
 from curator.project.views.rows import Row
 from curator.storage import alt_drafts
+from curator.storage.commits import Topic
 
 ALT_TEXT_COLUMNS = ("paragraph", "filename", "state", "alt_text")
 _LOOKS_BACK = 6  # paragraphs, for one that is not all speech
+
+
+@derived(lambda book, number: book.stamp(Topic.STORY), keep=math.inf)
+def _scene(book: Snapshot, number: int) -> str:
+    before = book.paragraphs[max(number - _LOOKS_BACK, 0) : number]
+    return narration([each.text for each in before if each.chapter == before[-1].chapter])
 
 
 def alt_texts(book: Snapshot, chosen: Sequence[Chosen], *, for_review: bool = False) -> list[AltText]:
@@ -29,9 +37,7 @@ def alt_texts(book: Snapshot, chosen: Sequence[Chosen], *, for_review: bool = Fa
         draft = drafts.get((image.image, image.crop))
         if draft and (for_review or language.partition("-")[0] in ("", draft.language)):
             return AltText(draft.text, AltSource.MODEL)
-        before = book.paragraphs[max(paragraph.number - _LOOKS_BACK, 0) : paragraph.number]
-        scene = narration([other.text for other in before if other.chapter == paragraph.chapter])
-        subject = scene or titles.get(paragraph.chapter) or book.title_page["title"]
+        subject = _scene(book, paragraph.number) or titles.get(paragraph.chapter) or book.title_page["title"]
         return AltText(f"{word}: {subject}" if subject else word, AltSource.STORY)
 
     return list(map(alt_text, chosen))

@@ -170,7 +170,7 @@ class AltTextDialog(Dialog):
         self._passage.setText(opening(each.paragraph.text, 260))
         self.state.setText(_STATES[alt.source][1])
         is_default = alt.source is AltSource.STORY
-        self.edit.setPlaceholderText(f"Until then: {alt.text}" if is_default and alt.text else "")
+        self.edit.setPlaceholderText(f"Until then it reads “{alt.text}”" if is_default and alt.text else "")
         self.edit.setPlainText("" if is_default else alt.text)
         self.edit.moveCursor(QTextCursor.MoveOperation.End)
 
@@ -211,6 +211,7 @@ class AltTextDialog(Dialog):
             return
         self._stopping = stopping
         self.draft.setText("Stop")
+        self.edit.setFocus()
         self._advance("Loading the model", 0, 0)
         scheduler.run(
             lambda: draft_alt_texts(writer, model, lambda *now: scheduler.report(self._advance, *now)),

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
@@ -18,7 +18,7 @@ from curator.ui.dialogs.files import ask_for_file, patterns
 from curator.ui.dialogs.image_choice import ImageChoiceDialog
 from curator.ui.pictures import Pictures, fitted
 from curator.ui.theme import colours, scaled
-from curator.ui.widgets import STRETCH, button, choice_box, column, fill_choices, label, row, set_up
+from curator.ui.widgets import button, choice_box, column, fill_choices, label, row, set_up
 
 TITLES = {
     CoverTitle.NONE: "The picture alone",
@@ -35,7 +35,7 @@ class _Proof(QWidget):
     def __init__(self) -> None:
         super().__init__(accessibleName="The cover")
         self.image = QImage()
-        self.setFixedSize(scaled(220), scaled(280))
+        self.setMinimumSize(scaled(220), scaled(150))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -62,11 +62,10 @@ class CoverPanel(QWidget):
         self.title = choice_box(
             "The title on the cover", lambda at: keeper.change({"cover_title": CoverTitle(at)})
         )
-        self.setLayout(
-            column(self.proof, row(self.choose, self.crop, spacing=6), self.title, self.note, STRETCH)
-        )
-        self.setFixedWidth(self.proof.width())
-        self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
+        layout = column(self.proof, row(self.choose, self.crop, spacing=6), self.title, self.note)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.setFixedWidth(self.proof.minimumWidth())
         self._pause = QTimer(self, singleShot=True, interval=_REDRAW_AFTER_MS)
         self._pause.timeout.connect(self._redraw)
         keeper.changed.connect(self._follow)
@@ -104,7 +103,7 @@ class CoverPanel(QWidget):
         image = QImage(
             picture.tobytes(), *picture.size, 3 * picture.width, QImage.Format.Format_RGB888
         ).copy()
-        self._show(image, proof.source, "" if proof.source else "Until then, an e-book gets this plain one.")
+        self._show(image, proof.source, "" if proof.source else "Or an e-book gets this plain one.")
 
     def _lost(self, error: CuratorError) -> None:
         self._show(QImage(), None, str(error))
@@ -113,7 +112,7 @@ class CoverPanel(QWidget):
         self.proof.image, self._source = image, source
         self.proof.update()
         self.crop.setEnabled(source is not None)
-        self.note.setText(note)
+        set_up(self.note, text=note, visible=bool(note))
 
     def choose_image(self) -> None:
         chooser = ImageChoiceDialog(self._dialog, self._keeper.book, self._pictures)

@@ -47,7 +47,7 @@ class ExportDialog(Dialog):
         self.tabs.addTab(self.fields.front_pages, "Copyright and dedication")
         self.printing = PrintOptions(self, session)
         self._print_tab = self.tabs.addTab(framed(row(self.printing, margins=(0, 12))), "Pages for print")
-        self._picked, self.described = ElidedLabel(), ElidedLabel()
+        self.picked, self.described = ElidedLabel(), ElidedLabel()
         self.draft = QCheckBox("Fill the gaps, as a draft")
         self.draft.setToolTip("Where there is no pick, the top-ranked image stands in, plainly marked")
         self.review = button("Write or review…", self._review, "compact")
@@ -63,7 +63,7 @@ class ExportDialog(Dialog):
         self.lay_out(
             self.kind,
             self.tabs,
-            row(self._picked, self.draft),
+            row(self.picked, self.draft),
             row(self.described, self.review),
             row(label("Save as"), self.target, self.replace),
             self._meter,
@@ -92,8 +92,8 @@ class ExportDialog(Dialog):
 
     def _surveyed(self, readiness: tuple[int, str, str]) -> None:
         count, unpicked, undescribed = self._readiness = readiness
-        self._picked.setText(f"{counted(count, 'picture')} picked. {opening(unpicked, 300)}")
-        self._picked.setToolTip(plain_tip(opening(unpicked, 1000)))
+        self.picked.setText(f"{counted(count, 'picture')} picked. {opening(unpicked, 300)}")
+        self.picked.setToolTip(plain_tip(opening(unpicked, 1000)))
         self.draft.setVisible(bool(unpicked))
         self.described.setText(undescribed or "Alt text: all reviewed.")
         for each in (self.described, self.review):
@@ -193,8 +193,9 @@ class ExportDialog(Dialog):
         self._end_attempt()
         self._open.show()
         self._open.setFocus()
-        in_sight = self._readiness[1:]
-        self._say("\n".join([opening(notice, 300) for notice in notices if notice not in in_sight][:6]))
+        # The lines above have the readiness, and the check for print has each picture.
+        news = (each for each in notices if each not in self._readiness and not each.startswith(" "))
+        self._say(" ".join(f"{opening(each, 300).rstrip(':.')}." for each in news))
 
     def _open_export(self) -> None:
         QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._out())))

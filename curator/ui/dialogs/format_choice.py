@@ -28,7 +28,7 @@ class FormatChoice(QWidget):
         group = QButtonGroup(self)
         for suffix, (name, icon_name, purpose) in _FORMATS.items():
             made = set_up(QToolButton(), text=name, toolTip=purpose, checkable=True, icon=icon(icon_name))
-            set_up(made, iconSize=QSize(scaled(28), scaled(28)), accessibleName=name.replace("\n", ", "))
+            set_up(made, iconSize=QSize(scaled(40), scaled(28)), accessibleName=name.replace("\n", ", "))
             made.setProperty("role", "card")
             made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

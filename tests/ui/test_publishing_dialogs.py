@@ -1,0 +1,117 @@
+import threading
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from curator.formats import export
+from curator.scoring.jobs import ScorerSpec
+from curator.ui.dialogs.alt_text import AltTextDialog
+from curator.ui.dialogs.crop import CropDialog
+from curator.ui.dialogs.export import ExportDialog
+from curator.ui.dialogs.image_choice import ImageChoiceDialog
+from tests.support.books import PATIENCE_SECONDS
+from tests.support.loopback import serving
+from tests.support.servers import Vllm, set_up
+
+
+def exporting(desk):
+    desk.press("Ctrl+E")
+    return desk.dialog(ExportDialog)
+
+
+def pick_three(desk):
+    for number in (1, 2, 4):
+        desk.session.project.pick(number, "a.webp")
+    desk.settle()
+
+
+def test_what_is_typed_is_kept_without_an_export_even_if_it_is_unfinished(desk, material):
+    dialog = exporting(desk)
+    QTest.keyClicks(dialog.fields.illustrator, "Ivy")
+    QTest.keyClicks(dialog.fields.ebook_isbn, "978-0")
+    dialog.fields.suggest.click()
+    dialog.export.click()
+    assert "is no ISBN" in dialog.fields.isbn_problem.text()
+    dialog.reject()
+    fields = exporting(desk.settle()).fields
+    assert (fields.illustrator.text(), fields.ebook_isbn.text()) == ("Ivy", "978-0")
+    assert fields.copyright.toPlainText().endswith("Ivy\nAll rights reserved.")
+    assert not list(material.glob("*.epub"))
+
+
+def test_any_image_becomes_the_cover_and_can_be_cropped(desk):
+    dialog = exporting(desk)
+    dialog.cover.choose_image()
+    chooser = desk.dialog(ImageChoiceDialog)
+    chooser.filter.setText("4/C")
+    desk.wait_until(chooser.use.isEnabled)
+    [image] = chooser.sheet.images.images
+    chooser.use.click()
+    desk.wait_until(lambda: dialog.cover.crop.isVisible() and dialog.cover.crop.isEnabled())
+    dialog.cover.crop.click()
+    crop = desk.dialog(CropDialog)
+    crop.boxes[2].setValue(50)
+    crop.buttons.buttons()[0].click()
+    dialog.reject()
+    about = desk.settle().session.book.settings.publication
+    assert (about.cover_image, about.cover_crop) == (image.content_id, (0, 0, 0.5, 1))
+
+
+@pytest.mark.parametrize("suffix", [".epub", ".pdf", ".docx", ".html", ""])
+def test_every_format_can_be_stopped_and_started_again(desk, material, monkeypatch, suffix):
+    begun, stopped, export_book = threading.Event(), threading.Event(), export.export_book
+
+    def held(*arguments, **options):
+        begun.set()
+        stopped.wait(PATIENCE_SECONDS)
+        return export_book(*arguments, **options)
+
+    monkeypatch.setattr("curator.project.export.export_book", held)
+    pick_three(desk)
+    dialog = exporting(desk)
+    dialog.kind.buttons[suffix].click()
+    dialog.export.click()
+    desk.wait_until(begun.is_set)
+    dialog.stop.click()
+    stopped.set()
+    desk.wait_until(lambda: not dialog.scheduler.is_busy("export"))
+    assert not [*material.glob("*illustrated*"), *material.glob(".curator-*")]
+    dialog.export.click()
+    desk.wait_until(lambda: dialog.summary.text().startswith("Exported 3 picks"))
+    assert (material / f"test illustrated{suffix}").exists()
+
+
+def test_drafts_are_reviewed_from_the_keyboard(desk):
+    pick_three(desk)
+    with serving(Vllm) as server:
+        set_up(server, lines=["A gate."])
+        desk.session.scoring.use(ScorerSpec("", "", (server.address,)))
+        desk.session.scoring.set_paused(True)
+        desk.choose("Alt text of all winners…")
+        dialog = desk.dialog(AltTextDialog)
+        desk.wait_until(dialog.list.count)
+        QTest.keyClicks(dialog.edit, "Mine")
+        dialog.draft.click()
+        desk.wait_until(lambda: "Draft: A gate." in dialog.list.item(2).text())
+        assert dialog.edit.toPlainText() == "Mine"
+        QTest.keyClick(dialog.edit, Qt.Key.Key_Return)
+        QTest.keyClick(dialog.edit, Qt.Key.Key_PageDown)
+        QTest.keyClick(dialog.edit, Qt.Key.Key_Return)
+        dialog.reject()
+        desk.session.scoring.stop()
+    rows = desk.settle().session.project.alt_texts()
+    assert [(row["state"], row["alt_text"]) for row in rows] == [
+        ("reviewed", "Mine"),
+        ("draft", "A gate."),
+        ("reviewed", "A gate."),
+    ]
+
+
+def test_drafting_with_no_model_says_what_to_do(no_models, desk):
+    pick_three(desk)
+    desk.choose("Alt text of all winners…")
+    dialog = desk.dialog(AltTextDialog)
+    desk.wait_until(dialog.list.count)
+    dialog.draft.click()
+    assert "needs a model" in dialog.problem.text()
