@@ -10,7 +10,7 @@ from curator.book.wording import opening
 
 LONGEST_DEFAULT, LONGEST_DRAFT = 140, 250
 _SPEECH = "\0"
-_SPEECH_LINE = re.compile(r"^\s*[-–—―].*", re.M)
+_SPEECH_LINE = re.compile(r"^ *[-–—―].*", re.M)
 _SENTENCE_END = re.compile(
     r"(?<=[.!?؟।])(?<!\bM[rs]\.)(?<!\bMrs\.)(?<!\b[DS][rt]\.)(?<!\b[A-Z]\.)\s+|(?<=[。！？])"
 )

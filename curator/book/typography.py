@@ -55,6 +55,7 @@ _SIGNS = re.compile(
     r"|(?P<dots>(?<!\.)\.\.\.(?!\.))|(?P<spaced_dots>\.(?: \.){2,})"
     r"|(?P<dash>-{2,}|(?<!\S)-(?!\S))|(?<![\w./-])(?P<first>\d{1,4})-(?P<last>\d{1,4})(?![\w/-])"
 )
+_TOUCHES_WORDS = re.compile(r"""(?:.?[\w,.!?]|\S["'”’»])\0(?:\w.?|["'“‘„«]\w)""", re.S)
 _Edit = tuple[int, int, str]
 
 
@@ -118,7 +119,9 @@ def _dashes(text: str, customs: Customs) -> Iterator[_Edit]:
         elif before.isdigit() and after.isdigit():
             yield start, end, "–"
         elif len(match[0]) > 1 or not text[max(start - 2, 0) : end + 2].replace(" - ", "").isdigit():
-            is_between_words = (before.isalnum() or before in ",.!?") and after.isalnum()
+            is_between_words = _TOUCHES_WORDS.fullmatch(
+                f"{text[max(start - 2, 0) : start]}\0{text[end : end + 2]}"
+            )
             yield start, end, customs.dash if is_between_words else customs.dash.strip()
 
 

@@ -49,8 +49,8 @@
 {% call style("Author", size=30, own=true) %}{{ centred(0, 160) }}{% endcall %}
 {% call style("Illustrator", size=24, italic=true, own=true) %}{{ centred(0, 160) }}{% endcall %}
 {% call style("Publisher", own=true) %}{{ centred(text_height // 7, 0) }}{% endcall %}
-{% call style("Copyright", size=18, own=true) %}{{ centred(text_height // 2, 0, as_one=true) }}{% endcall %}
-{% call style("Dedication", italic=true, own=true) %}{{ centred(text_height // 4, 0, as_one=true) }}{% endcall %}
+{% call style("Copyright Page", size=18, own=true) %}{{ centred(text_height // 2, 0, as_one=true) }}{% endcall %}
+{% call style("Dedication Page", italic=true, own=true) %}{{ centred(text_height // 4, 0, as_one=true) }}{% endcall %}
 {% call style("Cover", own=true) %}<w:spacing w:line="240" w:lineRule="auto"/><w:jc w:val="center"/>{% endcall %}
 {% call style("Picture", "Cover", "FirstParagraph", own=true) %}<w:spacing w:before="200" w:after="160"/>{% endcall %}
 {% call style("caption", next="FirstParagraph", size=19, italic=true) %}<w:keepLines/>{{ centred(0, 200) }}{% endcall %}

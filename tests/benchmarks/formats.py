@@ -155,7 +155,7 @@ def exports(folder):
         grain = generator.integers(0, 8, (1024, 1024, 3), np.uint8)
         Image.fromarray(np.minimum(smooth, 247) + grain).save(folder / f"{index}.png", compress_level=1)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
-        for name in ("book.epub", "book.html", "book.pdf", "folder"):
+        for name in ("book.epub", "book.html", "book.docx", "book.pdf", "folder"):
             small, large = (pool.submit(export_measured, count, folder, name).result() for count in (50, 500))
             print(
                 f"{f'export {name}, 50 and 500 winners of 1024 px':<58}"

@@ -164,7 +164,8 @@ def test_a_score_array_is_confirmed_with_categories(book):
 
 
 def test_export_replaces_only_on_request(voted):
-    assert curator("export", voted, "out.epub") == (0, "", "Exported 4 picks to out.epub.\n")
+    code, out, notices = curator("export", voted, "out.epub")
+    assert (code, out, notices.splitlines()[0]) == (0, "", "Exported 4 picks to out.epub.")
     refused = curator("export", voted, "out.epub")
     assert (refused.code, "add --replace" in refused.err) == (1, True)
     assert curator("export", voted, "out.epub", "--replace").code == 0
@@ -194,7 +195,7 @@ def test_a_table_cannot_steer_the_terminal(book):
         ("evaluate book.curator --test-chapter 9", 1, "no chapter 9"),
         ("reviewers book.curator --owner bo", 1, "Nobody has voted"),
         ("weights book.curator --save book.curator", 1, "is in the way"),
-        ("export book.curator out.docx", 1, "cannot export .docx"),
+        ("export book.curator out.odt", 1, "cannot export .odt"),
         ("score book.curator --model gpt", 1, "smolvlm-500m"),
         ("score book.curator --model none.gguf", 1, "none.gguf"),
         ("score book.curator --mmproj x.gguf", 2, "--mmproj goes with"),

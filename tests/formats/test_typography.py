@@ -43,6 +43,7 @@ def paragraphs(language, *texts):
         ("de", '"Wie geht\'s, \'Chef\'?" -- "Gut."', "„Wie geht’s, ‚Chef‘?“ – „Gut.“"),
         ("de", '„Ja", sagte er. »Nein", sie.', "„Ja“, sagte er. »Nein«, sie."),
         ("de", "»Bleibt ›so‹«", "»Bleibt ›so‹«"),
+        ("de", '"Ja"--nein--"oder--" "--doch"', "„Ja“ – nein – „oder–“ „–doch“"),
         ("de-CH", '"Grüezi"', "«Grüezi»"),
         ("fr", '"Qu\'est-ce?" dit-il: " l\'eau ! "', "«~Qu’est-ce~?~» dit-il~: «~l’eau~!~»"),
         ("fr", '- À 10:30, l\'"ami" vient?!', "— À 10:30, l’«~ami~» vient~?!"),

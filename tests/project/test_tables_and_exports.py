@@ -92,8 +92,8 @@ def test_each_kind_of_book_has_the_owners_picks(project, tmp_path):
     project.submit(commands.set_crop(candidate(project, 1, "1/a.png"), (0, 0, 0.5, 1)))
     project.submit(commands.set_status(project.book.numbered(3).id, Status.NO_PICTURE))
     project.pick(2, "a.png", reviewer="Guest")
-    for suffix in ("html", "epub", "pdf"):
-        assert project.export(out := tmp_path / f"book.{suffix}") == [
+    for suffix in ("html", "epub", "pdf", "docx"):
+        assert project.export(out := tmp_path / f"book.{suffix}")[:2] == [
             f"Exported 2 picks to {out}.",
             "2 paragraphs have candidates but no pick: 2, 4.",
         ]
@@ -101,7 +101,7 @@ def test_each_kind_of_book_has_the_owners_picks(project, tmp_path):
     assert page.count("<img") == 2
     assert 'alt="A &lt;gate&gt;"' in page
     with zipfile.ZipFile(tmp_path / "book.epub") as epub:
-        assert sum(name.endswith(".jpg") for name in epub.namelist()) == 2
+        assert sum("picture-" in name for name in epub.namelist()) == 2
     sizes = {each.image.size for page in PdfReader(tmp_path / "book.pdf").pages for each in page.images}
     assert sizes == {(48, 72), (96, 72)}
 

@@ -143,7 +143,7 @@ def test_export_applies_the_crop_and_alt_text_and_replaces_only_on_request(desk,
     crop.buttons.buttons()[0].click()
     desk.settle().press("A")
     alt = desk.dialog(AltTextDialog)
-    desk.wait_until(alt.list.count)
+    desk.wait_until(lambda: alt.list.count() > 0)
     QTest.keyClicks(alt.edit, "A rider & her horse\r")
     desk.settle().press("Ctrl+E")
     dialog = desk.dialog(ExportDialog)

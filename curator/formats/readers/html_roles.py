@@ -51,7 +51,7 @@ _MEANINGS = _table(
         Reason.GUTENBERG: ".pg-boilerplate .transnote .tnote",
         Reason.HIDDEN: "template noscript select button textarea",
         Reason.IMPRINT: ".book-author .draft-notice [cover [titlepage [halftitlepage [imprint [colophon "
-        "[copyright-page",
+        "[copyright-page .book-illustrator .book-publisher .book-copyright .book-dedication",
         Reason.MARGIN: ".pagenum .pageno [pagebreak",
         Reason.PICTURE: "figcaption svg .caption .figcenter .figleft .figright .MsoCaption",
         Reason.PROPERTIES: ".frontmatter-container",

@@ -19,6 +19,7 @@ _STYLES: dict[str, Role | Reason | Hint] = {
     "title": Role.TITLE,
     "sub-?(?:title|head|heading)|date ?line": Role.SUBHEADING,
     r"(?:toc|contents) (?:\d|heading)|table of figures": Reason.CONTENTS,
+    "illustrator|publisher|(?:copyright|dedication) page": Reason.IMPRINT,
     "(?:image |table )?caption|illustration|figure": Reason.PICTURE,
     "(?:annotation|comment) text|comment": Reason.COMMENT,
     "speaker|character(?: name)?": Hint.SPEAKER,

@@ -166,9 +166,9 @@ class _Book:
             [self._line(style, text) for style, text in lines if text or style == "Title"][-1]
         )
         if pages.copyright:
-            self._end_front_page([self._line("Copyright", line) for line in pages.copyright][-1])
+            self._end_front_page([self._line("CopyrightPage", line) for line in pages.copyright][-1])
         if pages.dedication:
-            self._end_front_page([self._line("Dedication", line) for line in pages.dedication][-1])
+            self._end_front_page([self._line("DedicationPage", line) for line in pages.dedication][-1])
         if pages.has_contents:
             self._add_contents()
 
