@@ -18,6 +18,7 @@ class Node(NamedTuple):
 
 
 Graph = dict[str, Node]
+Input = tuple[str, str]  # a node's id, and the name of one of its inputs
 
 _POSITIVE = re.compile(r"positive|(^|_)pos($|_)")
 _GUIDANCE = re.compile(r"positive|(^|_)pos($|_)|cond|guider|prompt|text_embeds|pipe|context|ctx|tuple")
@@ -30,9 +31,10 @@ _UNUSED = re.compile(
     r"|(^|_)(model|unet|clip|vae|name|mode|type|method|normalization|interpretation)$"
 )
 _FOR_LANGUAGE_MODEL = re.compile(r"system.?(prompt|message|instruction)", re.IGNORECASE)
-_SEEDS = ("seed", "noise_seed", "seed_value")
+SEED_NAMES = ("seed", "noise_seed", "seed_value")
+SEED_HOLDERS = (*SEED_NAMES, "value", "int", "number")  # in a node that a seed is linked to
 MAX_ID_LENGTH = 200  # a longer one, named by many links, would make a small file slow
-_MAX_HOPS = 8  # from an input to the node that holds its number
+MAX_HOPS = 8  # from an input to the node that holds its number
 
 
 def read_graph(nodes: dict[str, Any]) -> Graph:
@@ -48,17 +50,44 @@ def read_graph(nodes: dict[str, Any]) -> Graph:
 def prompt_and_seed(graph: Graph, filename: str = "") -> Found:
     """The prompts of each pass that made the picture, from the first on, and the first's seed."""
     graph = {key: _simplified(graph, node) for key, node in graph.items()}
-    outputs, seen = _outputs(graph, filename), set[str]()
-    for output in outputs:
-        makers = [graph[key] for key in _makers(graph, output, seen)]
-        if samplers := list(filter(_is_sampler, makers)):
-            starts = [value for node in samplers for value in _guidance(node)]
-            seeds = (_seed(graph, node) for node in (*samplers, *makers, *graph.values()))
-            return _text(graph, starts), next(filter(None, seeds), "")
+    makers = _makers_of_file(graph, filename)
+    if samplers := list(filter(_is_sampler, makers)):
+        starts = [value for node in samplers for value in _guidance(node)]
+        seeds = (_seed(graph, node) for node in (*samplers, *makers, *graph.values()))
+        return _text(graph, starts), next(filter(None, seeds), "")
     return NOTHING if any(map(_is_sampler, graph.values())) else _only_encoder(graph)
 
 
-def _source(graph: Graph, value: Any) -> str | None:
+def positive_inputs(graph: Graph, filename: str = "") -> tuple[list[Input], list[Input]]:
+    """Where positive texts are typed, even empty ones: those of the picture's first pass, and all of them."""
+    inputs = [
+        (key, name)
+        for key, node in graph.items()
+        for name, value in node.inputs.items()
+        if isinstance(value, str) and _TEXT.search(name.lower())
+    ]
+    graph = {key: node._replace(inputs=dict(node.inputs)) for key, node in graph.items()}
+    for number, (key, name) in enumerate(inputs):  # a prompt then reads as a list of these numbers
+        graph[key].inputs[name] = str(number)
+    graph = {key: _simplified(graph, node) for key, node in graph.items()}
+    samplers = list(filter(_is_sampler, (*_makers_of_file(graph, filename), *graph.values())))
+
+    def feeding(some: list[Node]) -> list[Input]:
+        starts = [value for node in some for value in _guidance(node)]
+        numbers = _text(graph, starts) if some else _only_encoder(graph)[0]
+        return [inputs[int(number)] for number in numbers.split()]
+
+    return feeding(samplers[:1]), feeding(samplers)
+
+
+def _makers_of_file(graph: Graph, filename: str) -> list[Node]:
+    seen = set[str]()
+    ways = ([graph[key] for key in _makers(graph, output, seen)] for output in _outputs(graph, filename))
+    return next((makers for makers in ways if any(map(_is_sampler, makers))), [])
+
+
+def source_of(graph: Graph, value: Any) -> str | None:
+    """The node that a link comes from, or None if the value is no link."""
     match value:
         case [str() | int() as key, int()] if len(str(key)) <= MAX_ID_LENGTH and str(key) in graph:
             return str(key)
@@ -67,8 +96,8 @@ def _source(graph: Graph, value: Any) -> str | None:
 
 def _constant(graph: Graph, value: Any, names: Iterable[str]) -> Any:
     """An input's value, which may come through a few other nodes."""
-    for _ in range(_MAX_HOPS):
-        if (key := _source(graph, value)) is None:
+    for _ in range(MAX_HOPS):
+        if (key := source_of(graph, value)) is None:
             break
         inputs = graph[key].inputs
         value = next((inputs[name] for name in names if name in inputs), None)
@@ -108,7 +137,7 @@ def _outputs(graph: Graph, filename: str) -> list[str]:
 
     def shows_picture(key: str) -> bool:
         inputs = graph[key].inputs
-        return any("image" in name and _source(graph, value) for name, value in inputs.items())
+        return any("image" in name and source_of(graph, value) for name, value in inputs.items())
 
     def prefix_length(key: str) -> int:
         prefix = _constant(graph, graph[key].inputs.get("filename_prefix"), ("value", "text", "string"))
@@ -116,7 +145,7 @@ def _outputs(graph: Graph, filename: str) -> list[str]:
         return len(stem) if filename.startswith(stem) else 0
 
     savers = [key for key, node in graph.items() if "save" in node.kind or "filename_prefix" in node.inputs]
-    used = {_source(graph, value) for node in graph.values() for value in node.inputs.values()}
+    used = {source_of(graph, value) for node in graph.values() for value in node.inputs.values()}
     ends = sorted((key for key in graph if key not in used), key=shows_picture, reverse=True)
     return sorted(filter(shows_picture, savers), key=prefix_length, reverse=True) or ends
 
@@ -128,7 +157,7 @@ def _walk(
     stack = [(value, False) for value in reversed(starts)]
     while stack:
         value, is_done = stack.pop()
-        if is_done or (key := _source(graph, value)) is None:
+        if is_done or (key := source_of(graph, value)) is None:
             yield value
         elif key not in seen:
             seen.add(key)
@@ -150,11 +179,11 @@ def _makers(graph: Graph, output: str, seen: set[str]) -> list[str]:
         return [value for name, value in links.items() if not _GUIDANCE.search(name)]
 
     links = _walk(graph, [[output, 0]], follow, seen)
-    return [key for link in links if (key := _source(graph, link)) is not None]
+    return [key for link in links if (key := source_of(graph, link)) is not None]
 
 
 def _is_sampler(node: Node) -> bool:
-    draws = "sampler" in node.kind or node.inputs.keys() & {"model", "unet", "guider", "steps", *_SEEDS}
+    draws = "sampler" in node.kind or node.inputs.keys() & {"model", "unet", "guider", "steps", *SEED_NAMES}
     return bool(draws and "save" not in node.kind and "loader" not in node.kind and _guidance(node))
 
 
@@ -186,15 +215,16 @@ def _text(graph: Graph, starts: list[Any]) -> str:
 
 
 def _seed(graph: Graph, node: Node) -> str:
-    holders = (*_SEEDS, "value", "int", "number")
-    seeds = (seed_text(_constant(graph, node.inputs.get(name), holders)) for name in (*_SEEDS, "noise"))
+    seeds = (
+        seed_text(_constant(graph, node.inputs.get(name), SEED_HOLDERS)) for name in (*SEED_NAMES, "noise")
+    )
     return next(filter(None, seeds), "")
 
 
 def _only_encoder(graph: Graph) -> Found:
     """Where no link reaches a sampler, as when nodes broadcast their outputs, one text may still be clear."""
     negatives = [value for node in graph.values() for name, value in node.inputs.items() if "neg" in name]
-    ruled_out = {_source(graph, link) for link in _walk(graph, negatives, _prompt_inputs, set())}
+    ruled_out = {source_of(graph, link) for link in _walk(graph, negatives, _prompt_inputs, set())}
     encoders = [
         key
         for key, node in graph.items()

@@ -60,6 +60,11 @@ def embedded_in(file: Image.Image, filename: str = "") -> Embedded:
     return Embedded("", seed)
 
 
+def documents_in(fields: Iterable[tuple[str, Any]]) -> list[dict[str, Any]]:
+    """The JSON objects among named texts, with those that are wrapped in them."""
+    return [value for _, value in _parsed(fields) if isinstance(value, dict)]
+
+
 def _readings(texts: list[tuple[str, str]], filename: str) -> Iterator[Embedded]:
     """From the most trusted to the least."""
     # The editor's workflow is large and seldom needed, so it is parsed last.
@@ -78,7 +83,7 @@ def _readings(texts: list[tuple[str, str]], filename: str) -> Iterator[Embedded]
             yield each
     yield from (_cleaned(prompt_and_seed(graph, filename)) for graph in graphs)
     yield from records
-    documents += [value for _, value in _parsed(sorted(workflows)) if isinstance(value, dict)]
+    documents += documents_in(sorted(workflows))
     yield from (
         _cleaned(prompt_and_seed(graph, filename)) for graph in map(read_workflow, documents) if graph
     )
