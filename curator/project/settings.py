@@ -51,6 +51,7 @@ class Settings:
     off: tuple[str, ...] = ()
     profile: SavedTaste | None = None
     blend: Blend = field(default_factory=Blend)
+    new_files_to: int | None = None  # the id of the paragraph that gets every new file
     # Bookkeeping, which changes nothing that a view shows.
     left_at: Bookmark | None = field(default=None, compare=False)
     scoring_paused: bool = field(default=False, compare=False)
