@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import typer
 
@@ -15,6 +15,7 @@ from curator.book.errors import CuratorError, Unconfirmed
 from curator.book.progress import Progress
 from curator.formats.tables import csv_text
 
+T = TypeVar("T")
 LOG_EVERY_SECONDS = 5.0
 WIDEST_TEXT = 80
 # A story or a file's name must not be able to steer the terminal.
@@ -38,7 +39,7 @@ def notify(*notices: str) -> None:
         print(line.translate(_CONTROLS), file=sys.stderr)
 
 
-def confirming(attempt: Callable[[bool], list[str]], yes: bool) -> list[str]:
+def confirming(attempt: Callable[[bool], T], yes: bool) -> T:
     """`attempt` is told whether the user has confirmed it. Only a terminal is asked."""
     try:
         return attempt(yes)

@@ -1,6 +1,7 @@
 """What stands in the grid's place when it has no tiles: why, and the way on."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame
@@ -17,6 +18,7 @@ NO_INDEX = "To search by what the pictures show, download SigLIP 2 with the butt
 
 class EmptyState(QFrame):
     add_images_requested = Signal()
+    generating_requested = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -31,13 +33,15 @@ class EmptyState(QFrame):
         self.text.setFixedWidth(scaled(340))
         self._remedies: list[Remedy] = []
         self.buttons = [
-            button("", lambda: self._remedies[0][1](), "primary"),
-            button("", lambda: self._remedies[1][1]()),
+            button("", partial(self._apply, place), role) for place, role in enumerate(("primary", "", ""))
         ]
         for each in (self._icon, self.title, self.text):
             each.setAlignment(Qt.AlignmentFlag.AlignCenter)
         centred = [row(STRETCH, each, STRETCH) for each in (self.text, *self.buttons)]
         self.setLayout(column(STRETCH, self._icon, self.title, *centred, STRETCH, spacing=12))
+
+    def _apply(self, place: int) -> None:
+        self._remedies[place][1]()
 
     def explain(self, shown: Arrangement) -> None:
         title, text, self._remedies = self._explanation(shown)
@@ -103,6 +107,7 @@ class EmptyState(QFrame):
         onward: Remedy = ("Go to the next open paragraph", session.go_to_next_open)
         anywhere: Remedy = ("Find pictures for this paragraph", lambda: session.show_view(View.ANYWHERE))
         tray: Remedy = ("Place the unassigned images", lambda: session.show_library(show="unassigned"))
+        generate: Remedy = ("Generate with ComfyUI…", self.generating_requested.emit)
         if shown.candidates:
             everything = ("Show all images", lambda: session.set_options(show="all"))
             return "Nothing fits this filter", "This paragraph has other candidates.", [everything]
@@ -110,7 +115,7 @@ class EmptyState(QFrame):
             return "Reading the images…", "This paragraph's candidates come first, if it has any.", [onward]
         if overview.counts:
             text = "Curator can look through all your images for some. New files appear by themselves."
-            return "No candidates here", text, [anywhere, onward]
+            return "No candidates here", text, [anywhere, onward, generate]
         if overview.unassigned:
             text = (
                 "Their names do not say where they belong. Curator can suggest a paragraph for each image, "
@@ -118,4 +123,4 @@ class EmptyState(QFrame):
             )
             return "Your images have no paragraphs yet", text, [tray, anywhere]
         text = "Images appear here as soon as they are saved in the book's folder."
-        return "No images yet", text, [("Add images…", self.add_images_requested.emit)]
+        return "No images yet", text, [("Add images…", self.add_images_requested.emit), generate]

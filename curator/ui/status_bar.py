@@ -1,4 +1,4 @@
-"""The bottom line: what the model and the importer are doing, and the one button that fits."""
+"""The bottom line: what the model, the importer and ComfyUI are doing, and the one button that fits."""
 
 from collections.abc import Callable
 
@@ -36,6 +36,10 @@ class StatusBar(QFrame):
         self.get_index = button(_download(INDEX), session.scoring.use_index, "primary")
         self.problems = button("", lambda: None)
         self.problems.hide()
+        self.generating = label(role="strong")
+        self._generating_meter = Meter("Generating progress")
+        self._generating_meter.setFixedWidth(80)
+        self.cancel_generating = button("Stop generating", session.generating.cancel)
         self.message.hide()
         self.setLayout(
             row(
@@ -46,6 +50,9 @@ class StatusBar(QFrame):
                 self.problems,
                 self.action,
                 self.get_index,
+                self._generating_meter,
+                self.generating,
+                self.cancel_generating,
                 spacing=10,
                 margins=(12, 4),
             )
@@ -59,7 +66,9 @@ class StatusBar(QFrame):
         )
         session.scanned.connect(self._scanned)
         session.said.connect(self.say)
+        session.generating.changed.connect(self._show_generating)
         self._show_scoring()
+        self._show_generating()
 
     def say(self, message: str) -> None:
         self.message.setText(message)
@@ -72,6 +81,13 @@ class StatusBar(QFrame):
         self._importing.clear()
         self.problems.setText(counted(len(report.unreadable), "unreadable file"))
         self.problems.setVisible(bool(report.unreadable))
+
+    def _show_generating(self) -> None:
+        status = self._session.generating.status
+        self.generating.setText(status.text)
+        self._generating_meter.show_progress(status.ended, max(1, status.total))
+        for each in (self._generating_meter, self.generating, self.cancel_generating):
+            each.setVisible(bool(status.left))
 
     def _explain_llama(self) -> None:
         llama = self._session.scoring.llama

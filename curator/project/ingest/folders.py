@@ -7,6 +7,7 @@ from curator.book.errors import CuratorError
 from curator.formats.names import MatchRule, NameMatcher
 from curator.images.scan import list_images
 from curator.project.draft import Draft, command
+from curator.project.ingest.destinations import generated_among
 from curator.project.ingest.filenames import NameIndex
 from curator.project.ingest.match import Placer, read_entries, stored_entries
 from curator.project.ingest.rematch import Rematch
@@ -39,7 +40,19 @@ def add_folder(
         return notices + _rematch(draft, known, names, path, rule, entries)
     check_limit(files.count_present(draft.db) + len(names))
     _write(draft, None, path, rule, entries)
+    if book.settings.new_files_to:  # or all that the folder already holds would go there
+        draft.configure(new_files_to=None)
+        return [
+            "Turned off “New files go to this paragraph”, so that this folder's images are matched as usual."
+        ]
     return []
+
+
+@command("")
+def include_folder(draft: Draft, path: Path) -> None:
+    """Have the book read a folder of Curator's own making, unless one of its folders holds it."""
+    if not _containing(draft.book, path.resolve()):
+        _write(draft, None, path, MatchRule(), [])
 
 
 def _write(draft: Draft, id_: int | None, path: Path, rule: MatchRule, entries: list[ManifestEntry]) -> None:
@@ -67,10 +80,11 @@ def _rematch(
         ]
     names = sorted({*files.read_files(book.db, folder.id), *found})
     entries = _carried_over(book, folder, names, rule, added) + added
-    before = Placer(book.story, MatchRule(**folder.rule), folder.path, names, stored_entries(book, folder))
+    generated, old_rule = generated_among(book, names), MatchRule(**folder.rule)
+    before = Placer(book.story, old_rule, folder.path, names, stored_entries(book, folder), generated)
     _write(draft, folder.id, folder.path, rule, entries)
     rematch = Rematch(draft)
-    rematch.apply(folder, before, Placer(book.story, rule, folder.path, names, entries))
+    rematch.apply(folder, before, Placer(book.story, rule, folder.path, names, entries, generated))
     return rematch.notices()
 
 

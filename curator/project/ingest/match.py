@@ -1,7 +1,7 @@
-"""Which paragraphs a file belongs to: by the manifest, then its folder and name, then its prompt."""
+"""Which paragraphs a file belongs to: by the manifest, its destination, its folder and name, its prompt."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,7 @@ from curator.formats.names import MatchRule, NameMatcher
 from curator.formats.prompt_match import PromptMatcher
 from curator.formats.tables import read_manifest
 from curator.images.embedded import read_embedded
+from curator.project.ingest.destinations import Destination, generated_among, sent_among
 from curator.project.ingest.filenames import NameIndex
 from curator.project.snapshot import Snapshot
 from curator.storage import files, paragraphs
@@ -59,9 +60,11 @@ class Placer:
         folder: Path,
         names: Sequence[str],
         entries: Sequence[ManifestEntry],
+        destinations: Mapping[str, Destination] | None = None,
     ) -> None:
-        self._story = story
-        self.names = NameMatcher(story, rule, names)
+        """`destinations` are for the files whose names say nothing."""
+        self._story, self._destinations = story, destinations or {}
+        self.names = NameMatcher(story, rule, [name for name in names if name not in self._destinations])
         self._listed: defaultdict[str, dict[int, bool]] = defaultdict(dict)
         self.unmatched: list[tuple[str, str]] = []  # manifest rows, each with what is wrong
         index = NameIndex(((folder, name) for name in names if entries), folder)
@@ -77,7 +80,9 @@ class Placer:
 
     @classmethod
     def of(cls, book: Snapshot, folder: Folder, names: Sequence[str]) -> "Placer":
-        return cls(book.story, MatchRule(**folder.rule), folder.path, names, stored_entries(book, folder))
+        rule, entries = MatchRule(**folder.rule), stored_entries(book, folder)
+        destinations = sent_among(book, folder, names) | generated_among(book, names)
+        return cls(book.story, rule, folder.path, names, entries, destinations)
 
     @cached_property
     def _prompts(self) -> PromptMatcher:
@@ -91,6 +96,9 @@ class Placer:
                 paragraph for paragraph, picked in listed.items() if picked or paragraph == named_winner
             )
             return Place(tuple(listed), "manifest", wins, by_name.past_winner)
+        if destination := self._destinations.get(name):
+            number, how = destination
+            return Place((number,), how) if number else Place((), "its paragraph has left the story")
         found = self._prompts.place(prompt) if by_name.paragraph is None and prompt else by_name
         if found.paragraph is None:
             return Place((), found.reason, written=by_name.written)

@@ -32,7 +32,7 @@ def _filenames(book: Snapshot, catalogue: Catalogue) -> list[str]:
     ]
 
 
-def _example(book: Snapshot, catalogue: Catalogue, filename: str) -> Example:
+def example_named(book: Snapshot, catalogue: Catalogue, filename: str) -> Example:
     files = {(each.folder, each.name): each for each in catalogue.candidates}
     found = NameIndex(files, book.db.home, book.folder_paths.values()).find(filename)
     if not found:
@@ -51,7 +51,7 @@ def search_rows(book: Snapshot, encoder: Encoder, text: str, like: str | None, l
         raise CuratorError(f"The limit must be at least 1, not {limit}.")
     catalogue = catalogue_of(book)
     scores = search_scores(
-        book, catalogue, encoder, text.strip(), _example(book, catalogue, like) if like else None
+        book, catalogue, encoder, text.strip(), example_named(book, catalogue, like) if like else None
     )
     best = np.argsort(-scores, kind="stable")[: min(limit, np.isfinite(scores).sum())].tolist()
     numbers, names = defaultdict(list), _filenames(book, catalogue)

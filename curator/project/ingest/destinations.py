@@ -1,0 +1,55 @@
+"""Files that go to a paragraph whatever their names: generated ones, and new ones that the user awaits.
+
+A generated file's folder ends in a tag that stands for its paragraph's id. So it keeps its paragraph through
+an edit of the story, and also in a backup or another copy of the book, which know nothing of the job.
+"""
+
+import hashlib
+import re
+import string
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from curator.book.wording import opening
+from curator.project.snapshot import Snapshot
+from curator.storage import files
+from curator.storage.files import Folder
+
+GENERATED, SENT_HERE = "the paragraph that it was generated for", "“New files go to this paragraph”"
+_TAG_LENGTH, _TITLE_LENGTH = 8, 30
+_TAG = re.compile(rf"\[([a-z]{{{_TAG_LENGTH}}})\]/")
+
+
+class Destination(NamedTuple):
+    number: int  # 0 while the paragraph is out of the story
+    how: str
+
+
+def _tag(book: Snapshot, paragraph: int) -> str:
+    """Letters, as digits could be taken for a paragraph's number by another book."""
+    digest = hashlib.sha256(f"{book.settings.book_id} {paragraph}".encode()).digest()
+    return "".join(string.ascii_lowercase[byte % 26] for byte in digest[:_TAG_LENGTH])
+
+
+def generated_folder(book: Snapshot) -> Path:
+    return book.db.path.with_name(f"{book.db.path.stem} generated")
+
+
+def folder_for(book: Snapshot, paragraph: int) -> Path:
+    words = re.sub(r"[\W\d]+", " ", opening(book.by_id[paragraph].text, _TITLE_LENGTH)).strip()
+    return generated_folder(book) / f"{words} [{_tag(book, paragraph)}]".lstrip()
+
+
+def generated_among(book: Snapshot, names: Sequence[str]) -> dict[str, Destination]:
+    tags = {name: found[1] for name in names if (found := _TAG.search(name))}
+    numbers = {_tag(book, each.id): each.number for each in book.by_id.values()} if tags else {}
+    return {name: Destination(numbers[tag], GENERATED) for name, tag in tags.items() if tag in numbers}
+
+
+def sent_among(book: Snapshot, folder: Folder, names: Sequence[str]) -> dict[str, Destination]:
+    paragraph = book.by_id.get(book.settings.new_files_to or 0)
+    if not (paragraph and paragraph.number):
+        return {}
+    known = files.read_files(book.db, folder.id)
+    return {name: Destination(paragraph.number, SENT_HERE) for name in names if name not in known}
