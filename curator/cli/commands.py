@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from curator import __version__
-from curator.cli import books, library, reports, scoring
+from curator.cli import books, generate, library, reports, scoring
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "open": books.open_window,
@@ -19,6 +19,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "rank": reports.rank,
     "search": library.search,
     "suggest": library.suggest,
+    "generate": generate.generate,
     "weights": reports.weights,
     "evaluate": reports.evaluate,
     "votes": reports.votes,

@@ -6,6 +6,10 @@ from curator.project.demo import demo_book
 from curator.project.doctor import findings
 from curator.project.draft import OWNER, Actor, Command, Draft
 from curator.project.edits.options import known_reviewer, reviewers
+from curator.project.generation.generator import DEFAULT_RUNS, MOST_RUNS, Generator
+from curator.project.generation.request import NO_SEED, Request, see_through
+from curator.project.generation.sources import favourites, recipe_of, suggested_prompt, usual_prompt
+from curator.project.generation.status import GenerationStatus
 from curator.project.ingest.folders import rule_of
 from curator.project.ingest.match import Preview, preview
 from curator.project.ingest.report import ScanReport, left_out_summary, story_notices, story_summary

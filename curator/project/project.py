@@ -21,6 +21,9 @@ from curator.project import backups, settings
 from curator.project.draft import CURATOR, OWNER, Actor, Command, Draft, command
 from curator.project.edits import options, votes
 from curator.project.export import export
+from curator.project.generation.generator import DEFAULT_RUNS, Generator
+from curator.project.generation.request import Request, Watch, see_through
+from curator.project.generation.status import GenerationStatus
 from curator.project.ingest.folders import add_folder
 from curator.project.ingest.report import block_rows
 from curator.project.ingest.scan import Scanner
@@ -65,6 +68,7 @@ class Project:
         self.writer = Writer(db)
         self.scanner = Scanner(self.writer)
         self.encoder = Encoder()
+        self.generator = Generator(self.writer)
         self._is_checked = False
 
     @classmethod
@@ -112,6 +116,7 @@ class Project:
     def close(self) -> None:
         """Leave a backup, if anything was done."""
         self.encoder.close()
+        self.generator.close()
         with closing(self.book.db), suppress(CuratorError, OSError):
             if self.writer.has_written:
                 backups.back_up(self.writer.refresh())
@@ -212,6 +217,33 @@ class Project:
     ) -> ScoringStatus:
         """Index whatever is not yet indexed, with the installed model, and wait for it."""
         return IndexingService(self.writer, retry=retry).complete(watch)
+
+    def generate(
+        self,
+        paragraph: int | None,
+        comfyui: str,
+        *,
+        like: str | None = None,
+        workflow: PathName | None = None,
+        prompt: str | None = None,
+        count: int = DEFAULT_RUNS,
+        confirmed: bool = False,
+        watch: Watch | None = None,
+    ) -> GenerationStatus:
+        """Run a graph `count` times for a paragraph, or with None for each marked one, and wait."""
+        request = Request.of(self.refresh(), paragraph, like, Path(workflow) if workflow else None, prompt)
+        orders = request.place(self.generator, comfyui, count, confirmed=confirmed)
+        return see_through(self.generator, self.scanner, orders, watch)
+
+    def finish_generating(self, watch: Watch | None = None) -> GenerationStatus:
+        """Go on with what this user left unfinished for the book, and wait."""
+        return see_through(self.generator, self.scanner, self.generator.open_orders(), watch)
+
+    def send_new_files_to(self, paragraph: int | None, progress: Progress = no_progress) -> None:
+        """Whatever their names, until it is called with None. Files that are there already go as before."""
+        wanted = None if paragraph is None else self.refresh().numbered(paragraph).id
+        self.scanner.scan(progress)
+        self.submit(options.configure(new_files_to=wanted))
 
     def failures(self) -> tuple[list[tuple[str, str]], int]:
         """The images that either model set aside, with reasons, and how many answers were unreadable."""

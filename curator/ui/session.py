@@ -39,6 +39,7 @@ from curator.project import (
     taste_of,
 )
 from curator.ranking.taste import Taste
+from curator.ui.generating_control import GeneratingControl
 from curator.ui.library import Library
 from curator.ui.scheduler import Handlers, Scheduler
 from curator.ui.scoring_control import ScoringControl
@@ -96,11 +97,13 @@ class Session(QObject):
             lambda *progress: scheduler.post(self.importing.emit, *progress),
             lambda report: scheduler.post(self._scanned, report),
         )
+        self.generating = GeneratingControl(project.generator, scheduler, self.watcher.rescan)
         left = self.book.settings.left_at
         self.paragraph: BookParagraph = self._nearest(left.paragraph if left else 1)
         self.options = GridOptions(left.sort, "all", left.fold, left.neighbours) if left else GridOptions()
         self.view = View.PARAGRAPH
         self.library = Library(scheduler, project.encoder, (left and left.newest_image) or 0)
+        self.options = replace(self.options, seen_before=self.library.options.seen_before)
         self.library.changed.connect(self._library_changed)
         self.overview = Overview()
         self.taste_before: Taste | None = None  # before the last vote
@@ -129,17 +132,19 @@ class Session(QObject):
         if not self.is_read_only:
             self.watcher.start()
             self.scoring.carry_on()
+            self.generating.look()
 
     def close(self) -> None:
         self._follow_timer.stop()
         self._overview_timer.stop()
         self.watcher.stop()
         self.scoring.stop()
+        self.generating.stop()
         self.upkeep.stop()
         self.library.close()
         self.scheduler.close(CLOSING_PATIENCE_SECONDS)
         self.project.close()
-        for each in (self.scoring, self.upkeep, self.library, self):
+        for each in (self.scoring, self.generating, self.upkeep, self.library, self):
             each.deleteLater()  # Qt holds what its signals are connected to
 
     @property
@@ -241,6 +246,12 @@ class Session(QObject):
         self.scoring.give_way()
         self._arrange()
         self.moved.emit()
+
+    def mark_later_images_new(self) -> None:
+        """On a first visit nothing is new, until the user asks for more."""
+        if not self.options.seen_before:
+            self.options = replace(self.options, seen_before=self.overview.newest_image)
+            self.library.change(seen_before=self.overview.newest_image)
 
     def _library_changed(self) -> None:
         self.scoring.give_way()

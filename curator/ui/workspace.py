@@ -8,6 +8,7 @@ from curator.book.wording import counted
 from curator.project import Project, ScanReport
 from curator.ui.banner import Banner
 from curator.ui.book_actions import BookActions
+from curator.ui.generating_actions import GeneratingActions
 from curator.ui.grid.geometry import DEFAULT_TILE_SIZE
 from curator.ui.image_actions import ImageActions
 from curator.ui.image_pane import ImagePane
@@ -40,6 +41,7 @@ class Workspace(QWidget):
         self.image_actions = ImageActions(session, self.image_pane, self.pictures)
         self.placing = PlacingActions(session, self.image_pane, self.image_actions, self.panel.suggestions)
         self.book_actions = BookActions(self, session, self.grid, self.pictures)
+        self.generating = GeneratingActions(session, self.image_pane, self.image_actions)
         self.status = StatusBar(session, self.book_actions.choose_model)
         self.trouble = Banner("Find a backup…", lambda: self.backup_wanted.emit(session.upkeep.trouble))
         self.offline = Banner("Locate folder…", self.book_actions.locate_folder)
@@ -58,6 +60,7 @@ class Workspace(QWidget):
             self.scoring_failure,
             self.unassigned,
             self._scan_failure,
+            *self.generating.banners,
             self.first_steps,
         ):
             self.image_pane.footer.addWidget(banner)
