@@ -21,8 +21,8 @@ from curator.project import backups, settings
 from curator.project.draft import CURATOR, OWNER, Actor, Command, Draft, command
 from curator.project.edits import options, votes
 from curator.project.export import export
-from curator.project.generation.generator import DEFAULT_RUNS, Generator
-from curator.project.generation.request import Request, Watch, see_through
+from curator.project.generation.generator import DEFAULT_RUNS, Generator, Watch
+from curator.project.generation.request import Request, see_through
 from curator.project.generation.status import GenerationStatus
 from curator.project.ingest.folders import add_folder
 from curator.project.ingest.report import block_rows
@@ -231,9 +231,15 @@ class Project:
         watch: Watch | None = None,
     ) -> GenerationStatus:
         """Run a graph `count` times for a paragraph, or with None for each marked one, and wait."""
-        request = Request.of(self.refresh(), paragraph, like, Path(workflow) if workflow else None, prompt)
+        request = Request.of(self.refresh(), paragraph, like, workflow, prompt)
         orders = request.place(self.generator, comfyui, count, confirmed=confirmed)
         return see_through(self.generator, self.scanner, orders, watch)
+
+    def review_graph(
+        self, paragraph: int, *, like: str | None = None, workflow: PathName | None = None
+    ) -> str:
+        """What `generate` would run. Nothing is sent."""
+        return Request.of(self.refresh(), paragraph, like, workflow, None).review
 
     def finish_generating(self, watch: Watch | None = None) -> GenerationStatus:
         """Go on with what this user left unfinished for the book, and wait."""
