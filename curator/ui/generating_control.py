@@ -47,7 +47,7 @@ class GeneratingControl(QObject):
             self._rescan()
         if status.left:
             self._timer.start(TROUBLED_POLL_MS if status.trouble else POLL_MS)
-        elif status.total and (before.left or not status.errors):
+        elif status.total:
             self.finished.emit(status.text)
         self.changed.emit()
 

@@ -15,8 +15,8 @@ from curator.images.graph_file import read_recipe
 from curator.images.graph_review import standard_nodes
 from curator.project.generation.comfyui import ComfyUI, Output, checked_address
 from curator.project.generation.errors import Refused
-from tests.support.books import PATIENCE_SECONDS, placement
-from tests.support.comfyui import noise, slow
+from tests.support.books import PATIENCE_SECONDS
+from tests.support.comfyui import generated, noise, slow
 from tests.support.generated import node
 
 REAL = os.environ.get("CURATOR_TEST_COMFYUI")
@@ -44,10 +44,6 @@ def eventually(look):
 
 def send(server, graph):
     return server.send(graph, str(uuid.uuid4()))[0]
-
-
-def generated(project, number):
-    return sorted(name for name in placement(project).get(number, ()) if "seed-" in name)
 
 
 def test_a_job_has_the_id_that_it_was_given_and_its_picture_holds_its_graph(server, tmp_path):

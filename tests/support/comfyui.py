@@ -14,6 +14,7 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from curator.images.graph_review import standard_nodes
+from tests.support.books import placement
 from tests.support.generated import node
 from tests.support.loopback import serving
 
@@ -37,6 +38,10 @@ def slow():
         before = f"blur{number - 1}" if number else "noise"
         graph[f"blur{number}"] = node("ImageBlur", image=[before, 0], blur_radius=20, sigma=1.0)
     return graph | {"save": node("SaveImage", filename_prefix="slow", images=[f"blur{_SLOW_BLURS - 1}", 0])}
+
+
+def generated(project, number):
+    return sorted(name for name in placement(project).get(number, ()) if "seed-" in name)
 
 
 def _behind(graph, key):

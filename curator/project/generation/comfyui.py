@@ -2,6 +2,7 @@
 
 import ipaddress
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -93,7 +94,7 @@ class ComfyUI:
                 f"{self.address} answers “{said}”{moved}. Is that ComfyUI's address?"
             ) from error
         except httpx.HTTPError as error:
-            cause = str(error) or "no reply in time"
+            cause = re.sub(r"^\[\w+ -?\d+\] ", "", str(error)) or "no reply in time"
             raise Unreachable(
                 f"ComfyUI does not answer at {self.address} ({cause}). Is it running?"
             ) from error

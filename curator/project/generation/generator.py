@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from curator.book.errors import CuratorError
+from curator.book.errors import CuratorError, DamagedBook
 from curator.book.log import explain
 from curator.images.graph_review import fingerprint
 from curator.images.recipe import SEED_RANGE, Recipe
@@ -24,18 +24,21 @@ from curator.storage.orders import Orders, store_file
 if TYPE_CHECKING:
     from curator.project.generation.runner import Runner
 
+Watch = Callable[[GenerationStatus], None]
 DEFAULT_RUNS, MOST_RUNS = 4, 1000
 POLL_SECONDS = 0.25
 PATIENCE_SECONDS = 180.0  # for ComfyUI to restart, while a command waits
 
 
 @command("")
-def _mark_later_images_new(draft: Draft) -> None:
+def _mark_later_images_new(draft: Draft, paragraph: int) -> None:
     """Where no window has yet noted which images were seen."""
     left = draft.book.settings.left_at
     if not (left and left.newest_image):
         options = GridOptions()
-        left = left or Bookmark(1, options.sort, options.fold, options.neighbours)
+        left = left or Bookmark(
+            draft.book.by_id[paragraph].number, options.sort, options.fold, options.neighbours
+        )
         draft.configure(left_at=replace(left, newest_image=library.newest_image(draft.db)))
 
 
@@ -51,7 +54,12 @@ class Generator:
     def _store(self) -> Orders:
         with self._opening:
             book = self._writer.book
-            self._opened = self._opened or Orders(book.settings.book_id, book.db.path)
+            try:
+                self._opened = self._opened or Orders(book.settings.book_id, book.db.path)
+            except DamagedBook as error:
+                raise CuratorError(
+                    f"{store_file()} is damaged. Delete it: it holds only unfinished jobs and trusted graphs."
+                ) from error
             return self._opened
 
     def close(self) -> None:
@@ -84,7 +92,8 @@ class Generator:
             raise CuratorError(f"The count must be from 1 to {MOST_RUNS:,}, not {count:,}.")
         graphs = [(paragraph, json.dumps(each.document())) for paragraph, each in recipes.items()]
         is_seeded = all(each.seeds for each in recipes.values())  # or every run would give the same picture
-        self._writer.submit(_mark_later_images_new(), CURATOR)
+        if recipes:
+            self._writer.submit(_mark_later_images_new(next(iter(recipes))), CURATOR)
         return self._store.add(address, graphs, count if is_seeded else 1, SEED_RANGE)
 
     def unfinished_like(self, address: str, paragraph: int, recipe: Recipe, count: int) -> int | None:
@@ -95,9 +104,14 @@ class Generator:
         """Those that are unfinished, or whose end the user has not seen."""
         return self._store.open_orders() if store_file().exists() else []
 
-    def cancel(self, orders: Sequence[int]) -> GenerationStatus:
+    def with_earlier(self, orders: Sequence[int]) -> list[int]:
+        """These, and the book's other unfinished orders for the same ComfyUI."""
+        groups = self._store.by_address(self.open_orders()).values() if orders else ()
+        return sorted(set(orders).union(*(each for each in groups if not set(orders).isdisjoint(each))))
+
+    def cancel(self, orders: Sequence[int]) -> None:
+        """The next step takes their jobs out of ComfyUI's queue."""
         self._store.cancel(orders)
-        return self.step(orders, waits=True)
 
     def retry(self, orders: Sequence[int]) -> None:
         self._store.retry(orders)
@@ -107,7 +121,7 @@ class Generator:
         self._store.close_finished(orders)
 
     def step(
-        self, orders: Sequence[int], checkpoint: Callable[[], object] = lambda: None, *, waits: bool = False
+        self, orders: Sequence[int], checkpoint: Callable[[], object] = lambda: None
     ) -> GenerationStatus:
         """Collect what is finished, and send what is next, unless another program is doing so."""
         from filelock import FileLock, Timeout
@@ -116,7 +130,7 @@ class Generator:
 
         store, trouble, is_behind = self._store, "", False
         turn = store_file().with_name(f"{self._writer.book.settings.book_id.encode().hex()[:32]}.lock")
-        with suppress(Timeout), FileLock(turn, timeout=-1 if waits else 0):
+        with suppress(Timeout), FileLock(turn, timeout=0):
             for address, its_orders in store.by_address(orders).items():
                 try:
                     if address not in self._runners:
@@ -126,10 +140,11 @@ class Generator:
                     trouble = explain(error)
         return GenerationStatus.of(store.tally(orders), trouble, is_behind)
 
-    def wait(self, orders: Sequence[int], watch: Callable[[GenerationStatus], None]) -> GenerationStatus:
+    def wait(self, orders: Sequence[int], watch: Watch | None = None) -> GenerationStatus:
         last_well = time.monotonic()
         while (status := self.step(orders)).left:
-            watch(status)
+            if watch:
+                watch(status)
             if not status.trouble:
                 last_well = time.monotonic()
             elif time.monotonic() - last_well >= PATIENCE_SECONDS:

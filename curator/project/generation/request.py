@@ -1,23 +1,26 @@
 """Generating from a command or a program, which names what it wants and waits for it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 
 from curator.book.errors import CuratorError, Unconfirmed
 from curator.book.story import Status
 from curator.book.wording import opening
+from curator.images.graph_file import read_recipe
 from curator.images.graph_review import listing, unfamiliar_nodes, verdict
 from curator.images.recipe import Recipe
-from curator.project.generation.generator import Generator
-from curator.project.generation.sources import recipe_from, suggested_prompt, usual_prompt
+from curator.project.generation.generator import Generator, Watch
+from curator.project.generation.sources import picture_named, recipe_of, suggested_prompt, usual_prompt
 from curator.project.generation.status import GenerationStatus
 from curator.project.ingest.scan import Scanner
 from curator.project.jobs.indexing import IndexingService
 from curator.project.snapshot import Snapshot
-from curator.scoring import catalog
+from curator.project.writer import Writer
+from curator.storage import vectors
 
-Watch = Callable[[GenerationStatus], None]
 NO_SEED = "This graph has no seed, so it runs once: more runs would give the same picture."
 
 
@@ -28,7 +31,12 @@ class Request:
 
     @classmethod
     def of(
-        cls, book: Snapshot, number: int | None, like: str | None, workflow: Path | None, prompt: str | None
+        cls,
+        book: Snapshot,
+        number: int | None,
+        like: str | None,
+        workflow: str | PathLike[str] | None,
+        prompt: str | None,
     ) -> "Request":
         """With no number, it is for each paragraph that is marked as needing new candidates."""
         marked = (each for each in book.paragraphs if each.status is Status.NEEDS_CANDIDATES)
@@ -36,7 +44,13 @@ class Request:
             raise CuratorError("No paragraph is marked as needing new candidates.")
         if prompt is not None and not prompt.strip():
             raise CuratorError("The prompt is empty. Leave it out to keep the graph's own.")
-        source, recipes = recipe_from(book, wanted[0].id, like, workflow), {}
+        if like is not None and workflow is None:
+            source = recipe_of(book, picture_named(book, like, wanted[0].id))
+        elif like is None and workflow is not None:
+            source = read_recipe(Path(workflow))
+        else:
+            raise CuratorError("Name either an image of the book's to make more like, or a workflow file.")
+        recipes = {}
         is_blank = source.fields and not source.fields[0].text.strip()
         for each in wanted:
             text = prompt
@@ -78,15 +92,24 @@ class Request:
 def see_through(
     generator: Generator, scanner: Scanner, orders: Sequence[int], watch: Watch | None
 ) -> GenerationStatus:
-    """Wait, and bring the pictures into the book. Ctrl+C cancels what is left."""
+    """Wait, and bring the pictures into the book. Ctrl+C cancels what is left of these orders."""
+    awaited = generator.with_earlier(orders)
     try:
-        status = generator.wait(orders, watch or (lambda _: None))
+        status = generator.wait(awaited, watch)
     except KeyboardInterrupt:
         generator.cancel(orders)
+        generator.wait(orders)
         raise
     finally:
-        generator.dismiss(orders)
+        generator.dismiss(awaited)
         scanner.scan()
-    if status.pictures and scanner.writer.book.is_indexed and catalog.installed_files(catalog.INDEX.name):
-        IndexingService(scanner.writer).complete(None)
+    _index_if_quick(scanner.writer, status.pictures)
     return status
+
+
+def _index_if_quick(writer: Writer, new_pictures: int) -> None:
+    """Any larger backlog, and any trouble with the model, is for `curator score` or the window."""
+    backlog = sum(vectors.read_backlog(writer.book.db).values())
+    if writer.book.is_indexed and 0 < backlog <= new_pictures:
+        with suppress(CuratorError):
+            IndexingService(writer).complete(None)

@@ -1,10 +1,8 @@
 """Where a graph and a paragraph's prompt come from."""
 
 from collections import Counter
-from pathlib import Path
 
 from curator.book.candidate import Candidate
-from curator.book.errors import CuratorError
 from curator.images.graph_file import read_recipe
 from curator.images.recipe import Recipe, as_prompt
 from curator.project.ingest.filenames import NameIndex
@@ -54,9 +52,3 @@ def suggested_prompt(usual: str, passage: str, recipe: Recipe, field: int = 0) -
     added = {line.strip() for text in others for line in text.splitlines()} - {""}
     kept = "\n".join(line for line in usual.splitlines() if line.strip() not in added)
     return kept.strip() or as_prompt(passage)
-
-
-def recipe_from(book: Snapshot, paragraph: int, like: str | None, workflow: Path | None) -> Recipe:
-    if (like is None) == (workflow is None):
-        raise CuratorError("Name either an image of the book's to make more like, or a workflow file.")
-    return read_recipe(workflow) if workflow else recipe_of(book, picture_named(book, like or "", paragraph))

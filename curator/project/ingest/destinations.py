@@ -18,7 +18,7 @@ from curator.storage.files import Folder
 
 GENERATED, SENT_HERE = "the paragraph that it was generated for", "“New files go to this paragraph”"
 _TAG_LENGTH, _TITLE_LENGTH = 8, 30
-_TAG = re.compile(rf"\[([a-z]{{{_TAG_LENGTH}}})\]/")
+_TAG = re.compile(rf"_([a-z]{{{_TAG_LENGTH}}})(?=/)")
 
 
 class Destination(NamedTuple):
@@ -37,14 +37,14 @@ def generated_folder(book: Snapshot) -> Path:
 
 
 def folder_for(book: Snapshot, paragraph: int) -> Path:
-    words = re.sub(r"[\W\d]+", " ", opening(book.by_id[paragraph].text, _TITLE_LENGTH)).strip()
-    return generated_folder(book) / f"{words} [{_tag(book, paragraph)}]".lstrip()
+    words = re.findall(r"[^\W\d_]+", opening(book.by_id[paragraph].text, _TITLE_LENGTH).lower())
+    return generated_folder(book) / f"{'-'.join(words)}_{_tag(book, paragraph)}"
 
 
 def generated_among(book: Snapshot, names: Sequence[str]) -> dict[str, Destination]:
-    tags = {name: found[1] for name in names if (found := _TAG.search(name))}
+    tags = [(name, tag) for name in names for tag in _TAG.findall(name)]
     numbers = {_tag(book, each.id): each.number for each in book.by_id.values()} if tags else {}
-    return {name: Destination(numbers[tag], GENERATED) for name, tag in tags.items() if tag in numbers}
+    return {name: Destination(numbers[tag], GENERATED) for name, tag in tags if tag in numbers}
 
 
 def sent_among(book: Snapshot, folder: Folder, names: Sequence[str]) -> dict[str, Destination]:

@@ -12,7 +12,7 @@ from curator.book.story import BookParagraph
 from curator.book.wording import counted
 from curator.images.graph_review import listing, unfamiliar_nodes, verdict
 from curator.images.recipe import Recipe
-from curator.project import DEFAULT_RUNS, MOST_RUNS, NO_SEED, usual_prompt
+from curator.project import DEFAULT_RUNS, MOST_RUNS, NO_SEED, prompt_of, usual_prompt
 from curator.ui.dialogs.base import Dialog, form
 from curator.ui.dialogs.graph_choice import GraphChoice
 from curator.ui.dialogs.prompt_editor import PromptEditor
@@ -40,12 +40,15 @@ class GenerateDialog(Dialog):
         self._session, self._generator, self._paragraphs = session, session.project.generator, paragraphs
         self.address = set_up(
             QLineEdit(preference("comfyui", "")),
-            placeholderText="Its address",
+            placeholderText="Its address, as in the browser",
             accessibleName="ComfyUI's address",
         )
-        usual = [button(name, partial(self.address.setText, url)) for name, url in USUAL_ADDRESSES.items()]
+        usual = [
+            set_up(button(name, partial(self.address.setText, url)), toolTip=f"Fill in {url}")
+            for name, url in USUAL_ADDRESSES.items()
+        ]
         self.graph = GraphChoice(self, session.book)
-        self.prompts = PromptEditor(paragraphs, keeps_prompt=is_like)
+        self.prompts = PromptEditor(paragraphs)
         self.count = set_up(QSpinBox(), minimum=1, maximum=MOST_RUNS, accessibleName="Runs")
         self.count.setValue(preference("comfyui_runs", DEFAULT_RUNS))
         self.total, self.verdict = label(role="muted", wrap=True), label(wrap=True)
@@ -57,7 +60,15 @@ class GenerateDialog(Dialog):
         fields = form(("ComfyUI", row(self.address, *usual)), ("Graph", self.graph), ("Runs", runs))
         left = column(fields, self.prompts, spacing=12)
         left.setStretch(1, 1)
-        both = row(left, column(label("What it will run", "strong"), self.verdict, self.listing), spacing=20)
+        both = row(
+            left,
+            column(
+                label("What it will run, with your prompt and new seeds", "strong"),
+                self.verdict,
+                self.listing,
+            ),
+            spacing=20,
+        )
         both.setStretch(0, 6)
         both.setStretch(1, 5)
         self.lay_out(both, grows=0)
@@ -65,15 +76,16 @@ class GenerateDialog(Dialog):
         self.graph.changed.connect(self._use_graph)
         self.count.valueChanged.connect(self._show_total)
         self._use_graph()
-        if picture and is_like:
-            self.graph.offer_picture(picture)
+        book, example = session.book, picture if is_like else None
+
+        def read_prompts() -> dict[int, str]:
+            own = prompt_of(book, example.image).prompt if example else ""
+            return {each.id: own or usual_prompt(book, each.id) for each in paragraphs}
+
+        self.scheduler.run(read_prompts, self.prompts.suggest, lane="graphs")
+        if example:
+            self.graph.offer_picture(example)
         else:
-            book = session.book
-            self.scheduler.run(
-                lambda: {each.id: usual_prompt(book, each.id) for each in paragraphs},
-                self.prompts.suggest,
-                lane="graphs",
-            )
             self.graph.offer_usual(paragraphs[0].number, picture)
 
     def _use_graph(self) -> None:
@@ -81,7 +93,7 @@ class GenerateDialog(Dialog):
         self.scheduler.cancel("reach")
         self.start.setEnabled(False)
         self.show_problem("")
-        self.prompts.use(recipe)
+        self.prompts.use(recipe, keeps_prompt=recipe is self.graph.of_example)
         self._show_total()
         self.listing.clear()
         self.verdict.setText(
@@ -105,6 +117,7 @@ class GenerateDialog(Dialog):
         self.verdict.style().polish(self.verdict)
         self.listing.setPlainText(nodes)
         self.start.setText("Generate" if is_approved else "Trust this graph and generate")
+        self.start.setShortcut("Ctrl+Return" if is_approved else "")
         self.start.setEnabled(True)
         if self.address.text():
             self.prompts.text.setFocus()

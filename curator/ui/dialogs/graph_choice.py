@@ -34,6 +34,7 @@ class GraphChoice(QWidget):
         super().__init__()
         self._dialog, self._book = dialog, book
         self.recipes: list[Recipe] = []
+        self.of_example: Recipe | None = None  # of the picture to make more like
         self.box = choice_box("Graph")
         self.box.setPlaceholderText("Choose a workflow file")
         self.box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -47,7 +48,11 @@ class GraphChoice(QWidget):
         return self.recipes[self.box.currentIndex()] if self.box.currentIndex() >= 0 else None
 
     def offer_picture(self, picture: Candidate) -> None:
-        self._offer((f"This picture: {picture.filename}", partial(recipe_of, self._book, picture)))
+        def add(recipe: Recipe) -> None:
+            self.of_example = recipe
+            self._add([(f"This picture: {picture.path.name}", recipe)])
+
+        self._dialog.scheduler.run(partial(recipe_of, self._book, picture), add, lane="graphs")
 
     def offer_usual(self, number: int, selected: Candidate | None) -> None:
         """The workflow file that was used last, the nearest picks, and the selected picture."""
@@ -56,11 +61,11 @@ class GraphChoice(QWidget):
         def read() -> list[tuple[str, Recipe]]:
             sources, found = [_workflow(Path(last))] if last else [], []
             for each in favourites(book, number, MOST_FAVOURITES):
-                name = f"The pick of paragraph {book.by_id[each.paragraph].number:,}: {each.filename}"
+                name = f"The pick of paragraph {book.by_id[each.paragraph].number:,}: {each.path.name}"
                 sources.append((name, partial(recipe_of, book, each)))
             if selected:
                 sources.append(
-                    (f"The selected picture: {selected.filename}", partial(recipe_of, book, selected))
+                    (f"The selected picture: {selected.path.name}", partial(recipe_of, book, selected))
                 )
             for name, reader in sources:
                 with suppress(CuratorError, OSError):  # one without a graph is just not offered
@@ -75,14 +80,13 @@ class GraphChoice(QWidget):
             self.offer_file(path)
 
     def offer_file(self, path: Path) -> None:
-        self._offer(_workflow(path), lambda: set_preference("comfyui_workflow", str(path)))
+        name, read = _workflow(path)
 
-    def _offer(self, source: Source, then: Callable[[], object] = lambda: None) -> None:
         def add(recipe: Recipe) -> None:
-            self._add([(source[0], recipe)])
-            then()
+            set_preference("comfyui_workflow", str(path))
+            self._add([(name, recipe)])
 
-        self._dialog.scheduler.run(source[1], add, lane="graphs")
+        self._dialog.scheduler.run(read, add, lane="graphs")
 
     def _add(self, found: list[tuple[str, Recipe]]) -> None:
         """The first of them becomes the choice."""

@@ -12,11 +12,9 @@ from curator.ui.widgets import STRETCH, button, choice_box, column, label, row, 
 
 
 class PromptEditor(QWidget):
-    """With `keeps_prompt` it starts from the graph's own, and otherwise from what the paragraph has used."""
-
-    def __init__(self, paragraphs: list[BookParagraph], *, keeps_prompt: bool) -> None:
+    def __init__(self, paragraphs: list[BookParagraph]) -> None:
         super().__init__()
-        self._paragraphs, self._keeps_prompt = paragraphs, keeps_prompt
+        self._paragraphs, self._keeps_prompt = paragraphs, False
         self._recipe: Recipe | None = None
         self._usual: dict[int, str] = {}
         self._typed: dict[int, str] = {}  # by paragraph id
@@ -46,15 +44,17 @@ class PromptEditor(QWidget):
     def _paragraph(self) -> BookParagraph:
         return self._paragraphs[self.list.currentRow()]
 
-    def use(self, recipe: Recipe | None) -> None:
+    def use(self, recipe: Recipe | None, *, keeps_prompt: bool = False) -> None:
+        """With `keeps_prompt` it starts from the graph's own, and otherwise from what is suggested."""
+        self._keeps_prompt = keeps_prompt
         self._recipe, fields = recipe, recipe.fields if recipe else []
         with QSignalBlocker(self.field):
             self.field.clear()
             self.field.addItems([f"{opening(each.label, 40)}: “{opening(each.text, 30)}”" for each in fields])
         for each in (self._replaces, self.field):
             each.setVisible(len(fields) > 1)
-        for each in (self.text, self.from_story):
-            each.setEnabled(bool(fields))
+        self.text.setEnabled(bool(fields))
+        self.from_story.setEnabled(bool(fields))
         lacking = "Curator finds no prompt in this graph. It can run as it is."
         self.text.setPlaceholderText(lacking if recipe and not fields else "")
         self._show()
