@@ -76,4 +76,8 @@ def _wait(project: Project, orders: list[int]) -> GenerationStatus:
                 told.add(status.trouble)
                 notify(status.trouble)
 
-        return see_through(project.generator, project.scanner, orders, watch)
+        try:
+            return see_through(project.generator, project.scanner, orders, watch)
+        except KeyboardInterrupt:
+            notify("Stopped. The pictures that were finished are in the book.")
+            raise

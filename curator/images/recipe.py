@@ -135,7 +135,7 @@ def _entry(node: Node) -> dict[str, Any]:
 
 
 def _is_integer(value: object) -> bool:
-    return isinstance(value, int | str) and bool(_INTEGER.fullmatch(str(value)))
+    return value.is_integer() if isinstance(value, float) else bool(_INTEGER.fullmatch(str(value)))
 
 
 def as_prompt(prose: str) -> str:

@@ -43,8 +43,8 @@ class GeneratingControl(QObject):
 
     def _show(self, status: GenerationStatus) -> None:
         before, self.status = self.status, status
-        if status.pictures and status != before:
-            self._rescan()
+        if status.pictures and not (before.pictures and before.left and status.left):
+            self._rescan()  # their folder may be new; from then on it is watched
         if status.left:
             self._timer.start(TROUBLED_POLL_MS if status.trouble else POLL_MS)
         elif status.total:

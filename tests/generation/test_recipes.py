@@ -108,6 +108,7 @@ def test_a_suggestion_repeats_no_style_and_takes_no_bracket_for_a_weight():
         ({"sampler": sampler("good", ["n", 0]), "n": node("PrimitiveInt", value=3)}, {"n.value": 50}),
         ({"sampler": sampler("good", ["n", 0]), "n": node("Seed (rgthree)", seed=-1)}, {"n.seed": 50}),
         ({"sampler": sampler("good", ["n", 0]), "n": node("Math", a=1, b=2)}, {"sampler.seed": 50}),
+        ({"sampler": sampler("good", 1e18)}, {"sampler.seed": 50}),
         ({"sampler": sampler("good", "7")}, {"sampler.seed": "50"}),
         (
             {"sampler": node("SamplerCustomAdvanced", noise=["n", 0]), "n": node(noise_seed=3)},

@@ -188,5 +188,5 @@ def _refusal(reply: httpx.Response) -> str:
 def _failure(messages: Mapping[str, Any]) -> str:
     if not (error := messages.get("execution_error")):
         return "ComfyUI failed, and did not say why."
-    said = opening(str(error.get("exception_message", "")), 2 * _LONGEST_DETAIL)
+    said = opening(str(error.get("exception_message") or error.get("exception_type")), 2 * _LONGEST_DETAIL)
     return f"ComfyUI failed in {error.get('node_type')} #{error.get('node_id')}: {said}"

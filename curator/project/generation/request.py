@@ -21,6 +21,7 @@ from curator.project.snapshot import Snapshot
 from curator.project.writer import Writer
 from curator.storage import vectors
 
+_SMALL_BACKLOG = 50
 NO_SEED = "This graph has no seed, so it runs once: more runs would give the same picture."
 
 
@@ -108,8 +109,8 @@ def see_through(
 
 
 def _index_if_quick(writer: Writer, new_pictures: int) -> None:
-    """Any larger backlog, and any trouble with the model, is for `curator score` or the window."""
+    """A large backlog, and any trouble with the model, is for `curator score` or the window."""
     backlog = sum(vectors.read_backlog(writer.book.db).values())
-    if writer.book.is_indexed and 0 < backlog <= new_pictures:
+    if writer.book.is_indexed and new_pictures and backlog <= new_pictures + _SMALL_BACKLOG:
         with suppress(CuratorError):
             IndexingService(writer).complete(None)
