@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from functools import cache
 from typing import Any
 
@@ -9,6 +10,8 @@ from curator.book.locations import RESOURCES
 from curator.book.wording import counted
 from curator.images.comfy import source_of
 from curator.images.recipe import Recipe
+
+_ENCODED = re.compile(r"(data:[\w/]+;base64,)?[A-Za-z0-9+/]{10000,}+=*")  # a whole picture, in some graphs
 
 
 @cache
@@ -42,18 +45,26 @@ def verdict(recipe: Recipe) -> str:
 
 
 def listing(recipe: Recipe) -> str:
-    """Every node, with every value in full. Titles are left out, as they can say anything."""
+    """Every node, with every value that can be read. Titles are left out, as they can say anything."""
     graph, standard, lines = recipe.graph, standard_nodes(), []
     for key, node in sorted(graph.items(), key=lambda each: each[1].kind in standard):
         lines.append(f"{'' if node.kind in standard else '! '}{_visible(node.kind)} #{_visible(key)}")
         links = {name: source for name, value in node.inputs.items() if (source := source_of(graph, value))}
         lines += [
-            f"    {_visible(name)}: {value!r}" for name, value in node.inputs.items() if name not in links
+            f"    {_visible(name)}: {_shown(value)}"
+            for name, value in node.inputs.items()
+            if name not in links
         ]
         if links:
             taken = (f"{_visible(name)} from #{_visible(source)}" for name, source in links.items())
             lines.append(f"    takes {', '.join(taken)}")
     return "\n".join(lines)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, str) and _ENCODED.fullmatch(value):
+        return f"{len(value):,} characters of Base64"
+    return repr(value)
 
 
 def _visible(text: str) -> str:

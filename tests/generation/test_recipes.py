@@ -141,6 +141,12 @@ def test_the_listing_hides_nothing_and_starts_with_what_is_unfamiliar():
     assert unfamiliar_nodes(odd) == ["Run\nSaveImage"]
 
 
+def test_a_picture_inside_a_graph_does_not_bury_the_listing():
+    data = "QUJD" * 500_000
+    assert "image: 2,000,000 characters of Base64" in listing(recipe(aside=node(image=data)))
+    assert "; run()" in listing(recipe(aside=node(image=f"{data}; run()")))
+
+
 def test_a_graph_is_read_wherever_comfyui_puts_it_and_without_notes_of_the_last_run(tmp_path):
     noted = graph()
     noted["loader"] = noted["loader"] | {"is_changed": [float("nan")]}
