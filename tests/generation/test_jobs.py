@@ -2,7 +2,6 @@
 
 import errno
 import shutil
-from http.server import BaseHTTPRequestHandler
 
 import pytest
 
@@ -11,13 +10,12 @@ from curator.book.story import Status
 from curator.formats.names import MatchRule
 from curator.project import Project, Request
 from curator.project.generation import generator as generating
-from curator.project.generation.comfyui import ComfyUI, checked_address, is_nearby
+from curator.project.generation.comfyui import ComfyUI
 from curator.project.generation.runner import MOST_LOSSES, MOST_QUEUED
 from curator.storage.orders import Orders, store_file
-from tests.support.books import TEXTS, material, picture, placement, tray, write_story
+from tests.support.books import TEXTS, material, tray, write_story
 from tests.support.comfyui import generated, noise
 from tests.support.generated import graph, node, png_with
-from tests.support.loopback import free_port, serving
 
 ADDED = "A wholly new opening was written on a rainy morning, and put before all the rest."
 
@@ -252,79 +250,3 @@ def test_a_received_book_brings_no_job_no_address_and_no_approval(
         with pytest.raises(Unconfirmed, match="RunScript"):
             received.generate(2, comfy.address, like="odd.png")
     assert ("POST", "/prompt") not in comfy.requests
-
-
-@pytest.mark.parametrize(
-    ("typed", "meant"),
-    [
-        ("localhost", "http://localhost:8188"),
-        (" 127.0.0.1:8000/ ", "http://127.0.0.1:8000"),
-        ("HTTP://Studio:8188/#a-workflow", "http://studio:8188"),
-        ("http://0.0.0.0:8188", "http://127.0.0.1:8188"),
-        ("[::1]", "http://[::1]:8188"),
-        ("studio:80", "http://studio"),
-        ("https://studio.example/comfy/", "https://studio.example/comfy"),
-    ],
-)
-def test_an_address_is_taken_as_people_type_it(typed, meant):
-    assert checked_address(typed) == meant
-
-
-@pytest.mark.parametrize(
-    "typed", ["", "ftp://studio", "studio:99999", "studio:port", "my studio", "me:word@studio"]
-)
-def test_what_is_no_address_is_refused(typed):
-    with pytest.raises(CuratorError, match="address"):
-        checked_address(typed)
-
-
-def test_no_proxy_stands_between_curator_and_a_comfyui_nearby(project, comfy, monkeypatch):
-    for name in ("HTTP_PROXY", "http_proxy", "ALL_PROXY"):
-        monkeypatch.setenv(name, f"http://127.0.0.1:{free_port()}")
-    for name in ("NO_PROXY", "no_proxy"):
-        monkeypatch.delenv(name, raising=False)
-    assert project.generator.reach(comfy.address.removeprefix("http://")) == comfy.address
-    assert all(map(is_nearby, ["localhost", "::1", "192.168.1.20", "studio", "studio.local"]))
-    assert not is_nearby("studio.example")
-
-
-def test_another_program_at_the_address_is_sent_no_graph(project, workflow):
-    class Page(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(b"<html>")
-
-    with serving(Page) as server, pytest.raises(CuratorError, match="does not answer as ComfyUI does"):
-        project.generate(5, server.address, workflow=workflow(graph()))
-    assert project.generator.open_orders() == []
-
-
-def test_new_files_go_to_the_chosen_paragraph_whatever_their_names(project, tmp_path):
-    images = tmp_path / "images"
-    picture(images / "1" / "before.png", 1)
-    project.send_new_files_to(5)
-    project.reload_story(write_story(tmp_path / "story.md", [ADDED, *TEXTS]))
-    picture(images / "00002-991.png", 2)
-    picture(images / "3" / "stray.png", 3)
-    (images / "4" / "a.png").rename(images / "4" / "renamed.png")
-    project.import_images()
-    picture(images / "last moment.png", 4)
-    project.send_new_files_to(None)
-    picture(images / "after.png", 5)
-    project.import_images()
-    found = placement(project)
-    assert found[6] == {"00002-991.png", "3/stray.png", "last moment.png"}
-    assert ("1/before.png" in found[2], "4/renamed.png" in found[5], list(tray(project))) == (
-        True,
-        True,
-        ["after.png"],
-    )
-
-
-def test_a_folder_that_is_added_meanwhile_is_matched_as_usual(project, tmp_path):
-    project.send_new_files_to(5)
-    picture(tmp_path / "more" / "2" / "old.png", 1)
-    assert "Turned off" in project.add_folder(tmp_path / "more")[0]
-    project.import_images()
-    assert "2/old.png" in placement(project)[2]

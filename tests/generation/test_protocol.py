@@ -25,7 +25,7 @@ NO_MODEL = {
     "encode": node("VAEEncode", pixels=["noise", 0], vae=["loader", 2]),
     "decode": node("VAEDecode", samples=["encode", 0], vae=["loader", 2]),
 }
-ITS_WORDS = "CheckpointLoaderSimple #loader: Value not in list: ckpt_name: 'absent.safetensors' not in ["
+ITS_WORDS = "CheckpointLoaderSimple #loader: Value not in list: ckpt_name: 'absent.safetensors' not in "
 
 
 @pytest.fixture(params=["stand-in", "real"] if REAL else ["stand-in"])

@@ -52,7 +52,7 @@ class Request:
         else:
             raise CuratorError("Name either an image of the book's to make more like, or a workflow file.")
         recipes = {}
-        is_blank = source.fields and not source.fields[0].text.strip()
+        is_blank = workflow and source.fields and not source.fields[0].text.strip()
         for each in wanted:
             text = prompt
             if text is None and (number is None or is_blank):
