@@ -15,7 +15,7 @@ from curator.project.draft import Draft, command
 from curator.project.library.catalogue import catalogue_of
 from curator.project.snapshot import Snapshot
 from curator.project.views.illustrations import winners_of
-from curator.project.views.library_rows import _example
+from curator.project.views.library_rows import example_named
 from curator.storage import files
 
 Changes = Mapping[str, Any]  # of the title page's keys and the fields of Publication
@@ -63,7 +63,7 @@ def _cover_named(book: Snapshot, name: str | PathLike[str]) -> Changes:
     winners = [each.candidate for each in winners_of(book) if each.candidate.filename == name]
     try:
         is_plain = len({each.image for each in winners}) == 1
-        image = winners[0] if is_plain else _example(book, catalogue_of(book), str(name)).image
+        image = winners[0] if is_plain else example_named(book, catalogue_of(book), str(name)).image
     except CuratorError as error:
         raise CuratorError(f"There is no file {name} for the cover. {error}") from error
     return cover_from_image(book, image)
