@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from curator.book.candidate import Candidate
 from curator.project import plate_choice
-from curator.ui.preview.plate_menu import edit_caption, plate_menu
-from curator.ui.preview.window import Preview
+from curator.ui.dialogs.preview.plate_menu import edit_caption, plate_menu
+from curator.ui.dialogs.preview.window import Preview
 from curator.ui.session import Session
 
 

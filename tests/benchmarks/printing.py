@@ -87,7 +87,7 @@ def preview(pictures, folder):
     from PySide6.QtWidgets import QApplication
 
     from curator.ui.app import prepare
-    from curator.ui.preview.window import Preview
+    from curator.ui.dialogs.preview.window import Preview
     from tests.support.desk import Desk
 
     chapters = (f"# Chapter {n}\n\n" + "\n\n".join(prose(920, seed=n)) for n in (1, 2, 3))

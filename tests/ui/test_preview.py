@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QApplication, QMenu
 from curator.book.printing import Placement
 from curator.project import Actor, Project, commands, plate_choice
 from curator.ui.dialogs.export import ExportDialog
+from curator.ui.dialogs.preview.window import Preview
 from curator.ui.dialogs.text import TextDialog
-from curator.ui.preview.window import Preview
 from tests.support.printed import printed_pages
 
 

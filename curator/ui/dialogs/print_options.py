@@ -4,10 +4,10 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from curator.ui.dialogs.base import Dialog
-from curator.ui.preview.check_list import CheckList
-from curator.ui.preview.proofing import Proofing
-from curator.ui.preview.settings import SettingsForm
-from curator.ui.preview.window import Preview
+from curator.ui.dialogs.preview.check_list import CheckList
+from curator.ui.dialogs.preview.proofing import Proofing
+from curator.ui.dialogs.preview.settings import SettingsForm
+from curator.ui.dialogs.preview.window import Preview
 from curator.ui.session import Session
 from curator.ui.widgets import STRETCH, button, column, row
 

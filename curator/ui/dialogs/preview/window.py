@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QWidget
 from curator.book.printing import Placement
 from curator.project import PrintedPicture, Proof, commands
 from curator.ui.dialogs.base import Dialog, form
+from curator.ui.dialogs.preview.check_list import CheckList
+from curator.ui.dialogs.preview.plate_menu import place, placement_choices, plate_menu
+from curator.ui.dialogs.preview.proofing import Proofing
+from curator.ui.dialogs.preview.settings import SettingsForm
+from curator.ui.dialogs.preview.spread import Spread
 from curator.ui.pictures import Pictures
-from curator.ui.preview.check_list import CheckList
-from curator.ui.preview.plate_menu import place, placement_choices, plate_menu
-from curator.ui.preview.proofing import Proofing
-from curator.ui.preview.settings import SettingsForm
-from curator.ui.preview.spread import Spread
 from curator.ui.session import Session
 from curator.ui.theme import scaled
 from curator.ui.widgets import IconButton, choice_box, column, fill_choices, framed, label, row, set_up

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QListWidget, QWidget
 from curator.book.printing import PRINT_PPI
 from curator.book.wording import counted
 from curator.project import PrintedPicture, Proof
-from curator.ui.preview.proofing import Proofing
+from curator.ui.dialogs.preview.proofing import Proofing
 from curator.ui.widgets import column, label, set_up
 
 

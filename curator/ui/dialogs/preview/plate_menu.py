@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 from curator.book.candidate import Candidate
 from curator.book.printing import Placement
 from curator.project import commands
+from curator.ui.dialogs.preview.settings import PLACEMENTS
 from curator.ui.dialogs.text import TextDialog
-from curator.ui.preview.settings import PLACEMENTS
 from curator.ui.session import Session
 
 
