@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QWidget
 
@@ -26,7 +27,12 @@ class PrintActions:
     def choose_placement(self) -> None:
         if image := self._winner():
             make = partial(plate_menu, self._parent, self._session, image)
-            self._with_choice(image, lambda *choice: make(*choice).popup(QCursor.pos()))
+            self._with_choice(image, lambda *choice: make(*choice).popup(self._menu_position()))
+
+    def _menu_position(self) -> QPoint:
+        """After a key, the pointer may be anywhere."""
+        pointer, area = self._parent.mapFromGlobal(QCursor.pos()), self._parent.rect()
+        return self._parent.mapToGlobal(pointer if area.contains(pointer) else area.center())
 
     def edit_caption(self) -> None:
         if image := self._winner():

@@ -60,15 +60,19 @@
   size: 0.68em, baseline: -0.5em, top-edge: 0pt, bottom-edge: 0pt, style: "normal", weight: "regular", body,
 )
 
-// A word of more letters than any language has, such as an address, may break anywhere.
-#let breakable(words) = words.replace(regex("[!-~]{36,}"), long => long.text.clusters().join("\u{200b}"))
+// A word that is longer than a line may break anywhere. Scripts without spaces have rules of their own.
+#let unspaced = "\\p{Han}\\p{Hiragana}\\p{Katakana}\\p{Thai}\\p{Lao}\\p{Khmer}\\p{Myanmar}\\p{Tibetan}"
+#let overlong = regex("[^\\s\\p{Pd}" + unspaced + "]{" + str(int(design.measure / design.size / 0.6)) + ",}")
+#let breakable(words) = words.replace(overlong, word => word.text.clusters().join("\u{200b}"))
+
+// No line may begin with the dash that follows a word.
+#let word-and-dash = regex("[\\p{Latin}\\p{P}--—]{0,19}\\p{Latin}—{1,3}[”’,.?!]*")
 
 #let inline(runs, on-mark: none) = for (words, italic, bold, notes) in runs {
   let piece = [#breakable(words)]
   if "—" in words {
     piece = {
-      // No line may begin with the dash that follows a word.
-      show regex("[\\p{Latin}\\p{P}--—]{0,19}\\p{Latin}—{1,3}[”’,.?!]*"): box
+      show word-and-dash: box
       piece
     }
   }

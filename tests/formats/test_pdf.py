@@ -117,7 +117,7 @@ def test_the_gutter_is_never_less_than_the_printer_asks():
 @needs_poppler
 @pytest.mark.parametrize("trim", ["4x6", "8.25x6", "A4"])
 def test_all_text_is_half_an_inch_from_the_trim(export, picture, trim):
-    story = story_of([*prose(25), "x" * 400], 2, title="A very long title, " * 8)
+    story = story_of([*prose(25), "é" * 400], 2, title="A very long title, " * 8)
     stand_in = picture(3, stand_in=True, caption="Words " * 20, placement=Placement.FULL_BLEED)
     export(story, [stand_in], trim=trim, list_of_plates=True)
     words = subprocess.run(["pdftotext", "-bbox", export.path, "-"], capture_output=True, check=True).stdout

@@ -119,6 +119,8 @@ def test_each_line_of_the_check_before_export_leads_to_its_picture(desk, materia
     check = dialog.printing.check
     desk.wait_until(lambda: check.lines.count() == 2 and check.lines.isVisible())
     assert "ppi" in check.lines.item(0).text() and "missing" in check.lines.item(1).text()
+    QTest.keyClick(dialog.printing.settings.trim, Qt.Key.Key_Return)
+    assert dialog.export.isEnabled()
     click_line(check, 1)
     preview = settled(desk)
     assert [each.paragraph for each in preview.spread.shown if each.key == preview.spread.selected] == [4]

@@ -14,6 +14,7 @@ from curator.images.disk_cache import DiskCache
 from curator.images.facts import content_id
 
 _QUALITY = 92
+_LONGEST_JPEG = 65_500
 _CACHE_BYTES = 2_000_000_000
 _FINE_PIXELS = 3_000_000  # with more, colour at half the resolution is still finer than a press
 _START_OF_SCAN, _END_OF_IMAGE = 0xDA, b"\xff\xd9"
@@ -55,6 +56,8 @@ def _jpeg_of(source: Illustration, data: bytes) -> bytes:
             pixels = plain_png_pixels(file)
     if pixels is None:
         pixels = np.asarray(source.load(None))
+    if max(pixels.shape) > _LONGEST_JPEG:
+        raise UnreadableImage(f"a side is longer than {_LONGEST_JPEG:,} pixels")
     subsampling = "420" if pixels.size > 3 * _FINE_PIXELS else "444"
     # Unlike Pillow's encoder when it writes to memory, this one releases the GIL.
     return bytes(imagecodecs.jpeg8_encode(pixels, level=_QUALITY, subsampling=subsampling))

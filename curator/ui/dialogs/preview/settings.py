@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from curator.book.errors import CuratorError
@@ -47,6 +48,10 @@ class SettingsForm(QWidget):
         self.setLayout(column(rows, self.problem, *self.switches.values(), spacing=6))
         session.setup_changed.connect(self._show)
         self._show()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter ends the typing of a size. It must not also start an export."""
+        event.setAccepted(event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter))
 
     def _show(self) -> None:
         settings = self._session.book.settings.printing
