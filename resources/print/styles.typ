@@ -132,7 +132,7 @@
   let leader = box(width: 1fr, inset: (x: 0.3em), repeat(gap: 0.45em, justify: false, text(fill: grey, ".")))
   let indent = (if design.direction == "rtl" { "right" } else { "left" }: depth * 1.4em)
   // The folio's width is fixed, so that an entry can be measured before its page is known.
-  block(inset: indent, par(hanging-indent: 1em, body + leader + sym.wj + box(width: 2.2em, align(end, folio))))
+  block(inset: indent, par(hanging-indent: 2.8em, body + leader + sym.wj + box(width: 2.2em, align(end, folio))))
 }
 
 #let styled(item, on-mark: none, folio: "0") = {
