@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QWidget
 
 from curator.book.candidate import Candidate
 from curator.project import plate_choice
-from curator.ui.preview.plate_menu import edit_caption, plate_menu
-from curator.ui.preview.window import Preview
+from curator.ui.dialogs.preview.plate_menu import edit_caption, plate_menu
+from curator.ui.dialogs.preview.window import Preview
 from curator.ui.session import Session
 
 
@@ -26,7 +27,12 @@ class PrintActions:
     def choose_placement(self) -> None:
         if image := self._winner():
             make = partial(plate_menu, self._parent, self._session, image)
-            self._with_choice(image, lambda *choice: make(*choice).popup(QCursor.pos()))
+            self._with_choice(image, lambda *choice: make(*choice).popup(self._menu_position()))
+
+    def _menu_position(self) -> QPoint:
+        """After a key, the pointer may be anywhere."""
+        pointer, area = self._parent.mapFromGlobal(QCursor.pos()), self._parent.rect()
+        return self._parent.mapToGlobal(pointer if area.contains(pointer) else area.center())
 
     def edit_caption(self) -> None:
         if image := self._winner():
