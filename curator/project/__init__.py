@@ -5,14 +5,6 @@ from curator.project.backups import Offer, back_up, check_book, find_backup
 from curator.project.demo import demo_book
 from curator.project.doctor import findings
 from curator.project.draft import OWNER, Actor, Command, Draft
-from curator.project.edits.details import (
-    NO_COVER,
-    Changes,
-    Details,
-    cover_from_file,
-    cover_from_image,
-    with_details,
-)
 from curator.project.edits.options import known_reviewer, reviewers
 from curator.project.generation.generator import DEFAULT_RUNS, MOST_RUNS, Generator
 from curator.project.generation.request import NO_SEED, Request, see_through
@@ -23,7 +15,6 @@ from curator.project.ingest.match import Preview, preview
 from curator.project.ingest.report import ScanReport, left_out_summary, story_notices, story_summary
 from curator.project.ingest.votes import WhoseVotes
 from curator.project.ingest.watch import FolderWatcher
-from curator.project.jobs.alt_drafts import draft_alt_texts, undescribed
 from curator.project.jobs.critique import critique, try_question
 from curator.project.jobs.indexing import IndexingService
 from curator.project.jobs.scoring import ScoringService, last_local_spec, spec_of, title_of
@@ -34,6 +25,16 @@ from curator.project.library.search import Example
 from curator.project.library.suggestions import MOST_OF_A_BATCH, Suggestion, confident_places, suggestions_for
 from curator.project.project import Project
 from curator.project.proof import PrintedPicture, Proof, Proofer
+from curator.project.publishing.alt_drafts import draft_alt_texts, undescribed
+from curator.project.publishing.cover import CoverProof, cover_choices, cover_proof
+from curator.project.publishing.details import (
+    NO_COVER,
+    Changes,
+    Details,
+    cover_from_file,
+    cover_from_image,
+    with_details,
+)
 from curator.project.settings import Blend, Bookmark
 from curator.project.snapshot import Snapshot
 from curator.project.taste.duels import Bout, next_bout
@@ -52,7 +53,6 @@ from curator.project.taste.ranked import in_order
 from curator.project.taste.reasons import explain_order
 from curator.project.views import library_rows, rows
 from curator.project.views.alt_text import ALT_TEXT_COLUMNS, alt_text_notice, described_winners
-from curator.project.views.cover import CoverProof, cover_choices, cover_proof
 from curator.project.views.grid import CATEGORY_SORT, FILTERS, SORTS, GridOptions, arrange_paragraph
 from curator.project.views.illustrations import Chosen, unpicked_notice, unplaced_notices
 from curator.project.views.library import (

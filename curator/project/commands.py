@@ -1,7 +1,6 @@
 """Every command that the window and the command line may submit."""
 
 from curator.project.edits.candidates import set_alt_text, set_crop, set_trains, shortlist
-from curator.project.edits.details import set_details
 from curator.project.edits.moves import attach, copy, move, place
 from curator.project.edits.options import (
     configure,
@@ -27,4 +26,5 @@ from curator.project.ingest.folders import add_folder, locate_folder
 from curator.project.ingest.scores import import_scores
 from curator.project.ingest.story import reload_story, set_block_roles
 from curator.project.ingest.votes import import_votes
+from curator.project.publishing.details import set_details
 from curator.project.taste.profiles import start_from

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from curator.book.errors import CuratorError
 from curator.book.progress import Progress
-from curator.book.wording import counted
+from curator.book.wording import counted, listed
 from curator.formats.export import BOOK_SUFFIXES, export_book
 from curator.formats.tables import VOTE_COLUMNS
 from curator.images.facts import holds
-from curator.project.edits.details import Changes, with_details
+from curator.project.publishing.cover import LostCover, cover_picture
+from curator.project.publishing.details import Changes, with_details
 from curator.project.snapshot import Snapshot
 from curator.project.taste.fit import taste_of
 from curator.project.views import rows
 from curator.project.views.alt_text import alt_text_notice
-from curator.project.views.cover import LostCover, cover_picture
 from curator.project.views.illustrations import Chosen, illustrations_of, unpicked_notice, unplaced_notices
 from curator.project.views.print_layout import pictures_of
 
@@ -66,11 +66,10 @@ def export(
     if _lost(chosen) or _has_lost_cover(book):  # perhaps only renamed
         chosen = illustrations_of(book := with_details(rescan(), changes), draft=draft)
         if lost := _lost(chosen):
-            first = lost[0]
-            raise CuratorError(
-                f"{counted(len(lost), 'picture')} cannot be exported: the file is missing or has been "
-                f"overwritten. The first is {first.candidate.path}, for paragraph {first.paragraph.number}."
-            )
+            places = [(f"paragraph {each.paragraph.number}", str(each.candidate.path)) for each in lost]
+            count = counted(len(lost), "picture")
+            problem = f"{count} cannot be exported: the file is missing or has been overwritten."
+            raise CuratorError("\n".join([problem, *listed(places, len(places))]))
     pictures = pictures_of(book, chosen)
     ranked = cache(lambda: rows.rank_rows(book, book.paragraphs, taste_of(book)))
 

@@ -20,8 +20,6 @@ from curator.formats.tables import VOTE_COLUMNS, write_csv
 from curator.project import backups, settings
 from curator.project.draft import CURATOR, OWNER, Actor, Command, Draft, command
 from curator.project.edits import options, votes
-from curator.project.edits.alt_text import accept_drafts, describe_winner
-from curator.project.edits.details import Details, checked_changes, set_details
 from curator.project.export import export
 from curator.project.generation.generator import DEFAULT_RUNS, Generator, Watch
 from curator.project.generation.request import Request, see_through
@@ -40,11 +38,13 @@ from curator.project.ingest.story import (
 )
 from curator.project.ingest.tables import TableReader
 from curator.project.ingest.votes import import_votes
-from curator.project.jobs.alt_drafts import draft_alt_texts
 from curator.project.jobs.indexing import IndexingService
 from curator.project.jobs.scoring import ScoringService, last_local_spec
 from curator.project.jobs.status import ScoringStatus
 from curator.project.library.encoder import Encoder
+from curator.project.publishing.alt_drafts import draft_alt_texts
+from curator.project.publishing.alt_review import accept_drafts, describe_winner
+from curator.project.publishing.details import Details, checked_changes, set_details
 from curator.project.snapshot import Snapshot
 from curator.project.taste import fit
 from curator.project.taste.profiles import Profile, start_from

@@ -33,15 +33,16 @@
 #let heading(room) = stack(spacing: 4 * unit, title(room), ..if has-names { (rule, names) })
 
 // A veil behind the words keeps them legible on any picture.
-#let veiled(edge, words) = {
-  let stops = ((80%, 0%), (72%, 45%), (56%, 65%), (12%, 88%), (0%, 100%))
+#let veiled(edge, words) = context {
+  let (outer, inner) = (9 * unit, 18 * unit)
+  let fade = 100% * (inner / (outer + measure(words).height + inner))
+  let stops = ((80%, 0%), (68%, 100% - fade), (54%, 100% - 0.75 * fade), (12%, 100% - 0.25 * fade), (0%, 100%))
   let (ink, veil) = if cover.pale.at(int(edge == bottom)) { (soot, cream) } else { (cream, soot) }
   let fill = gradient.linear(
     ..stops.map(((strength, at)) => (veil.transparentize(100% - strength), at)),
     angle: if edge == top { 90deg } else { 270deg },
     space: rgb,
   )
-  let (outer, inner) = (9 * unit, 15 * unit)
   let inset = if edge == top { (top: outer, bottom: inner) } else { (top: inner, bottom: outer) }
   place(edge, block(width: 100%, fill: fill, inset: inset, text(ink, words)))
 }

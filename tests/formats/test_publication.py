@@ -233,7 +233,7 @@ def test_with_no_cover_chosen_an_epub_gets_the_title_and_no_picture(tmp_path, pi
 @pytest.mark.parametrize(("place", "lettered"), [("top", [0, 2]), ("bottom", [2])])
 def test_the_title_is_set_where_it_is_wanted(tmp_path, place, lettered):
     Image.new("RGB", (500, 800), BLUE).save(path := tmp_path / "sky.png")
-    story = replace(STORY, title='#panic("Море") $x$ ] ' + "Unbreakable" * 4)
+    story = replace(STORY, title='#panic("Море") $x$ ]\udc80 ' + "Unbreakable" * 4)
     cover = CoverPicture(0, path, title=CoverTitle(place))
     notices = export_book(story, [], out := tmp_path / "book.epub", cover=cover)
     ink = np.asarray(cover_of(out)).min(axis=2) > 200

@@ -115,3 +115,13 @@ def test_drafting_with_no_model_says_what_to_do(no_models, desk):
     desk.wait_until(lambda: dialog.list.count() > 0)
     dialog.draft.click()
     assert "needs a model" in dialog.problem.text()
+
+
+def test_what_the_dialog_cannot_save_still_reaches_the_export(desk, material):
+    desk.session.is_read_only = True
+    dialog = exporting(desk)
+    dialog.kind.buttons[".html"].click()
+    QTest.keyClicks(dialog.fields.publisher, "Salt Press")
+    dialog.export.click()
+    desk.wait_until(lambda: dialog.summary.text().startswith("Exported"))
+    assert "Salt Press" in (material / "test illustrated.html").read_text("utf-8")

@@ -3,6 +3,7 @@
 import colorsys
 import io
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +21,8 @@ Size = tuple[int, int]
 EBOOK_SIZE = 1600, 2560  # what Kindle asks for
 _PLAIN_GROUND = 31, 50, 71
 _PALE = 150  # of 255; on a lighter ground the letters are dark
+_NOT_PRINTED = re.compile("[\\x00-\\x1f\\ud800-\\udfff]")
+_WIDEST = 3  # times the cover's longer side: a panorama that is cut to its shape is still sharp
 _FACES = ["Gentium Book Plus", "Noto Naskh Arabic", "Noto Serif Hebrew", "Times New Roman"]
 
 
@@ -41,11 +44,12 @@ def draw_cover(pages: Pages, picture: CoverPicture | None, size: Size) -> tuple[
 
     if picture is None:
         return _lettered(Image.new("RGB", size, _PLAIN_GROUND), pages, CoverTitle.NONE), 0
-    image = picture.load(max(size) * (1 if picture.title is CoverTitle.NONE else 3))
-    enlarged = min if picture.title is CoverTitle.NONE else max
-    scale = enlarged(size[0] / image.width, size[1] / image.height)
+    image = picture.load(_WIDEST * max(size))
+    scales = size[0] / image.width, size[1] / image.height
+    scale = max(scales)  # at which it fills the cover
     if picture.title is CoverTitle.NONE:
-        return image, scale
+        image.thumbnail((round(image.width * scale), round(image.height * scale)), Image.Resampling.LANCZOS)
+        return image, min(scales)
     if picture.title is not CoverTitle.ABOVE:
         return _lettered(ImageOps.fit(image, size, Image.Resampling.LANCZOS), pages, picture.title), scale
     width, height = size
@@ -84,7 +88,8 @@ def _lettered(ground: "Image", pages: Pages, place: CoverTitle, edges: tuple[flo
 
     from curator.formats.writers.pdf.engine import fonts, missing_glyphs
 
-    lines = {"title": pages.title, "author": pages.author, "credit": pages.credit}
+    given = {"title": pages.title, "author": pages.author, "credit": pages.credit}
+    lines = {name: _NOT_PRINTED.sub("", text) for name, text in given.items()}
     missing = missing_glyphs(
         frozenset(sign for sign in "".join(lines.values()) if not sign.isascii() and sign.isprintable())
     )

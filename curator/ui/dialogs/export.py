@@ -186,7 +186,7 @@ class ExportDialog(Dialog):
     def _failed(self, error: Exception) -> None:
         self._end_attempt()
         self._say("")
-        self.show_problem(explain(error))
+        self.show_problem(opening(explain(error), 400))
 
     def _exported(self, notices: list[str]) -> None:
         self.replace.setChecked(False)
