@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 # Left, top, right, bottom, as fractions of the upright image. Left is greater than right if it is mirrored.
 Crop = tuple[float, float, float, float]
+WHOLE: Crop = (0.0, 0.0, 1.0, 1.0)
 
 
 def crop_box(crop: Crop | None) -> Crop:
     """The part of the image that is kept, with left before right."""
-    left, top, right, bottom = crop or (0.0, 0.0, 1.0, 1.0)
+    left, top, right, bottom = crop or WHOLE
     return min(left, right), top, max(left, right), bottom
 
 
@@ -18,6 +19,8 @@ def is_mirrored(crop: Crop | None) -> bool:
 
 
 class Candidate(NamedTuple):
+    """While a version is in use, the file and its facts are the version's, and `image` stays the original."""
+
     image: int
     paragraph: int  # the paragraph's id; 0 in the Unassigned tray
     content_id: str
@@ -34,10 +37,22 @@ class Candidate(NamedTuple):
     note: str = ""  # why it is unassigned, or why the model set it aside
     active: bool = True  # false once it is moved away or overwritten; old ballots still name it
     replaced: bool = False  # its file holds another picture now
+    version: int = 0  # the image that is used in its place
+    version_of: int = 0  # the image that its file is a retouched or re-saved copy of
 
     @property
     def path(self) -> Path:
         return self.folder / self.name
+
+    @property
+    def shown(self) -> int:
+        """The image that its file holds."""
+        return self.version or self.image
+
+    @property
+    def source(self) -> int:
+        """The same for a picture and all of its versions."""
+        return self.version_of or self.shown
 
     @property
     def content_name(self) -> str:

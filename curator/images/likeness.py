@@ -1,6 +1,7 @@
 """Which images are the same picture, or nearly."""
 
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +42,29 @@ def signature(image: Image.Image) -> bytes:
     pattern = np.round(spectrum * 127 / np.abs(spectrum).max())
     shape = np.clip(32 * np.log2(image.width / image.height), -127, 127)
     return np.array([*pattern, *(small.mean(axis=(0, 1)) - 128), shape]).round().astype(np.int8).tobytes()
+
+
+def patterns_of(signatures: Sequence[bytes], frequencies: int = _FREQUENCIES) -> np.ndarray:
+    """Their lowest frequencies as unit rows, whose products are correlations. A blank picture's is 0."""
+    spectra = np.array([np.frombuffer(each, np.int8, _PATTERN_BYTES) for each in signatures], np.float32)
+    return _unit_patterns(spectra.reshape(-1, _FREQUENCIES, _FREQUENCIES)[:, :frequencies, :frequencies])
+
+
+def reframed_patterns(image: Image.Image, margins: Sequence[float], frequencies: int) -> np.ndarray:
+    """The patterns that a grey picture would have with each edge moved inwards by each of the margins."""
+    small = np.asarray(image.resize((_SIDE, _SIDE), Image.Resampling.BILINEAR), np.float32)
+    centres, cosines = (np.arange(_SIDE) + 0.5) / _SIDE, []
+    for start, end in product(margins, repeat=2):
+        places = np.clip((start + centres * (1 - start - end)) * _SIDE - 0.5, 0, _SIDE - 1)
+        cosines.append(_COSINES[:frequencies] @ np.maximum(0, 1 - np.abs(places[:, None] - np.arange(_SIDE))))
+    stacked = np.vstack(cosines)
+    spectra = (stacked @ small @ stacked.T).reshape(len(cosines), frequencies, -1, frequencies).swapaxes(1, 2)
+    return _unit_patterns(spectra * _WEIGHTS[:frequencies, :frequencies])
+
+
+def _unit_patterns(spectra: np.ndarray) -> np.ndarray:
+    rows = spectra.reshape(-1, spectra.shape[-1] ** 2)[:, 1:].astype(np.float32)
+    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-3)
 
 
 def near_duplicate_groups(signatures: Sequence[bytes]) -> list[int]:

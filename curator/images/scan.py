@@ -87,6 +87,17 @@ def scan_folder(folder: Path) -> Listing:
     return listing
 
 
+def is_listed(name: Path) -> bool:
+    """Whether a scan would take a file with this path under its folder, as far as the names tell."""
+    *folders, last = parts = [part.lower() for part in name.parts]
+    is_hidden = any(
+        part[0] == "." or part in _SYSTEM_FOLDERS or _UNDECODED_BYTE.search(part) for part in parts
+    )
+    return not (
+        is_hidden or _THUMBNAIL_FOLDERS.intersection(folders) or Path(last).suffix[1:] in _SKIPPED_ENDINGS
+    )
+
+
 def natural_key(name: str) -> str:
     """Sorts numbers by value, ignores case, and keeps a folder's files together."""
     parts = _DIGITS.split(name.casefold().replace("/", "\1"))

@@ -1,6 +1,7 @@
 """Small copies of images, kept on disk."""
 
 import io
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,19 +28,25 @@ class ThumbnailStore:
     def __init__(self) -> None:
         self._cache = DiskCache(cache_folder() / "thumbnails", CACHE_BYTES)
 
+    def cached(self, content_id: str, sides: Iterable[int] = SIDES) -> Image.Image | None:
+        """At the first of these sizes that is at hand."""
+        for side in sides:
+            if cached := self._cache.get(f"{content_id}-{side}"):
+                with suppress(OSError):
+                    thumbnail = Image.open(io.BytesIO(cached), formats=("JPEG",))
+                    thumbnail.load()
+                    return thumbnail
+        return None
+
     def get(self, content_id: str, path: Path, side: int) -> Image.Image:
         """An RGB picture at most `side` long; raises `UnreadableImage` if it has to read `path` and can't."""
-        key = f"{content_id}-{side}"
-        if cached := self._cache.get(key):
-            with suppress(OSError):
-                thumbnail = Image.open(io.BytesIO(cached), formats=("JPEG",))
-                thumbnail.load()
-                return thumbnail
+        if thumbnail := self.cached(content_id, [side]):
+            return thumbnail
         data = read_bytes(path)
         image = load_image(data, side)
         # A file overwritten since the last scan must not stand for the old picture from now on.
         if facts.content_id(data) == content_id:
             encoded = io.BytesIO()
             image.save(encoded, "JPEG", quality=_QUALITY)
-            self._cache.put(key, encoded.getvalue())
+            self._cache.put(f"{content_id}-{side}", encoded.getvalue())
         return image

@@ -10,6 +10,8 @@ from curator.storage.commits import Commit
 from curator.storage.database import Row
 from curator.storage.work import Edit
 
+_OF_A_CANDIDATE = ("marks", "versions_in_use")  # the tables whose key is a paragraph and an image
+
 
 class CannotReplay(CuratorError):
     pass
@@ -31,8 +33,9 @@ class Confirmed:
 
     @classmethod
     def of(cls, command: Command[Any], actor: Actor, draft: Draft, commit: Commit) -> "Confirmed":
-        images = {edit.key[1] for edit in draft.edits if edit.table == "marks"}
+        images = {edit.key[1] for edit in draft.edits if edit.table in _OF_A_CANDIDATE}
         for table, key, *rows in draft.edits:
+            images.update(row[0] for row in rows if row and table == "versions_in_use")
             for row in filter(None, rows) if table == "ballots" else ():
                 images.update(ballots.from_row(key + row).images)
         named = replace(command, label=draft.label)
@@ -74,6 +77,9 @@ def _renumbered(edit: Edit, ids: dict[int, int]) -> Edit:
     try:
         if edit.table == "ballots":
             return edit._replace(before=values(edit.before), after=values(edit.after))
-        return edit._replace(key=(edit.key[0], ids[edit.key[1]])) if edit.table == "marks" else edit
+        if edit.table == "versions_in_use":
+            before, after = (row and (ids[row[0]], *row[1:]) for row in (edit.before, edit.after))
+            edit = edit._replace(before=before, after=after)
+        return edit._replace(key=(edit.key[0], ids[edit.key[1]])) if edit.table in _OF_A_CANDIDATE else edit
     except KeyError:
         raise ImagesNotIn("that version lacks its pictures") from None

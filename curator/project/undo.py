@@ -9,7 +9,8 @@ from curator.storage import work
 from curator.storage.database import Database, Row
 from curator.storage.work import Edit
 
-_OF_A_PARAGRAPH = ("ballots", "marks", "paragraph_marks", "paragraphs")  # whose key starts with its id
+# The tables whose key starts with a paragraph's id.
+_OF_A_PARAGRAPH = ("ballots", "marks", "versions_in_use", "paragraph_marks", "paragraphs")
 
 
 @dataclass(frozen=True)

@@ -15,31 +15,61 @@ _FILES_A_SLICE, _PARAGRAPHS_A_SLICE = 1500, 40
 
 def read(db: Database, folders: Folders, paragraph: int, scorer: int = 0) -> list[Candidate]:
     """All that ever stood for a paragraph, in the order found, with the reason if `scorer` set one aside."""
+    found = as_found(db, folders, paragraph, scorer)
+    return _with_versions(found, found)
+
+
+def as_found(db: Database, folders: Folders, paragraph: int, scorer: int = 0) -> list[Candidate]:
+    """As `read`, but each with its own file, also where a version is used in its place."""
     return named(_read(db, folders, scorer, "c.paragraph = ?", paragraph), folders)
 
 
 def read_chosen(db: Database, folders: Folders, images: Mapping[int, Iterable[int]]) -> list[Candidate]:
     """The given images of each paragraph."""
-    pairs = json.dumps([(paragraph, image) for paragraph, chosen in images.items() for image in chosen])
+    found = _read_pairs(
+        db, folders, [(paragraph, each) for paragraph in images for each in images[paragraph]]
+    )
+    versions = [(each.paragraph, each.version) for each in found if each.version]
+    return _with_versions(found, _read_pairs(db, folders, versions) if versions else [])
+
+
+def _with_versions(found: list[Candidate], versions: list[Candidate]) -> list[Candidate]:
+    """A version in use lends its file to the candidate, and is none itself meanwhile."""
+    in_use = {(each.paragraph, each.version) for each in found if each.version}
+    lent = {key: each for each in versions if (key := (each.paragraph, each.image)) in in_use}
+
+    def shown(each: Candidate) -> Candidate:
+        if version := lent.get((each.paragraph, each.version)):
+            marks = {"shortlisted": each.shortlisted, "alt": each.alt, "crop": each.crop}
+            return version._replace(image=each.image, version=version.image, **marks)  # type: ignore[arg-type]
+        return each._replace(active=False) if (each.paragraph, each.image) in lent else each
+
+    return [shown(each) for each in found] if lent else found
+
+
+def _read_pairs(db: Database, folders: Folders, pairs: list[tuple[int, int]]) -> list[Candidate]:
     chosen = "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?)"
-    return _read(db, folders, 0, f"(c.paragraph, c.image) IN ({chosen})", pairs)
+    return _read(db, folders, 0, f"(c.paragraph, c.image) IN ({chosen})", json.dumps(pairs))
 
 
 def _read(db: Database, folders: Folders, scorer: int, where: str, value: object) -> list[Candidate]:
     rows = db.rows(
         f"""SELECT c.image, c.paragraph, content_id, f.name, f.folder, f.state, width, height, signature,
-                   shortlisted, alt, crop, reason, active
+                   shortlisted, alt, crop, reason, active, coalesce(version, 0), coalesce(original, 0)
             FROM placements c JOIN files f ON f.id = c.file JOIN images i ON i.id = c.image
             LEFT JOIN set_aside s ON s.scorer = ? AND s.image = c.image
+            LEFT JOIN versions_in_use v ON v.paragraph = c.paragraph AND v.image = c.image
             WHERE {where} ORDER BY c.paragraph, c.image""",
         *(scorer, value),
     )
     found = []
-    for *ids, name, folder, state, width, height, signature, listed, alt, crop, reason, active in rows:
+    for row in rows:
+        name, folder, state, width, height, signature, listed, alt, crop, reason, active = row[3:-2]
         place = (name, folders.get(folder, db.home), name, state == "present", width, height, signature)
         marks = (bool(listed), alt or "", tuple(json.loads(crop)) if crop and crop != "null" else None)
         replaced = state == "replaced"
-        found.append(Candidate._make((*ids, *place, *marks, reason or "", active and not replaced, replaced)))
+        standing = (reason or "", active and not replaced, replaced)
+        found.append(Candidate._make((*row[:3], *place, *marks, *standing, *row[-2:])))
     return found
 
 
@@ -75,7 +105,10 @@ def counts(db: Database) -> dict[int, int]:
     """The number of active candidates of each paragraph that has any."""
     query = """SELECT c.paragraph, count(*) FROM placements c JOIN files f ON f.id = c.file
                WHERE c.paragraph BETWEEN ?1 AND ?2 AND active AND state != 'replaced' GROUP BY c.paragraph"""
-    return dict(db.rows_in_slices("paragraphs", _PARAGRAPHS_A_SLICE, query))
+    found: dict[int, int] = dict(db.rows_in_slices("paragraphs", _PARAGRAPHS_A_SLICE, query))
+    counted_twice = """SELECT v.paragraph FROM versions_in_use v JOIN placements c USING (paragraph, image)
+                       JOIN files f ON f.id = c.file WHERE active AND state != 'replaced'"""
+    return dict(Counter(found) - Counter(paragraph for (paragraph,) in db.rows(counted_twice)))
 
 
 def paragraphs_of(db: Database, image: int) -> list[int]:
@@ -111,6 +144,7 @@ def unmatch(db: Database, paragraph: int, image: int) -> bool:
     query = """UPDATE candidates SET matched = 0 WHERE paragraph = ?1 AND image = ?2
                AND NOT EXISTS (SELECT 1 FROM marks WHERE paragraph = ?1 AND image = ?2)
                AND NOT EXISTS (SELECT 1 FROM ballots, json_each(images) WHERE paragraph = ?1 AND value = ?2)
+               AND NOT EXISTS (SELECT 1 FROM versions_in_use WHERE paragraph = ?1 AND ?2 IN (image, version))
                RETURNING 1"""
     return bool(db.rows(query, paragraph, image))
 

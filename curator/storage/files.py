@@ -111,6 +111,12 @@ def read_files(db: Database, folder: int) -> dict[str, KnownFile]:
     return {row[1]: KnownFile(*row) for row in rows}
 
 
+def read_overwritten(db: Database, folder: int) -> list[tuple[str, int]]:
+    """The name and image of each file that holds another picture now."""
+    query = "SELECT name, image FROM files WHERE state != 'present' AND state = 'replaced' AND folder = ?"
+    return db.rows(query, folder)
+
+
 def read_numbered(db: Database, folder: int) -> Iterable[tuple[str, int, int, int]]:
     """The name, paragraph, size and time of each file whose number was taken for a paragraph."""
     query = """SELECT name, paragraph, size, modified FROM files
@@ -227,7 +233,8 @@ def count_present(db: Database) -> int:
 
 def count_missing(db: Database) -> int:
     """Only those that some paragraph is waiting for."""
-    wanted = "EXISTS (SELECT 1 FROM placements WHERE file = files.id AND active)"
+    wanted = """EXISTS (SELECT 1 FROM placements LEFT JOIN versions_in_use USING (paragraph, image)
+                        WHERE file = files.id AND active AND version IS NULL)"""
     return int(
         db.value(f"SELECT count(*) FROM files WHERE state != 'present' AND state = 'missing' AND {wanted}")
     )

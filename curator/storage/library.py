@@ -48,9 +48,9 @@ def read_files(db: Database) -> Iterator[Row]:
 
 
 def read_vectors(db: Database, images: Iterable[int]) -> list[tuple[int, bytes]]:
-    query = (
-        "SELECT image, vector FROM json_each(?) JOIN image_vectors ON image = value WHERE vector IS NOT NULL"
-    )
+    """A copy or version has its original's."""
+    query = """SELECT i.id, vector FROM json_each(?) j JOIN images i ON i.id = j.value
+               JOIN image_vectors ON image = coalesce(original, i.id) WHERE vector IS NOT NULL"""
     return db.rows(query, json.dumps(list(images)))
 
 

@@ -10,7 +10,7 @@ from curator.storage.commits import Commit
 from curator.storage.database import Database
 
 _PARTS = {
-    "images": ("folders", "manifest", "images", "files", "former_names", "candidates"),
+    "images": ("folders", "manifest", "images", "files", "former_names", "candidates", "reference_pictures"),
     "work": (*work.KEY_COLUMNS, "editions", "withdrawn", "adoptions"),
     "scores": ("scorers", "scores", "set_aside", "image_vectors", "text_vectors"),
 }

@@ -8,7 +8,7 @@ from curator.book.candidate import Candidate, Crop
 from curator.book.errors import CuratorError
 from curator.book.story import Status
 from curator.project.draft import Draft, command
-from curator.storage import candidates, work
+from curator.storage import candidates, versions, work
 
 _UNMARKED = {"placed": None, "shortlisted": 0, "alt": "", "crop": "null"}
 
@@ -25,12 +25,20 @@ def mark_paragraph(draft: Draft, paragraph: int, **changes: Status | bool) -> No
     draft.put("paragraph_marks", (paragraph,), values)
 
 
-def admit(draft: Draft, paragraph: int, images: Iterable[int]) -> int:
-    """Make candidates of those that are not, and count them."""
+def admit(draft: Draft, paragraph: int, images: Iterable[int], *, as_they_are: bool = False) -> int:
+    """Make candidates of those that are not, and count them. Each brings the version that it has in use."""
     strangers = [image for image in images if paragraph not in candidates.paragraphs_of(draft.db, image)]
     for image in strangers:
         mark(draft, paragraph, image, placed=True)
+        draft.put("versions_in_use", (paragraph, image), None)  # from before it was moved away
+        if not as_they_are and (version := versions.read_used_everywhere(draft.db, image).get(image)):
+            bring_version(draft, paragraph, image, version)
     return len(strangers)
+
+
+def bring_version(draft: Draft, paragraph: int, image: int, version: int) -> None:
+    draft.put("versions_in_use", (paragraph, image), (version, "null", "null"))
+    admit(draft, paragraph, [version], as_they_are=True)
 
 
 @command("Shortlist")

@@ -10,14 +10,20 @@ from curator.book.candidate import Candidate
 from curator.book.errors import CuratorError
 from curator.book.story import Status
 from curator.project.draft import Draft, command
-from curator.project.edits.candidates import admit, mark, mark_paragraph
+from curator.project.edits.candidates import admit, bring_version, mark, mark_paragraph
 from curator.project.edits.votes import cast, pick, replace_ballot
 from curator.storage import candidates
 
 
 @command("Copy")
 def copy(draft: Draft, images: Sequence[Candidate], paragraph: int) -> int:
-    return admit(draft, paragraph, {each.image for each in images})
+    copied = 0
+    for each in images:
+        if admit(draft, paragraph, [each.image], as_they_are=True):
+            copied += 1
+            if each.version:
+                bring_version(draft, paragraph, each.image, each.version)
+    return copied
 
 
 @command("Place")
@@ -25,7 +31,7 @@ def place(draft: Draft, paragraphs: Mapping[int, int]) -> None:
     """Give each image its paragraph, unless it has got one meanwhile."""
     for image, paragraph in paragraphs.items():
         if not any(draft.book.by_id[each].number for each in candidates.paragraphs_of(draft.db, image)):
-            mark(draft, paragraph, image, placed=True)
+            admit(draft, paragraph, [image])
 
 
 @command("Move")
@@ -42,6 +48,8 @@ def move(draft: Draft, images: Sequence[Candidate], paragraph: int | None) -> in
         if not paragraph and each.image in book.picks.get(each.paragraph, ()):
             raise CuratorError(f"{each.filename} is its paragraph's pick. Clear the pick first.")
         mark(draft, each.paragraph, each.image, placed=False)
+        if each.version:
+            mark(draft, each.paragraph, each.version, placed=False)
         if paragraph:
             _carry(draft, each, paragraph)
     for source, leaving in moving.items():
@@ -72,3 +80,5 @@ def attach(draft: Draft, unplaced: int, paragraph: int) -> None:
 def _carry(draft: Draft, image: Candidate, paragraph: int) -> None:
     kept = {"alt": image.alt, "crop": image.crop and json.dumps(image.crop), "shortlisted": image.shortlisted}
     mark(draft, paragraph, image.image, placed=True, **{name: value for name, value in kept.items() if value})
+    if image.version:
+        bring_version(draft, paragraph, image.image, image.version)

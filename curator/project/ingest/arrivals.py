@@ -1,11 +1,14 @@
 """Recording what a scan has found. `scanned` is the snapshot that the scan began with."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from curator.images.embedded import Embedded
 from curator.images.facts import ImageFacts
 from curator.images.scan import FoundFile
 from curator.project.draft import Draft, command
+from curator.project.edits.versions import link
+from curator.project.ingest.kinship import Kinship
 from curator.project.ingest.match import BookPlacer, Place
 from curator.project.ingest.report import ScanReport
 from curator.project.snapshot import Snapshot
@@ -45,7 +48,9 @@ def store_files(
     folder: Folder,
     placer: BookPlacer,
     read: list[tuple[FoundFile, KnownFile | None, ImageFacts | str]],
+    kinships: Mapping[str, list[Kinship]],
 ) -> ScanReport:
+    """`kinships` are by content id."""
     _check(draft, scanned)
     db, report = draft.db, ScanReport()
     draft.configure(import_unfinished=True)
@@ -63,7 +68,10 @@ def store_files(
         elif image:
             place = placer.place(found.name, fact.prompt)
             file = files.add_file(db, folder.id, found.name, stamp, image, place.numbered, place.note)
-            _assign(draft, image, file, place, placer, report)
+            if (kin := kinships.get(fact.content_id)) and not candidates.paragraphs_of(db, image):
+                _stack(draft, image, file, place, kin)
+            else:
+                _assign(draft, image, file, place, placer, report)
     return report
 
 
@@ -72,6 +80,15 @@ def store_prompts(draft: Draft, scanned: Snapshot, read: list[tuple[int, Embedde
     _check(draft, scanned)
     for image, found in read:
         library.write_prompt(draft.db, image, found)
+
+
+def _stack(draft: Draft, image: int, file: int, place: Place, kinships: list[Kinship]) -> None:
+    """Put a version beside its winner, as well as where its name belongs."""
+    for (winner, *_), overwrites, _ in kinships:
+        link(draft, image, winner)
+        others = candidates.paragraphs_of(draft.db, winner.shown) if overwrites else place.paragraphs
+        for paragraph in {winner.paragraph, *others}:
+            candidates.match(draft.db, paragraph, image, file)
 
 
 def _assign(

@@ -59,13 +59,21 @@ def _find(book: Snapshot, placers: Mapping[int, BookPlacer]) -> tuple[dict[int, 
     """The winners that are candidates, by paragraph, and the images that only a winner's file holds."""
     winners: defaultdict[int, set[int]] = defaultdict(set)
     named_as_winner: dict[int, bool] = {}
+    originals = files.originals(book.db)
     for folder, placer in placers.items():
+        former = defaultdict(set)
+        for name, image in files.read_overwritten(book.db, folder):
+            former[name].add(image)
         for file in files.read_files(book.db, folder).values():
             if file.image and file.present:
                 place = placer.place(file.name)
                 named_as_winner[file.image] = named_as_winner.get(file.image, True) and place.past_winner
                 for paragraph in place.wins:
-                    if paragraph in candidates.paragraphs_of(book.db, file.image):
+                    # The pick was of a picture: not of whatever takes its name, nor anew of each version.
+                    before = former[file.name] | {originals.get(file.image, 0)}
+                    if adopted := before.intersection(candidates.read_adoption(book.db, paragraph)[0]):
+                        winners[paragraph] |= adopted
+                    elif paragraph in candidates.paragraphs_of(book.db, file.image):
                         winners[paragraph].add(file.image)
     return winners, {image for image, only in named_as_winner.items() if only}
 
@@ -73,7 +81,8 @@ def _find(book: Snapshot, placers: Mapping[int, BookPlacer]) -> tuple[dict[int, 
 def _examine(
     book: Snapshot, paragraph: int, winners: set[int], maybe_copies: set[int], is_new: bool
 ) -> _Finding:
-    shown = [each for each in candidates.read(book.db, book.folder_paths, paragraph) if each.active]
+    found = candidates.read(book.db, book.folder_paths, paragraph)
+    shown = [each for each in found if each.active or each.image in winners]
     others = [each for each in shown if each.present and each.image not in maybe_copies]
     unexplained = (winners & maybe_copies).difference(files.originals(book.db, winners))
     originals = {}

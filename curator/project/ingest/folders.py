@@ -24,7 +24,7 @@ def add_folder(
     if not path.is_dir():
         raise CuratorError(f"There is no image folder at {path}.")
     book, path, notices = draft.book, path.resolve(), []
-    known = _containing(book, path)
+    known = containing(book, path)
     if not known and (lost := _lost_as(book, path)):
         locate_folder(lost.path, path).run(draft)
         known = lost._replace(path=path)
@@ -98,7 +98,7 @@ def _carried_over(
     return kept
 
 
-def _containing(book: Snapshot, path: Path) -> Folder | None:
+def containing(book: Snapshot, path: Path) -> Folder | None:
     around = [each for each in book.folders if path.is_relative_to(each.path)]
     return max(around, key=lambda each: len(each.path.parts), default=None)
 
@@ -109,7 +109,7 @@ def _lost_as(book: Snapshot, path: Path) -> Folder | None:
 
 
 def rule_of(book: Snapshot, path: Path) -> MatchRule:
-    known = _containing(book, path.resolve()) or _lost_as(book, path)
+    known = containing(book, path.resolve()) or _lost_as(book, path)
     return MatchRule(**known.rule) if known else MatchRule()
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from curator.book.story import Role, Story
 from curator.book.wording import counted, listed, opening, tallied
 from curator.formats.story import numbering_gaps
+from curator.project.ingest.retouches import Retouches
 
 
 def story_summary(story: Story) -> str:
@@ -71,6 +72,7 @@ class ScanReport:
     vanished: int = 0  # listed, but gone before they could be read
     unsettled: int = 0  # written so recently that they may not be complete
     notices: list[str] = field(default_factory=list)
+    retouches: Retouches = field(default_factory=Retouches)
     failure: str = ""  # why a background scan stopped
 
     def add(self, batch: "ScanReport") -> None:
@@ -105,4 +107,4 @@ class ScanReport:
         lines += [f"The image folder {path} is missing." for path in self.offline]
         if self.missing:
             lines.append(f"Missing on disk: {counted(self.missing, 'file')}. Picks and scores are kept.")
-        return lines + self.notices
+        return lines + self.retouches.lines() + self.notices

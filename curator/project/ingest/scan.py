@@ -29,6 +29,7 @@ from curator.project.ingest.arrivals import (
 from curator.project.ingest.earlier_picks import adopt
 from curator.project.ingest.match import BookPlacer, Placer
 from curator.project.ingest.report import ScanReport
+from curator.project.ingest.versions import VersionFinder
 from curator.project.snapshot import Snapshot
 from curator.project.writer import Writer
 from curator.storage import files, library
@@ -78,12 +79,19 @@ class Scanner:
         """With `live`, leave a core for the window, and leave files that are being written for later."""
         threads = max(1, min(8, (os.cpu_count() or 1) - live))
         with self._one_at_a_time, ThreadPoolExecutor(threads, "curator-import") as pool:
-            report = ScanReport()
-            while True:
-                earlier, report = report, ScanReport()
-                report.add(earlier)  # what was stored before the scan had to start again
-                with suppress(Overtaken):
-                    return self._scan(self._located(), report, pool, progress, live)
+            report, finder = ScanReport(), VersionFinder(self.writer, pool)
+            try:
+                while True:
+                    earlier, report = report, ScanReport()
+                    report.add(earlier)  # what was stored before the scan had to start again
+                    with suppress(Overtaken):
+                        self._scan(self._located(), report, pool, finder, progress, live)
+                        break
+            finally:  # also if it is cancelled, as the next scan would not read those files again
+                report.retouches = finder.keep_winners()
+            db = self.writer.book.db
+            report.missing, report.unreadable = files.count_missing(db), files.unreadable(db)
+            return report
 
     def _located(self) -> Snapshot:
         book = self.writer.refresh()
@@ -98,8 +106,14 @@ class Scanner:
         return self.writer.book
 
     def _scan(
-        self, book: Snapshot, report: ScanReport, pool: ThreadPoolExecutor, progress: Progress, live: bool
-    ) -> ScanReport:
+        self,
+        book: Snapshot,
+        report: ScanReport,
+        pool: ThreadPoolExecutor,
+        finder: VersionFinder,
+        progress: Progress,
+        live: bool,
+    ) -> None:
         def advance(stage: str, done: int, total: int) -> None:
             if self.writer.book.layout != book.layout:
                 raise Overtaken
@@ -111,6 +125,7 @@ class Scanner:
         self._has_scanned = True
         done, total = 0, sum(len(fresh) for *_, fresh in surveys)
         check_limit(files.count_present(db) + sum(not known for *_, new in surveys for _, known in new))
+        finder.prepare(total, advance)
         placers = {}
         if total or (book.settings.import_unfinished and not db.cannot_save):
             # A file that has only been moved no longer shows what its old number stands for.
@@ -124,7 +139,9 @@ class Scanner:
                     advance("Reading images", done, total)
                     facts = list(pool.map(_read, [folder.path / found.name for found, _ in batch]))
                     read = [(*item, fact) for item, fact in zip(batch, facts, strict=True) if fact]
-                    report.add(writer.submit(store_files(book, folder, placers[folder.id], read), CURATOR))
+                    kinships = finder.find([(folder.path / found.name, fact) for found, _, fact in read])
+                    storing = store_files(book, folder, placers[folder.id], read, kinships)
+                    report.add(writer.submit(storing, CURATOR))
                     report.vanished += len(batch) - len(read)
                     done += len(batch)
                 if report.vanished and is_offline(folder.path) and folder.path not in report.offline:
@@ -133,11 +150,10 @@ class Scanner:
             advance("Reading images", done, total)
             report.notices += adopt(writer, placers, advance)
             writer.submit(configure(import_unfinished=False), CURATOR)
+            finder.prepare(0, advance)  # for the picks that were adopted
         if files.any_moved(db):
             report.offline = writer.submit(follow_moves(report.offline), CURATOR)
         self.read_prompts(advance)
-        report.missing, report.unreadable = files.count_missing(db), files.unreadable(db)
-        return report
 
     def read_prompts(self, progress: Progress = no_progress) -> None:
         """Of the images that came in before books kept them."""

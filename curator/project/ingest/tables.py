@@ -27,8 +27,9 @@ class _Names:
 
     def __init__(self, book: Snapshot, paragraph: int) -> None:
         folders = book.folder_paths
-        found = candidates.read(book.db, folders, paragraph)
+        found = candidates.as_found(book.db, folders, paragraph)
         self.by_image = {each.image: each for each in found}
+        self.used_for = {each.version: each for each in found if each.version}
         self._unique = {name: each for each in found for name in (each.filename, each.content_name)}
         self._files: defaultdict[tuple[Path, str], list[Candidate]] = defaultdict(list)
         self.namesakes: defaultdict[str, list[Candidate]] = defaultdict(list)
@@ -115,9 +116,22 @@ class TableReader:
             self.notices.append(EARLIER_NUMBERS)
         return best
 
-    def image(self, paragraph: int, number: int, filename: str, others: Collection[str] = ()) -> int:
-        """`others` are the names that the table gives beside this one, which must be other images."""
+    def image(
+        self,
+        paragraph: int,
+        number: int,
+        filename: str,
+        others: Collection[str] = (),
+        *,
+        as_found: bool = False,
+    ) -> int:
+        """`others` are the names that the table gives beside this one, which must be other images.
+
+        A version in use means the image that it is used for, unless it is wanted `as_found`.
+        """
         found = self._names(paragraph).find(filename) if paragraph else []
+        if found and not as_found:
+            found = list(dict.fromkeys(self._names(paragraph).used_for.get(e.image, e) for e in found))
         if len(found) > 1:
             found = [each for each in found if each.content_name not in others] or found
         if not found:
@@ -130,7 +144,9 @@ class TableReader:
     def first_holder(self, paragraph: int, filename: str, *, also_replaced: bool) -> int | None:
         """Curator writes a plain name only while one picture has it, so it meant the first that did."""
         namesakes = self._names(paragraph).namesakes.get(filename, ()) if paragraph else ()
-        return next((each.image for each in namesakes if also_replaced or not each.replaced), None)
+        return next(
+            (each.image for each in namesakes if also_replaced or each.version or not each.replaced), None
+        )
 
     def offered(self, paragraph: int, filename: str) -> int | None:
         """An image that another copy of the book showed for the paragraph, from among all."""

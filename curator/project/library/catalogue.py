@@ -13,8 +13,9 @@ from curator.book.candidate import Candidate
 from curator.book.words import searchable
 from curator.images.embedded import Embedded
 from curator.project.snapshot import Snapshot, derived
-from curator.storage import library, vectors
+from curator.storage import library, vectors, versions
 from curator.storage.commits import Topic
+from curator.storage.database import Row
 
 _NUMBER = re.compile(r"\d+")
 
@@ -29,7 +30,10 @@ class Prompts:
 
 @dataclass(frozen=True, eq=False)
 class Catalogue:
-    """The images whose files are there, oldest first, as if none had a paragraph."""
+    """The images whose files are there, oldest first, as if none had a paragraph.
+
+    One that has a version in use is here with that one's file.
+    """
 
     candidates: list[Candidate]
     images: np.ndarray
@@ -75,9 +79,16 @@ def _prompts(book: Snapshot) -> Prompts:
 
 @derived(lambda book: (book.stamp(Topic.IMAGES, 0), book.folders))
 def catalogue_of(book: Snapshot) -> Catalogue:
-    found = sorted(
-        {row[0]: row for row in library.read_files(book.db)}.values(), key=lambda row: (row[3], row[2])
+    by_image, in_use = (
+        {row[0]: row for row in library.read_files(book.db)},
+        versions.read_used_everywhere(book.db),
     )
+    lent: dict[int, Row] = {
+        image: (image, *by_image[version][1:]) for image, version in in_use.items() if version in by_image
+    }
+    for version in set(in_use.values()) - versions.read_also_candidates(book.db):
+        by_image.pop(version, None)
+    found = sorted((by_image | lent).values(), key=lambda row: (row[3], row[2]))
     known = _prompts(book)
     fresh = dict(library.read_prompts(book.db, after=max(known.texts)))
     # Replaced, not changed, since another thread may be going through them.
@@ -90,6 +101,8 @@ def catalogue_of(book: Snapshot) -> Catalogue:
         )
         for image, folder, name, _, note, content, width, height, *_ in found
     ]
+    for row in (row for row, each in enumerate(candidates) if each.image in lent) if lent else ():
+        candidates[row] = candidates[row]._replace(version=in_use[candidates[row].image])
     images, prompts = (np.array([row[column] for row in found], int) for column in (0, -1))
     return Catalogue(candidates, images, _pixels([row[-2] for row in found]), prompts, known)
 

@@ -36,8 +36,16 @@ class Roster:
 
     @cached_property
     def stacks(self) -> list[int]:
-        """A label for each candidate, shared by near-duplicates."""
-        return near_duplicate_groups([each.signature for each in self.candidates])
+        """A label for each candidate, shared by near-duplicates, and by a picture and its versions."""
+        labels = near_duplicate_groups([each.signature for each in self.candidates])
+        return [labels[self.originals.get(row, row)] for row in range(len(labels))]
+
+    @cached_property
+    def originals(self) -> dict[int, int]:
+        """For the row of each version that is not in use, that of the candidate that it belongs to."""
+        found = list(enumerate(self.candidates))
+        rows = {each.image: row for row, each in found} | {e.source: row for row, e in found if e.version}
+        return {row: rows[e.version_of] for row, e in found if e.version_of in rows and not e.version}
 
     @cached_property
     def inactive(self) -> set[int]:

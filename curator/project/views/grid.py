@@ -96,7 +96,9 @@ def _tiles(book: Snapshot, reviewer: str, ranked: Ranked, options: GridOptions) 
     for row in rows:
         image = found[row].image
         alone = image in winners or image in leaders or found[row].shortlisted or labels[row] in opened
-        stacks.setdefault(row if alone else (labels[row], image in rejects), []).append(row)
+        original = ranked.roster.originals.get(row) if options.fold else None
+        stack = original if original in stacks else (labels[row], image in rejects)  # under one that is alone
+        stacks.setdefault(row if alone else stack, []).append(row)
 
     figures = [] if values is None else values.tolist()
     return [

@@ -9,16 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from curator.book.candidate import Candidate
 from curator.book.story import BookParagraph, Status
 from curator.formats.tables import VOTE_COLUMNS, timed_name
 from curator.project.snapshot import Snapshot
 from curator.project.taste.fit import taste_with
-from curator.project.taste.ranked import all_time_roster, in_order, ranked_paragraph, roster_of
+from curator.project.taste.ranked import in_order, ranked_paragraph, roster_of
 from curator.project.views.illustrations import candidate_counts
 from curator.ranking.composite import Prior
 from curator.ranking.evaluation import Evaluation
 from curator.ranking.taste import Taste
-from curator.storage import ballots
+from curator.storage import ballots, candidates
 
 Row = dict[str, Any]
 
@@ -91,14 +92,25 @@ def score_rows(ranked: Iterable[Row]) -> list[Row]:
     return [{"paragraph": row["paragraph"], "filename": row["filename"], **row["scores"]} for row in ranked]
 
 
+def _lasting_names(found: list[Candidate]) -> dict[int, str]:
+    """By image. A name that several have had gets a content id, as a plain one is read as the first's.
+
+    A first holder that its version has overwritten keeps the plain name, which a new book knows too.
+    """
+    reused, by_image = {each.name for each in found if each.replaced}, {each.image: each for each in found}
+    names = {each.image: each.content_name if each.name in reused else each.filename for each in found}
+    for first in {each.name: each for each in reversed(found)}.values():
+        if (version := by_image.get(first.version)) and version.path == first.path and not version.replaced:
+            names[first.image] = first.name if version.filename == first.name else names[first.image]
+    return names
+
+
 def vote_rows(book: Snapshot, *, with_cleared: bool = False) -> list[Row]:
     """Every vote on a paragraph that is in the story. `with_cleared` adds a row for each cleared ballot."""
 
     @cache
     def filenames(paragraph: int) -> dict[int, str]:
-        found = all_time_roster(book, paragraph).candidates
-        reused = {each.name for each in found if each.replaced}
-        return {each.image: each.content_name if each.name in reused else each.filename for each in found}
+        return _lasting_names(candidates.as_found(book.db, book.folder_paths, paragraph))
 
     castings, rows = ballots.read_castings(book.db), []
     for ballot in book.ballots:
