@@ -1,6 +1,6 @@
 """The open book. The window and the command line import from here, and from nothing deeper."""
 
-from curator.project import commands
+from curator.project import commands, retouching
 from curator.project.backups import Offer, back_up, check_book, find_backup
 from curator.project.demo import demo_book
 from curator.project.doctor import findings
@@ -9,6 +9,7 @@ from curator.project.edits.options import known_reviewer, reviewers
 from curator.project.ingest.folders import rule_of
 from curator.project.ingest.match import Preview, preview
 from curator.project.ingest.report import ScanReport, left_out_summary, story_notices, story_summary
+from curator.project.ingest.retouches import Retouches
 from curator.project.ingest.votes import WhoseVotes
 from curator.project.ingest.watch import FolderWatcher
 from curator.project.jobs.critique import critique, try_question
@@ -59,5 +60,6 @@ from curator.project.views.overview import (
 )
 from curator.project.views.storyboard import arrange_storyboard
 from curator.project.views.tiles import Arrangement, Tile
+from curator.project.views.versions import VERSION_COLUMNS, family_of, made_with, version_notices
 from curator.project.writer import Change
 from curator.storage.commits import Topic

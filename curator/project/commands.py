@@ -10,6 +10,7 @@ from curator.project.edits.options import (
     switch,
     use_scorer,
 )
+from curator.project.edits.versions import take_back_versions
 from curator.project.edits.votes import (
     duel,
     pick,

@@ -17,7 +17,7 @@ from curator.book.story import Role, Status, Story
 from curator.formats.names import MatchRule
 from curator.formats.story import read_story
 from curator.formats.tables import VOTE_COLUMNS, write_csv
-from curator.project import backups, settings
+from curator.project import backups, retouching, settings
 from curator.project.draft import CURATOR, OWNER, Actor, Command, Draft, command
 from curator.project.edits import options, votes
 from curator.project.export import export
@@ -46,6 +46,7 @@ from curator.project.taste.quality import evaluation_of
 from curator.project.views import library_rows, rows
 from curator.project.views.illustrations import unplaced_notices
 from curator.project.views.rows import Row
+from curator.project.views.versions import version_notices, version_rows
 from curator.project.writer import Writer
 from curator.ranking.composite import Prior
 from curator.ranking.evaluation import Evaluation
@@ -57,6 +58,7 @@ from curator.storage.database import Database
 
 T = TypeVar("T")
 PathName = str | PathLike[str]
+_REMEMBERED_AT_CLOSING = 100  # winners; the next scan does the rest
 
 
 class Project:
@@ -114,6 +116,7 @@ class Project:
         self.encoder.close()
         with closing(self.book.db), suppress(CuratorError, OSError):
             if self.writer.has_written:
+                retouching.remember_winners(self.writer, _REMEMBERED_AT_CLOSING)
                 backups.back_up(self.writer.refresh())
                 self.writer.has_written = False
 
@@ -177,7 +180,9 @@ class Project:
     def import_votes(
         self, path: PathName, *, reviewer: str | None = None, confirmed: bool = False
     ) -> list[str]:
-        return self.submit(import_votes(Path(path), reviewer, confirmed))
+        notices = self.submit(import_votes(Path(path), reviewer, confirmed))
+        retouching.remember_winners(self.writer)
+        return notices
 
     def reload_story(self, path: PathName | None = None, *, confirmed: bool = False) -> list[str]:
         notices = self.submit(reload_story(Path(path) if path else None, confirmed))
@@ -225,6 +230,27 @@ class Project:
     def pick(self, paragraph: int, *filenames: str, reviewer: str | None = None) -> None:
         """Make these the paragraph's winners, over all of its other candidates."""
         self.submit(_pick_by_name(paragraph, filenames), self.actor(reviewer))
+        retouching.remember_winners(self.writer)
+
+    def versions(self, paragraph: int | None = None) -> list[Row]:
+        """Each winner's original and versions, with their paths, prompts and seeds."""
+        book = self.refresh()
+        return version_rows(book, None if paragraph is None else book.numbered(paragraph).number)
+
+    def use_version(self, paragraph: int, filename: str) -> list[str]:
+        """Use a version of the winner in its place. The pick, crop and alt text stay."""
+        version = retouching.candidate_named(self.refresh(), paragraph, filename)
+        return retouching.use_stacked(self.writer, [version])
+
+    def use_original(self, paragraph: int, *, winner: str | None = None) -> list[str]:
+        return retouching.use_original(
+            self.writer, retouching.winner_named(self.refresh(), paragraph, winner)
+        )
+
+    def replace_with_file(self, paragraph: int, path: PathName, *, winner: str | None = None) -> list[str]:
+        """Use any picture in the winner's place. `winner` names one of several."""
+        replaced = retouching.winner_named(self.refresh(), paragraph, winner)
+        return retouching.replace_with_file(self.writer, replaced, Path(path))
 
     def mark(self, paragraph: int, status: Status) -> None:
         self.submit(votes.set_status(self.refresh().numbered(paragraph).id, Status(status)))
@@ -293,15 +319,18 @@ class Project:
     ) -> list[str]:
         """The book keeps `title`, `author` and `language`, if it can be written."""
 
+        retouched: list[str] = []
+
         def rescan() -> Snapshot:
             if not self.is_read_only:
-                self.scanner.scan(progress)
+                retouched.extend(self.scanner.scan(progress).retouches.lines())
             return self.book
 
         book, title_page = self.refresh(check_whole=True), self._title_page_changes(title, author, language)
         notices = export(
             book, rescan, Path(out), title_page, draft=draft, replacing=replace, progress=progress
         )
+        notices += retouched or version_notices(self.book)
         try:
             self.set_title_page(title, author, language)
         except CuratorError as error:

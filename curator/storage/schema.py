@@ -55,6 +55,16 @@ CREATE TABLE marks (
     PRIMARY KEY (paragraph, image)
 ) WITHOUT ROWID;
 
+-- A retouched or other file that is shown and exported in a candidate's place. It is a candidate there too.
+CREATE TABLE versions_in_use (
+    paragraph INTEGER NOT NULL REFERENCES paragraphs,
+    image INTEGER NOT NULL REFERENCES images,
+    version INTEGER NOT NULL REFERENCES images,
+    original_crop TEXT NOT NULL,  -- for going back to the original
+    carried_crop TEXT NOT NULL,  -- what that became in the version; empty once the user had made another
+    PRIMARY KEY (paragraph, image)
+) WITHOUT ROWID;
+
 CREATE TABLE ballots (
     paragraph INTEGER NOT NULL REFERENCES paragraphs,
     reviewer TEXT NOT NULL,
@@ -131,6 +141,9 @@ CREATE TABLE IF NOT EXISTS images (
     pixels BLOB NOT NULL  -- little-endian float32
 );
 CREATE INDEX copies_by_original ON images (original) WHERE original IS NOT NULL;
+
+-- A small grey JPEG of each image that has been a winner. Null if its file was gone by then.
+CREATE TABLE reference_pictures (image INTEGER PRIMARY KEY REFERENCES images, picture BLOB);
 
 CREATE TABLE prompts (id INTEGER PRIMARY KEY, text TEXT NOT NULL UNIQUE);
 
@@ -245,6 +258,7 @@ _WATCHED = {
     "paragraph_marks": ("votes", _ITS_PARAGRAPH),
     "ballots": ("votes", _ITS_PARAGRAPH),
     "marks": ("images", _ITS_PARAGRAPH),
+    "versions_in_use": ("images", f"{_NO_PARAGRAPH} UNION ALL {_ITS_PARAGRAPH}"),
     "candidates": ("images", _ITS_PARAGRAPH),
     "files": (
         "images",

@@ -15,6 +15,7 @@ KEY_COLUMNS = {
     "chosen_roles": ("position",),
     "paragraph_marks": ("paragraph",),
     "marks": ("paragraph", "image"),
+    "versions_in_use": ("paragraph", "image"),
     "ballots": ("paragraph", "reviewer", "name"),
     "castings": ("reviewer", "name"),
 }
