@@ -16,6 +16,7 @@ from curator.formats.tables import UnnamedScores
 from curator.project import (
     Project,
     WhoseVotes,
+    changed_file_notices,
     check_book,
     commands,
     demo_book,
@@ -27,6 +28,7 @@ from curator.project import (
     rule_of,
     story_notices,
     story_summary,
+    version_notices,
 )
 
 
@@ -243,8 +245,9 @@ def check(
         notify(str(damage), offer.text, *offer.restore())
     else:
         notify(f"{book} is whole.")
-    if blocks:
-        with Project.open(book) as project:
+    with Project.open(book) as project:
+        notify(*version_notices(project.book), *changed_file_notices(project.book))
+        if blocks:
             print_rows(BLOCK_COLUMNS, project.blocks(), format_)
 
 

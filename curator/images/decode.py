@@ -16,6 +16,7 @@ from curator.book.limits import MAX_IMAGE_PIXELS
 from curator.images.colour import to_eight_bits, to_srgb
 
 FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "TIFF", "GIF", "BMP")
+SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".avif", ".tif", ".tiff", ".gif", ".bmp")
 _PNG_BIT_DEPTH = 24  # its place in the file
 _PNG_TAIL = 66_000  # enough for the last chunk of pixels, as most programs write them
 

@@ -136,13 +136,10 @@ def _take_in(draft: Draft, path: Path, facts: ImageFacts) -> None:
 def _carry_out(writer: Writer, swaps: list[Swap], label: str) -> list[str]:
     notices = []
     for _, now, _, caveat in writer.submit(use_versions(swaps, label), OWNER):
-        said = [
-            f"Paragraph {writer.book.by_id[now.paragraph].number} now uses",
-            f"{now.name}." if now.version else f"the original, {now.name}.",
-            "" if now.present else "Its file is gone: put it back, or pick another picture.",
-            caveat,
-        ]
-        notices.append(" ".join(filter(None, said)))
+        used = now.name if now.version else f"the original, {now.name}"
+        notices.append(f"Paragraph {writer.book.by_id[now.paragraph].number} now uses {used}.")
+        gone = "" if now.present else "Its file is gone: put it back, or pick another picture."
+        notices += filter(None, [gone, caveat])
     remember_winners(writer)
     return notices or ["That file is in use already."]
 

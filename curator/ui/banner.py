@@ -2,22 +2,29 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from curator.ui.widgets import IconButton, button, label, row
 
 
 class Banner(QFrame):
+    dismissed = Signal()
+
     def __init__(self, action: str, clicked: Callable[[], object]) -> None:
         super().__init__()
         self.setProperty("role", "banner")
         self.text = label(wrap=True)
         self.action = button(action, clicked)
-        layout = row(self.text, self.action, IconButton("close", "Dismiss", self.hide), margins=(12, 7))
+        layout = row(self.text, self.action, IconButton("close", "Dismiss", self._dismiss), margins=(12, 7))
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.action.setVisible(bool(action))
         self.hide()
+
+    def _dismiss(self) -> None:
+        self.hide()
+        self.dismissed.emit()
 
     def show_text(self, text: str) -> None:
         """Empty text hides it. Once dismissed, it returns only with something new to say."""

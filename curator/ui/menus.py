@@ -29,6 +29,9 @@ class Menus:
                     menu.addSeparator()
                 else:
                     menu.addAction(self._make(entry))
+        self._on_a_tile = QMenu(bar)
+        self._on_a_tile.aboutToShow.connect(self.refresh)
+        self._on_a_tile.addActions([*self._menus["&Image"].actions(), self._menus["&Retouch"].menuAction()])
 
     def _make(self, entry: Action) -> QAction:
         action = self.actions[entry] = QAction(entry.text, self._bar.window(), autoRepeat=entry.repeats)
@@ -63,7 +66,7 @@ class Menus:
                 tool.setDefaultAction(self.named(text))
                 workspace.image_pane.bar.tools.addWidget(tool)
             workspace.image_pane.bar.tools.addSpacing(12)
-        workspace.grid.menu_requested.connect(lambda position: self._menus["&Image"].popup(position))
+        workspace.grid.menu_requested.connect(self._on_a_tile.popup)
         workspace.session.moved.connect(self.refresh)
         workspace.session.library.changed.connect(self.refresh)
 

@@ -1,9 +1,13 @@
 """What people do to a winner. Each takes an RGB picture and a numpy generator, and gives another picture."""
 
 import io
+import os
+import time
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
+
+from curator.images.decode import load_image
 
 
 def upscaled(image, chance):
@@ -54,3 +58,14 @@ def all_at_once(image, chance):
 
 
 RETOUCHES = (upscaled, inpainted, colour_corrected, sharpened, cropped, extended, re_encoded, all_at_once)
+
+
+def save(image, path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    image.save(path)
+    os.utime(path, (time.time() - 30,) * 2)
+    return path
+
+
+def retouch(source, target=None, how=upscaled, seed=0):
+    return save(how(load_image(source), np.random.default_rng(seed)), target or source)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from curator.book.candidate import Candidate
 from curator.project.edits.versions import Swapped
+from curator.project.snapshot import Snapshot
+from curator.storage import candidates
 
 HOW_TO_UNDO = "To go back to an original: curator retouch BOOK --paragraph N --original"
 HOW_TO_USE = "To use a file in the winner's place: curator retouch BOOK --paragraph N --use FILENAME"
@@ -16,6 +18,33 @@ class Retouches:
     kept: Sequence[Swapped] = ()  # overwritten by their versions
     stacked: Sequence[Candidate] = ()  # versions under other names
     overwritten: Sequence[Candidate] = ()  # by other pictures
+
+    def followed_by(self, later: "Retouches") -> "Retouches":
+        """Of a winner that was saved again, only the last save is told."""
+        kept = {each.after[:2]: each for each in (*self.kept, *later.kept)}
+        overwritten = {each[:2]: each for each in (*self.overwritten, *later.overwritten)}
+        stacked = {each[:2]: each for each in (*self.stacked, *later.stacked)}
+        numbers = {**self.numbers, **later.numbers}
+        return Retouches(numbers, [*kept.values()], [*stacked.values()], [*overwritten.values()])
+
+    def still_true(self, book: Snapshot) -> "Retouches":
+        """Without what has been undone or dealt with."""
+        winners = candidates.read_chosen(book.db, book.folder_paths, book.picks)
+        shown = {(each.paragraph, each.shown) for each in winners}
+        lost = {(each.paragraph, each.shown) for each in winners if not each.present}
+        sources = {(each.paragraph, each.source) for each in winners}
+        return Retouches(
+            {paragraph: book.by_id[paragraph].number for paragraph in book.picks},
+            [each for each in self.kept if (each.after.paragraph, each.after.shown) in shown],
+            [
+                each
+                for each in self.stacked
+                if (each.paragraph, each.source) in sources
+                and (each.paragraph, each.image) not in shown
+                and book.source_of(each.image)
+            ],
+            [each for each in self.overwritten if (each.paragraph, each.shown) in lost],
+        )
 
     def _said(self, about: Candidate, sentence: str) -> str:
         number = self.numbers.get(about.paragraph)

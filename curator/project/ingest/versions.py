@@ -67,6 +67,7 @@ class VersionFinder:
             if each.overwrites and not (each.is_stranger and book.source_of(each.swap.candidate.shown))
         ]
         kept = self._writer.submit(use_versions(swaps, "Keep a retouched winner"), OWNER) if swaps else []
+        keep_references(self._writer, [each.after for each in kept])  # for the next save
         book, beside = self._writer.book, defaultdict(list)
         ids = files.images_by_content(book.db, (each.swap.content_id for each in found))
         for swap in (each.swap for each in found if not each.overwrites and each.swap.content_id in ids):

@@ -13,7 +13,7 @@ from curator.book.candidate import Candidate
 from curator.book.words import searchable
 from curator.images.embedded import Embedded
 from curator.project.snapshot import Snapshot, derived
-from curator.storage import library, vectors, versions
+from curator.storage import files, library, vectors, versions
 from curator.storage.commits import Topic
 from curator.storage.database import Row
 
@@ -101,8 +101,10 @@ def catalogue_of(book: Snapshot) -> Catalogue:
         )
         for image, folder, name, _, note, content, width, height, *_ in found
     ]
+    originals = files.originals(book.db, in_use.values())
     for row in (row for row, each in enumerate(candidates) if each.image in lent) if lent else ():
-        candidates[row] = candidates[row]._replace(version=in_use[candidates[row].image])
+        version = in_use[candidates[row].image]
+        candidates[row] = candidates[row]._replace(version=version, version_of=originals.get(version, 0))
     images, prompts = (np.array([row[column] for row in found], int) for column in (0, -1))
     return Catalogue(candidates, images, _pixels([row[-2] for row in found]), prompts, known)
 

@@ -5,6 +5,7 @@ from typing import Any
 from curator.book.candidate import Candidate
 from curator.book.wording import counted, listed
 from curator.images.embedded import Embedded
+from curator.images.facts import holds
 from curator.project.snapshot import Snapshot
 from curator.storage import candidates, library
 
@@ -57,3 +58,10 @@ def version_notices(book: Snapshot) -> list[str]:
         if each.version
     ]
     return [f"Using a retouched version of {counted(len(used), 'winner')}:", *listed(used)] if used else []
+
+
+def changed_file_notices(book: Snapshot) -> list[str]:
+    """It reads every winner's file."""
+    lost = [(f"paragraph {n}", str(e.path)) for n, e in _winners(book) if not holds(e.path, e.content_id)]
+    heading = f"Missing or changed: the file of {counted(len(lost), 'winner')}. An import looks for versions."
+    return [heading, *listed(lost)] if lost else []

@@ -20,6 +20,13 @@ ORDINALS = ("1st", "2nd", "3rd")
 _SCRIM, _ON_SCRIM = QColor(0, 0, 0, 185), QColor("white")
 
 
+def version_word(tile: Tile) -> str:
+    image = tile.candidate
+    if image.version:
+        return "Retouched" if image.version_of else "Replaced"
+    return "Version" if tile.ranked and tile.row in tile.ranked.roster.originals else ""
+
+
 @dataclass
 class Marks:
     """What the reviewer has said of the tiles. It is known before the tiles are ranked anew."""
@@ -35,6 +42,7 @@ class Marks:
             "shortlisted": tile.candidate.shortlisted,
             f"ranked {ORDINALS[tile.place - 1]}": 0 < tile.place <= len(ORDINALS),
             "new": tile.is_new,
+            version_word(tile).lower(): version_word(tile),
         }
         return [word for word, applies in said.items() if applies]
 
@@ -111,6 +119,9 @@ class TilePainter:
             self._pill(corner, ORDINALS[places.index(tile.key)], accent=True)
         elif 0 < tile.place <= len(ORDINALS) and not places:
             self._pill(corner, ORDINALS[tile.place - 1])
+        elif word := version_word(tile):
+            corner.setWidth(min(box.width(), self._metrics.horizontalAdvance(word) + 14))
+            self._pill(corner, word)
         elif tile.is_new:
             self._pill(corner, "New")
         if warning:

@@ -2,9 +2,10 @@
 
 from PySide6.QtCore import QPointF, Signal
 
+from curator.book.candidate import Candidate
 from curator.book.wording import opening
 from curator.images.embedded import Embedded
-from curator.project import Tile, prompt_of
+from curator.project import Tile, made_with
 from curator.ui.grid.grid import Grid
 from curator.ui.grid.tile_painter import Key
 from curator.ui.pictures import Pictures
@@ -17,26 +18,34 @@ LONGEST_PROMPT = 420
 
 class Loupe(Viewer):
     alike_wanted = Signal()
+    version_wanted = Signal()
 
     def __init__(self, grid: Grid, pictures: Pictures, session: Session) -> None:
         super().__init__(pictures, "Loupe")
         self._grid, self._pictures, self._session = grid, pictures, session
         self.compared: list[Key] = []  # with none, it follows the current tile
+        self.original: Candidate | None = None  # shown beside the current tile, while that is its version
         self._described = ""
         self.panes.offers_regions = True
         self.more_like = button("More like this", self.alike_wanted.emit)
         self.controls.insertWidget(1, self.more_like)
+        self.use_version = button("Use this version", self.version_wanted.emit)
+        self.controls.insertWidget(1, self.use_version)
         self.panes.region_changed.connect(self._offer_region)
         self.panes.clicked.connect(self._clicked)
         self.panes.painted.connect(lambda image: grid.seen.add((image.paragraph, image.image)))
         grid.selection_changed.connect(self.refresh)
 
     def start(self) -> None:
-        self._described = ""
+        self._described, self.original = "", None
         self.details.hide()
         self.more_like.setVisible(not self.compared)
         self.panes.mark_region(None)
         self.panes.fit()
+        self.refresh()
+
+    def show_original(self, original: Candidate | None) -> None:
+        self.original = original
         self.refresh()
 
     def _offer_region(self) -> None:
@@ -60,9 +69,17 @@ class Loupe(Viewer):
         keys = [tile.key for tile in tiles]
         active = keys.index(grid.current.key) if grid.current.key in keys else 0
         picked = [key in grid.marks.winners for key in keys]
-        self.panes.show_images(
-            [tile.candidate for tile in tiles], [self._caption(tile) for tile in tiles], active, picked
-        )
+        images, captions = [tile.candidate for tile in tiles], [self._caption(tile) for tile in tiles]
+        current = images[active]
+        winners = (tile.candidate for tile in grid.tiles if tile.key in grid.marks.winners)
+        is_unused = not (picked[active] or self._session.is_guest)
+        self.use_version.setVisible(is_unused and any(each.source == current.source for each in winners))
+        if (original := self.original) and original[:2] == current[:2] and current.version:
+            caption = f"ORIGINAL  ·  {original.filename}  ·  {original.width} × {original.height}"
+            self.panes.show_images([original, current], [caption, *captions], 1, [False, *picked])
+        else:
+            self.original = None
+            self.panes.show_images(images, captions, active, picked)
         if not self.compared:
             index = grid.index_of[keys[0]]
             neighbours = [*grid.tiles[index + 1 : index + 3], *grid.tiles[max(0, index - 1) : index]]
@@ -72,9 +89,7 @@ class Loupe(Viewer):
             image = tiles[0].candidate
             if image.content_id != self._described:
                 self._described, book = image.content_id, self._session.book
-                self._session.scheduler.run(
-                    lambda: prompt_of(book, image.image), self._describe, key="prompt"
-                )
+                self._session.scheduler.run(lambda: made_with(book, image), self._describe, key="prompt")
 
     def _caption(self, tile: Tile) -> str:
         image, words = tile.candidate, (word.upper() for word in self._grid.marks.words(tile))
