@@ -60,6 +60,12 @@ from curator.project.views.overview import (
 )
 from curator.project.views.storyboard import arrange_storyboard
 from curator.project.views.tiles import Arrangement, Tile
-from curator.project.views.versions import VERSION_COLUMNS, family_of, made_with, version_notices
+from curator.project.views.versions import (
+    VERSION_COLUMNS,
+    changed_file_notices,
+    family_of,
+    made_with,
+    version_notices,
+)
 from curator.project.writer import Change
 from curator.storage.commits import Topic

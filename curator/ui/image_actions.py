@@ -263,7 +263,7 @@ class ImageActions:
         for tile in self._candidates()[-1:]:
             CritiqueDialog(self._parent, self._session, self._pictures, tile.candidate).open()
 
-    def _winner(self) -> Candidate | None:
+    def winner(self) -> Candidate | None:
         """The current image if it illustrates the book, or else this paragraph's first that does."""
         if (paragraph := self._paragraph_to_decide()) is None:
             return None
@@ -275,17 +275,19 @@ class ImageActions:
         keys = (tile.key for tile in (*self.selected()[-1:], *self._grid.tiles))
         found = next((stored[key] for key in keys if key in stored), None)
         if found is None:
-            self._session.said.emit("Pick an image first: crops and alt text belong to the book's pictures.")
+            self._session.said.emit(
+                "Pick an image first: crops, alt text and versions belong to the book's pictures."
+            )
         return found
 
     def crop(self) -> None:
-        if image := self._winner():
+        if image := self.winner():
             dialog = CropDialog(self._parent, self._pictures, image)
             dialog.chosen.connect(lambda crop: self._session.act(commands.set_crop(image, crop)))
             dialog.open()
 
     def edit_alt_text(self) -> None:
-        if image := self._winner():
+        if image := self.winner():
             prompt = (
                 "Describe the picture for readers who cannot see it. Left empty, the "
                 "paragraph's opening is used."

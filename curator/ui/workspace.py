@@ -8,6 +8,7 @@ from curator.book.wording import counted
 from curator.project import Project, ScanReport
 from curator.ui.banner import Banner
 from curator.ui.book_actions import BookActions
+from curator.ui.file_actions import FileActions
 from curator.ui.grid.geometry import DEFAULT_TILE_SIZE
 from curator.ui.image_actions import ImageActions
 from curator.ui.image_pane import ImagePane
@@ -18,6 +19,7 @@ from curator.ui.preferences import preference, set_preference
 from curator.ui.session import Session, View
 from curator.ui.status_bar import StatusBar
 from curator.ui.story_pane import StoryPane
+from curator.ui.version_actions import VersionActions
 from curator.ui.viewer.viewer import ZOOM_STEP
 from curator.ui.widgets import column, tell
 
@@ -39,6 +41,8 @@ class Workspace(QWidget):
         self._wants_panel, self._is_crowded, self._is_alone = True, False, False
         self.image_actions = ImageActions(session, self.image_pane, self.pictures)
         self.placing = PlacingActions(session, self.image_pane, self.image_actions, self.panel.suggestions)
+        self.files = FileActions(self, session, self.image_actions.selected)
+        self.versions = VersionActions(session, self.image_pane, self.image_actions)
         self.book_actions = BookActions(self, session, self.grid, self.pictures)
         self.status = StatusBar(session, self.book_actions.choose_model)
         self.trouble = Banner("Find a backup…", lambda: self.backup_wanted.emit(session.upkeep.trouble))
