@@ -16,6 +16,10 @@ _LEAST_CORRELATION = 0.75  # of a patch that is alike
 _MOST_SMOOTHNESS = 0.65
 # The share of patches that are alike.
 _LEAST_AGREEMENT, _LEAST_IF_WARY, _CERTAIN, _SLIGHTLY_BETTER = 0.45, 0.7, 0.9, 0.05
+_BORDER, _LEAST_IN_THE_MIDDLE = 0.18, 0.2
+_LEAST_ROUGH_FIT = 0.4  # at the size of the search
+_LEAST_DETAIL = 0.035
+_A_LITTLE_LEFT_OUT = 0.62  # with less than this in common, more of it must agree
 _SNAP = 0.006  # a frame that is this near to the whole is the whole
 
 
@@ -40,7 +44,8 @@ def find_frame(earlier: Image.Image, later: Image.Image, *, wary: bool = False) 
     )
     overlay = _Overlay(earlier, later, level)
     as_it_lies = overlay.agreement(WHOLE)
-    agreement, frame = overlay.refined(WHOLE if as_it_lies >= _CERTAIN else _best_frame(earlier, later))
+    rough = WHOLE if as_it_lies >= _CERTAIN else _best_frame(earlier, later)
+    agreement, frame = overlay.refined(rough) if rough else (0, WHOLE)
     if as_it_lies >= max(agreement - _SLIGHTLY_BETTER, _LEAST_IF_WARY if wary else _LEAST_AGREEMENT):
         return frame if as_it_lies >= _CERTAIN else WHOLE
     return frame if agreement >= max(level.least_agreement, _LEAST_IF_WARY if wary else 0) else None
@@ -82,8 +87,8 @@ def _least_overlap(one: np.ndarray, other: np.ndarray) -> float:
     return max(_LEAST_OF_LARGER * max(one.size, other.size), _LEAST_OF_SMALLER * min(one.size, other.size))
 
 
-def _best_frame(earlier: Image.Image, later: Image.Image) -> Crop:
-    """By cross-correlation at every scale and shift."""
+def _best_frame(earlier: Image.Image, later: Image.Image) -> Crop | None:
+    """By cross-correlation at every scale and shift. None if even the best is poor."""
     field = _detail(earlier, *_size(earlier, _SEARCH_SIDE))
     rows, columns = field.shape
     size = np.array(later.size) * np.sqrt(field.size / (later.width * later.height))
@@ -107,7 +112,7 @@ def _best_frame(earlier: Image.Image, later: Image.Image) -> Crop:
             row, column = np.unravel_index(scores.argmax(), padded)
             best, top, left = scores.max(), tops[row], lefts[column]
             frame = left / columns, top / rows, (left + width) / columns, (top + height) / rows
-    return frame
+    return frame if _Overlay(earlier, later, _LEVELS[-1]).fit(frame) >= _LEAST_ROUGH_FIT else None
 
 
 def _sampling(length: int, start: float, stop: float, source: int) -> np.ndarray:
@@ -127,6 +132,9 @@ class _Overlay:
     def _window(self, edges: np.ndarray) -> np.ndarray:
         width, height = (edges[2:] - edges[:2]) * self._field.shape[::-1]
         return _detail(self._later, width, height)
+
+    def fit(self, frame: Crop) -> float:
+        return self._fit(self._window(edges := np.array(frame)), edges)
 
     def agreement(self, frame: Crop) -> float:
         return self._agreement(self._window(edges := np.array(frame)), edges)
@@ -168,7 +176,19 @@ class _Overlay:
             patches = np.lib.stride_tricks.sliding_window_view(values, (side, side))
             return patches[:: side // 2, :: side // 2].mean(axis=(2, 3))
 
-        powers = by_patch(one**2), by_patch(other**2)
-        alike = by_patch(one * other) > _LEAST_CORRELATION * np.sqrt(powers[0] * powers[1])
-        detail = np.minimum(np.maximum(*powers), 0.5)  # blank paper says nothing either way
-        return float((alike * detail).sum() / (detail.sum() + 1))
+        def telling(values: np.ndarray) -> np.ndarray:
+            """Blank paper says nothing, and a straight line is like any other."""
+            down, across = np.gradient(values)
+            vertical, horizontal, both = by_patch(down**2), by_patch(across**2), by_patch(down * across)
+            roundness = 4 * (vertical * horizontal - both**2) / ((vertical + horizontal) ** 2 + 1e-9)
+            return np.minimum(by_patch(values**2), 0.5) * np.maximum(roundness, 0.05)
+
+        alike = by_patch(one * other) > _LEAST_CORRELATION * np.sqrt(by_patch(one**2) * by_patch(other**2))
+        weights = np.maximum(telling(one), telling(other))
+        middle = tuple(slice(round(_BORDER * count), count - round(_BORDER * count)) for count in alike.shape)
+        if (alike * weights)[middle].sum() < _LEAST_IN_THE_MIDDLE * (weights[middle].sum() - 1):
+            return 0  # all of a book's pictures may have the same border
+        if weights.mean() < _LEAST_DETAIL and (edges != WHOLE).any():
+            return 0  # one plain shape is like another, once it may be moved and enlarged
+        beyond_a_little = max(0, _A_LITTLE_LEFT_OUT - one.size / max(self._field.size, window.size))
+        return float((alike * weights).sum() / (weights.sum() + 0.3)) - beyond_a_little
