@@ -27,9 +27,9 @@ class Fingerprint(NamedTuple):
 
 
 def reference_of(image: Image.Image) -> bytes:
-    small, encoded = image.convert("L"), io.BytesIO()
-    small.thumbnail((_SIDE, _SIDE))
-    small.save(encoded, "JPEG", quality=_QUALITY)
+    width, height = (max(1, round(side * _SIDE / max(_SIDE, *image.size))) for side in image.size)
+    encoded = io.BytesIO()
+    image.convert("L").resize((width, height), reducing_gap=2).save(encoded, "JPEG", quality=_QUALITY)
     return encoded.getvalue()
 
 

@@ -5,6 +5,7 @@ Files are read and compared first, so that the writer is held up only for the ch
 
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from curator.book.atomic import unused_name, written_atomically
@@ -55,13 +56,21 @@ def use_stacked(writer: Writer, versions: Sequence[Candidate]) -> list[str]:
     return _carry_out(writer, list(newest.values()), "Use this version")
 
 
+def _read(path: Path) -> tuple[ImageFacts, Fingerprint]:
+    try:
+        facts = read_facts(path)
+    except UnreadableImage as reason:
+        raise CuratorError(f"Cannot use {path}: {reason}.") from reason
+    return facts, Fingerprint(facts.signature, read_reference(path, facts.content_id))
+
+
 def _swap_for(book: Snapshot, version: Candidate) -> Swap | None:
     winners = _winners(book, version.paragraph)
     if any(each.content_id == version.content_id for each in winners):
         return None
-    if not holds(version.path, version.content_id):
-        raise CuratorError(f"{version.path} is missing, or has changed since Curator read it.")
-    later = fingerprint_of(book, version._replace(version=0))
+    facts, later = _read(version.path)
+    if facts.content_id != version.content_id:
+        raise CuratorError(f"{version.path} has changed since Curator read it.")
     swaps = [Swap(each, version.content_id, recognise(fingerprint_of(book, each), later)) for each in winners]
     for swap in swaps:
         if swap.frame or version.image in (each.image for each in family_of(book, swap.candidate)):
@@ -85,14 +94,10 @@ def use_original(writer: Writer, winner: Candidate) -> list[str]:
 def replace_with_file(writer: Writer, winner: Candidate, path: Path) -> list[str]:
     """A file from outside the book's folders is copied to a folder beside the book."""
     book, path = writer.refresh(), path.resolve()
-    try:
-        facts = read_facts(path)
-    except UnreadableImage as reason:
-        raise CuratorError(f"Cannot use {path}: {reason}.") from reason
+    facts, later = _read(path)
     known = files.images_by_content(book.db, [facts.content_id]).get(facts.content_id, 0)
     if known != winner.image and known in book.picks.get(winner.paragraph, ()):
         raise CuratorError(f"{path.name} is a winner of this paragraph already.")
-    later = Fingerprint(facts.signature, read_reference(path, facts.content_id))
     swap, notices = Swap(winner, facts.content_id, recognise(fingerprint_of(book, winner), later)), []
     if not ((source := book.source_of(known)) and holds(source[1], facts.content_id)):
         folder = containing(book, path)
@@ -146,4 +151,5 @@ def _carry_out(writer: Writer, swaps: list[Swap], label: str) -> list[str]:
 
 def remember_winners(writer: Writer, most: int | None = None) -> None:
     """So that their versions can be recognised. Those whose files are gone are left to the next scan."""
-    keep_references(writer, [each for each in unreferenced(writer.book) if each.present][:most])
+    with suppress(CuratorError):  # what the user asked for is saved, and the next scan tries again
+        keep_references(writer, [each for each in unreferenced(writer.book) if each.present][:most])

@@ -99,7 +99,7 @@ class Snapshot:
         return self.paragraphs[number - 1]
 
     def source_of(self, image: int) -> tuple[str, Path] | None:
-        """An image's content id, and a file that holds it."""
+        """The content id and path of a file in which a model can look at an image."""
         found = scores.source_of(self.db, image)
         if not found or found[1] not in self.folder_paths:
             return None

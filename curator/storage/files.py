@@ -14,6 +14,10 @@ from curator.storage.database import Database
 
 _MOVED = """state != 'present' AND EXISTS (
     SELECT 1 FROM files other WHERE other.image = files.image AND other.state = 'present')"""
+# An image `i` with the file `f` that a model can look at: in that file or, failing that, in a version's.
+SEEABLE = """i.original IS NULL AND (f.state = 'present' OR EXISTS (
+    SELECT 1 FROM images copy JOIN files its ON its.image = copy.id
+    WHERE copy.original = i.id AND its.state = 'present'))"""
 _SAMPLED_TO_RECOGNISE = 20
 _FILES_A_SLICE = 1000
 
@@ -224,6 +228,10 @@ def content_ids(db: Database, images: Iterable[int]) -> dict[int, str]:
 def images_by_content(db: Database, wanted: Iterable[str]) -> dict[str, int]:
     query = "SELECT content_id, id FROM images WHERE content_id IN (SELECT value FROM json_each(?))"
     return dict(db.rows(query, json.dumps(list(wanted))))
+
+
+def is_present(db: Database, image: int) -> bool:
+    return bool(db.value("SELECT 1 FROM files WHERE image = ? AND state = 'present'", image))
 
 
 def count_present(db: Database) -> int:

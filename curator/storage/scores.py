@@ -11,10 +11,11 @@ import numpy as np
 from curator.images import pixel_statistics
 from curator.storage import vectors
 from curator.storage.database import Database, Row
+from curator.storage.files import SEEABLE
 from curator.storage.schema import NOTE_SCORES
 
-_SCORABLE = """FROM placements c JOIN files f ON f.id = c.file JOIN images i ON i.id = c.image
-               WHERE c.active AND f.state = 'present' AND i.original IS NULL"""
+_SCORABLE = f"""FROM placements c JOIN files f ON f.id = c.file JOIN images i ON i.id = c.image
+               WHERE c.active AND {SEEABLE}"""
 _PIXELS = f"CASE i.pixels_version WHEN {pixel_statistics.VERSION} THEN i.pixels END"
 
 
@@ -161,9 +162,9 @@ def count_scored(db: Database, scorer: int, images: Iterable[int]) -> int:
 
 
 def source_of(db: Database, image: int) -> tuple[str, int, str] | None:
-    """An image's content id, and the folder and name of a file that holds it."""
+    """The content id, folder and name of a file that holds an image or, if none does, a version of it."""
     query = """SELECT content_id, folder, name FROM files JOIN images ON images.id = image
-               WHERE image = ? AND state = 'present' LIMIT 1"""
+               WHERE (images.id = ?1 OR original = ?1) AND state = 'present' ORDER BY image != ?1 LIMIT 1"""
     return next(iter(db.rows(query, image)), None)
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from curator.storage.database import Database
+from curator.storage.files import SEEABLE
 
 FIRST_GUESS = 0  # in the place of a paragraph's id
 
-_SEEABLE = """f.state = 'present' AND i.original IS NULL"""
 _UNSEEN = """NOT EXISTS (SELECT 1 FROM image_vectors WHERE image = i.id)"""
 
 
@@ -52,13 +52,13 @@ def known_texts(db: Database) -> set[tuple[int, int]]:
 def read_backlog(db: Database) -> dict[int, bool]:
     """Every image that can be indexed, placed or not, and whether it still has to be."""
     query = f"""SELECT i.id, {_UNSEEN} FROM files f JOIN images i ON i.id = f.image
-                WHERE f.id BETWEEN ?1 AND ?2 AND {_SEEABLE}"""
+                WHERE f.id BETWEEN ?1 AND ?2 AND {SEEABLE}"""
     return dict(db.rows_in_slices("files", 1500, query))
 
 
 def unseen_in(db: Database, paragraph: int) -> list[int]:
     query = f"""SELECT i.id FROM placements c JOIN files f ON f.id = c.file JOIN images i ON i.id = c.image
-                WHERE c.paragraph = ? AND c.active AND {_SEEABLE} AND {_UNSEEN}"""
+                WHERE c.paragraph = ? AND c.active AND {SEEABLE} AND {_UNSEEN}"""
     return [image for (image,) in db.rows(query, paragraph)]
 
 

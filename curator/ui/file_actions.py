@@ -54,10 +54,7 @@ class FileActions:
                 session.said.emit(f"Opening {image.path.name}.{advice}")
 
         session.scheduler.run(
-            lambda: retouching.remember_winners(session.project.writer),
-            start,
-            lane="actions",
-            handlers={CuratorError: start},
+            lambda: retouching.remember_winners(session.project.writer), start, lane="actions"
         )
 
     def show_in_folder(self) -> None:

@@ -87,21 +87,24 @@ class VersionActions:
         self._change(lambda: retouching.use_stacked(self._writer, versions))
 
     def use_selected(self) -> None:
-        """On a winner, the newest version in its stack."""
-        if not ((winner := self._image_actions.winner()) and (selected := self._image_actions.selected())):
+        """On a winner, the newest version in its stack. One from elsewhere is for the current paragraph."""
+        session, book, selected = self._session, self._session.book, self._image_actions.selected()
+        if session.is_guest or not selected:
             return
-        chosen, book = selected[-1].candidate, self._session.book
-        if chosen[:2] != winner[:2]:
-            self._use([chosen._replace(paragraph=winner.paragraph)])
+        chosen = selected[-1].candidate
+        if session.view.is_of_a_paragraph or not chosen.paragraph:
+            chosen = chosen._replace(paragraph=session.paragraph.id)
+        if chosen.image not in book.picks.get(chosen.paragraph, ()):
+            self._use([chosen])
             return
 
         def use_newest(family: list[Candidate]) -> None:
-            if unused := [each for each in family[1:] if each.present and each.image != winner.version]:
+            if unused := [each for each in family[1:] if each.present and each.image != chosen.version]:
                 self._use(unused[-1:])
             else:
                 self._session.said.emit("This winner has no other version. Save one in an image folder.")
 
-        self._session.scheduler.run(lambda: family_of(book, winner), use_newest, lane="actions")
+        self._session.scheduler.run(lambda: family_of(book, chosen), use_newest, lane="actions")
 
     def use_original(self) -> None:
         if winner := self._image_actions.winner():

@@ -44,7 +44,7 @@ def sets(data):
 
 
 def hits(paths, retouch, folder):
-    """How many stay winners when overwritten, and how many stack when saved under a name that says nothing."""
+    """How many stay winners when overwritten, and how many stack when saved under an unrelated name."""
     chance, images = np.random.default_rng(0), folder / "images"
     (folder / "story.md").write_text("\n\n".join(["# One", *prose(len(paths))]), "utf-8")
     for number, path in enumerate(paths, 1):

@@ -3,6 +3,7 @@ import shutil
 
 import numpy as np
 import pytest
+from PIL import ImageOps
 
 from curator.book.errors import Cancelled, CuratorError
 from curator.book.locations import RESOURCES
@@ -11,6 +12,7 @@ from curator.project import LibraryOptions, Project, arrange_library, commands, 
 from curator.project.views.grid import GridOptions, arrange_paragraph
 from curator.project.views.illustrations import winners_of
 from curator.project.views.storyboard import arrange_storyboard
+from curator.scoring.jobs import ScorerSpec
 from tests.support import retouches
 from tests.support.books import curator, ids, picks, picture, placement, swap_in, table, tray
 from tests.support.retouches import retouch, save
@@ -308,3 +310,18 @@ def test_the_commands_tell_of_versions_and_undo_them(picked, original, tmp_path)
     rows = curator("retouch", book, "--paragraph", 1, "--use", "1/a.png", "--format", "json").json
     assert [(row["present"], row["in_use"]) for row in rows] == [(False, False), (True, True)]
     assert curator("retouch", book, "--original").code == 1
+
+
+def test_a_winner_overwritten_before_it_was_scored_is_scored_from_its_version(picked, original, scorer):
+    retouch(original)
+    picked.import_images()
+    picked.score(ScorerSpec())
+    [row] = [row for row in picked.rank(1) if row["picked"]]
+    assert None not in row["scores"].values()
+    assert [job.path for job in scorer.jobs].count(original) == 1
+
+
+def test_a_version_with_a_border_is_found_under_any_name(picked, original, images):
+    save(ImageOps.expand(load_image(original), 20, "white"), images / "cover.png")
+    picked.import_images()
+    assert tiles(picked)[0] == ["1/a.png", "cover.png"]

@@ -17,6 +17,7 @@ from curator.storage import candidates, files, library, versions
 # How much a file must resemble a winner for the two to be compared. A flood of new images holds few versions.
 _WORTH_COMPARING, _IN_A_FLOOD, _IF_NAMED_ALIKE = 0.55, 0.9, 0.3
 _FLOOD = 100  # more new files than this, and than there are winners
+_BY_HAND, _COMPARED_IF_BY_HAND = 5, 4  # so few new files can each be compared with more winners
 _WORD_END = re.compile(r"(?<=[^\W_])(?=[\W_]|$)")
 
 
@@ -39,7 +40,8 @@ class Winners:
         self.all = winners = candidates.read_chosen(db, book.folder_paths, book.picks)
         references = versions.read_references(db, shown := [each.shown for each in winners])
         self._fingerprints = [Fingerprint(each.signature, references.get(each.shown)) for each in winners]
-        self._is_flood = arrivals > max(_FLOOD, len(winners))
+        self._folders = [each.path.parent for each in winners]
+        self._is_by_hand, self._is_flood = arrivals <= _BY_HAND, arrivals > max(_FLOOD, len(winners))
         self._screen = Screen(self._fingerprints, tries_crops=not self._is_flood) if winners else None
         self._left: defaultdict[int, set[Path]] = defaultdict(set)  # by image, the paths that it has lost
         for image, folder, name in versions.read_former_places(db, shown):
@@ -62,9 +64,13 @@ class Winners:
         stem, best, suspects = path.stem.casefold(), int(resemblance.argmax()), self._overwritten_by(path)
         named = [i for end in _WORD_END.finditer(stem) for i in self._by_stem.get(stem[: end.start()], ())]
         if named and resemblance[namesake := max(named, key=resemblance.__getitem__)] >= _IF_NAMED_ALIKE:
-            is_beside = self.all[namesake].path.parent == path.parent
+            is_beside = self._folders[namesake] == path.parent
             suspects += [namesake] if is_beside or not self._is_flood else []
-        if resemblance[best] >= (_IN_A_FLOOD if self._is_flood else _WORTH_COMPARING):
+        if self._is_by_hand:  # a border or a caption may hide the resemblance
+            beside = [index for index, each in enumerate(self._folders) if each == path.parent]
+            suspects += sorted(beside, key=lambda index: -resemblance[index])[:1]
+            suspects += np.argsort(-resemblance)[:_COMPARED_IF_BY_HAND].tolist()
+        elif resemblance[best] >= (_IN_A_FLOOD if self._is_flood else _WORTH_COMPARING):
             suspects.append(best)
         return list(dict.fromkeys(suspects))
 

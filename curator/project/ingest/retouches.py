@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from curator.book.candidate import Candidate
 from curator.project.edits.versions import Swapped
 from curator.project.snapshot import Snapshot
-from curator.storage import candidates
+from curator.storage import candidates, files
 
 HOW_TO_UNDO = "To go back to an original: curator retouch BOOK --paragraph N --original"
 HOW_TO_USE = "To use a file in the winner's place: curator retouch BOOK --paragraph N --use FILENAME"
@@ -41,7 +41,7 @@ class Retouches:
                 for each in self.stacked
                 if (each.paragraph, each.source) in sources
                 and (each.paragraph, each.image) not in shown
-                and book.source_of(each.image)
+                and files.is_present(book.db, each.image)
             ],
             [each for each in self.overwritten if (each.paragraph, each.shown) in lost],
         )

@@ -64,7 +64,8 @@ class VersionFinder:
             each.swap
             for each in found
             # Where files have only exchanged names, the winner is still to be had.
-            if each.overwrites and not (each.is_stranger and book.source_of(each.swap.candidate.shown))
+            if each.overwrites
+            and not (each.is_stranger and files.is_present(book.db, each.swap.candidate.shown))
         ]
         kept = self._writer.submit(use_versions(swaps, "Keep a retouched winner"), OWNER) if swaps else []
         keep_references(self._writer, [each.after for each in kept])  # for the next save
