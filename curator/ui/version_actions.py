@@ -95,6 +95,9 @@ class VersionActions:
         if session.view.is_of_a_paragraph or not chosen.paragraph:
             chosen = chosen._replace(paragraph=session.paragraph.id)
         if chosen.image not in book.picks.get(chosen.paragraph, ()):
+            grid = self._image_pane.grid
+            if winner := grid.marks.winner_of(selected[-1], grid.tiles):  # the version's own tile will go
+                grid.select([winner.key])
             self._use([chosen])
             return
 

@@ -66,13 +66,27 @@ def test_a_version_stacks_is_swapped_in_and_is_compared_with_its_original(won):
     path = retouch(before.path, before.folder / "final.png", retouches.cropped)
     until_told(won, banner)
     assert [each.path for each in winner(won).beneath] == [path]
+    won.press("K")
+    won.click(won.names().index("final.png"))
+    won.press("Return")
+    assert won.picked() == [before.filename] and version_word(won.grid.current) == "Version"
     won.press("Shift+U")
     won.wait_until(banner.isHidden)
+    assert won.grid.current == winner(won)
     assert won.picked() == ["final.png"] and not winner(won).beneath
     won.press("Shift+C")
     assert [each.path for each in won.image_pane.loupe.panes.images] == [before.path, path]
     won.choose("Go back to the original")
     assert won.picked() == [before.filename] and len(won.image_pane.loupe.panes.images) == 1
+
+
+def test_the_winners_key_takes_its_newest_version(won):
+    before = winner(won).candidate
+    for name in ("first.png", "second.png"):
+        retouch(before.path, before.folder / name, seed=len(name))
+        won.project.import_images()
+    won.settle().press("Shift+U")
+    assert won.picked() == ["second.png"] and [each.name for each in winner(won).beneath] == ["first.png"]
 
 
 def test_any_file_replaces_the_winner(won, tmp_path, monkeypatch):

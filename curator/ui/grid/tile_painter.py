@@ -35,6 +35,12 @@ class Marks:
     rejects: set[Key] = field(default_factory=set)
     places: list[Key | None] = field(default_factory=list)  # first, second and third in a ranking under way
 
+    def winner_of(self, tile: Tile, tiles: list[Tile]) -> Tile | None:
+        """The winner that a tile is an unused version of."""
+        source = 0 if tile.key in self.winners else tile.candidate.version_of
+        winners = (each for each in tiles if each.key in self.winners and each.key[0] == tile.key[0])
+        return next((each for each in winners if each.candidate.source == source), None) if source else None
+
     def words(self, tile: Tile) -> list[str]:
         said = {
             "pick": tile.key in self.winners,

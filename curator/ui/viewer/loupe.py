@@ -71,9 +71,8 @@ class Loupe(Viewer):
         picked = [key in grid.marks.winners for key in keys]
         images, captions = [tile.candidate for tile in tiles], [self._caption(tile) for tile in tiles]
         current = images[active]
-        winners = (tile.candidate for tile in grid.tiles if tile.key in grid.marks.winners)
-        is_unused = not (picked[active] or self._session.is_guest)
-        self.use_version.setVisible(is_unused and any(each.source == current.source for each in winners))
+        winner = None if self._session.is_guest else grid.marks.winner_of(tiles[active], grid.tiles)
+        self.use_version.setVisible(winner is not None)
         if (original := self.original) and original[:2] == current[:2] and current.version:
             caption = f"ORIGINAL  ·  {original.filename}  ·  {original.width} × {original.height}"
             self.panes.show_images([original, current], [caption, *captions], 1, [False, *picked])
