@@ -81,6 +81,13 @@ class ImageActions:
     def _can_judge(self, tile: Tile) -> bool:
         return not self._advancing and self._image_pane.is_current and self._grid.could_be_judged(tile)
 
+    def _is_spare_version(self, tile: Tile) -> bool:
+        """Picking it would leave the winner's votes, crop and alt text behind."""
+        is_spare = not self._session.is_guest and self._grid.marks.winner_of(tile, self._grid.tiles)
+        if is_spare:
+            self._session.said.emit("That is a version of the winner. Shift+U uses it in the winner's place.")
+        return bool(is_spare)
+
     def _forget_click(self) -> None:
         self._take_back_click = None
 
@@ -93,7 +100,7 @@ class ImageActions:
         elif self.ranking.isVisible():
             self.ranking.place(tile)
             self._take_back_click = lambda: self.ranking.show_places(places)
-        elif session.view.is_of_a_paragraph:
+        elif session.view.is_of_a_paragraph and (add or not self._is_spare_version(tile)):
             take_back = session.act(
                 commands.toggle_pick(session.paragraph.id, tile.candidate.image, self._seen(), add=add)
             )
@@ -140,7 +147,9 @@ class ImageActions:
             return
         elif decided or not self._grid.tiles:
             session.go_to_next_open()
-        elif selected and self._grid.could_be_judged(selected[-1]):
+        elif (
+            selected and self._grid.could_be_judged(selected[-1]) and not self._is_spare_version(selected[-1])
+        ):
             self._advancing = True
             paragraph, seen, image = session.paragraph.id, self._seen(), selected[-1].candidate.image
             session.act(commands.pick(paragraph, [image], seen), lambda _: self._advance(paragraph))
