@@ -77,6 +77,15 @@ CREATE TABLE castings (
     PRIMARY KEY (reviewer, name)
 ) WITHOUT ROWID;
 
+-- Each friend's latest answer for a paragraph, apart from its ballots.
+CREATE TABLE answers (
+    paragraph INTEGER NOT NULL REFERENCES paragraphs,
+    reviewer TEXT NOT NULL,
+    time INTEGER NOT NULL,  -- milliseconds, by the friend's clock
+    comment TEXT NOT NULL,
+    PRIMARY KEY (paragraph, reviewer)
+) WITHOUT ROWID;
+
 -- The book's history.
 
 CREATE TABLE commits (
@@ -244,6 +253,7 @@ _WATCHED = {
     "folders": ("folders", _NO_PARAGRAPH),
     "paragraph_marks": ("votes", _ITS_PARAGRAPH),
     "ballots": ("votes", _ITS_PARAGRAPH),
+    "answers": ("votes", _ITS_PARAGRAPH),
     "marks": ("images", _ITS_PARAGRAPH),
     "candidates": ("images", _ITS_PARAGRAPH),
     "files": (

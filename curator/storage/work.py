@@ -17,6 +17,7 @@ KEY_COLUMNS = {
     "marks": ("paragraph", "image"),
     "ballots": ("paragraph", "reviewer", "name"),
     "castings": ("reviewer", "name"),
+    "answers": ("paragraph", "reviewer"),
 }
 
 
