@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 # The names that Curator gives. Most hold the paragraph's id and the CRC of its text.
 OWN_NAME = re.compile(
@@ -43,3 +44,10 @@ class Ballot:
         """Of a duel."""
         first, second = self.images
         return (first, second) if self.values[0] else (second, first)
+
+
+class Comment(NamedTuple):
+    """A friend's words on one paragraph."""
+
+    reviewer: str
+    text: str

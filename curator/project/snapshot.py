@@ -7,7 +7,7 @@ from functools import cached_property, wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from curator.book.ballot import Ballot, Kind
+from curator.book.ballot import Ballot, Comment, Kind
 from curator.book.errors import CuratorError
 from curator.book.story import BookParagraph, Chapter, Placed, Status, Story, Surroundings
 from curator.project import settings
@@ -40,6 +40,8 @@ class Snapshot:
     others: tuple[Placed, ...]
     surroundings: Surroundings
     votes: Mapping[int, list[Ballot]]  # by paragraph
+    comments: Mapping[int, list[Comment]]
+    guest: str = ""  # whose eyes it is for, if not the owner's
     memo: dict[object, Any] = field(default_factory=dict)  # shared with the snapshots that follow
 
     @classmethod
@@ -48,7 +50,8 @@ class Snapshot:
         for ballot in ballots.read(db):
             votes.setdefault(ballot.paragraph, []).append(ballot)
         parts = _read_settings(db) | _read_folders(db) | _read_story(db)
-        return cls(db, commits.head(db), commits.changes_since(db, 0), votes=votes, **parts)
+        parts |= {"votes": votes, "comments": ballots.read_comments(db)}
+        return cls(db, commits.head(db), commits.changes_since(db, 0), **parts)
 
     def advanced(self) -> "Snapshot":
         """The book as it is now, sharing with this snapshot all that has not changed."""
@@ -56,6 +59,7 @@ class Snapshot:
         parts: dict[str, Any] = {}
         if voted := changes.get(Topic.VOTES):
             parts["votes"] = {**self.votes, **{paragraph: ballots.read(db, paragraph) for paragraph in voted}}
+            parts["comments"] = {**self.comments, **ballots.read_comments(db, voted)}
             reread = (paragraphs.read(db, paragraph) for paragraph in voted)
             if marked := {each.id: each for each in reread if each != self.by_id.get(each.id)}:
                 parts["by_id"] = {**self.by_id, **marked}
@@ -64,6 +68,14 @@ class Snapshot:
             parts |= read(db) if topic in changes else {}
         stamps = {topic: {**self.stamps.get(topic, {}), **touched} for topic, touched in changes.items()}
         return replace(self, head=commits.head(db), stamps={**self.stamps, **stamps}, **parts)
+
+    def seen_by(self, reviewer: str) -> "Snapshot":
+        """For a guest, the book without the others' votes. Nothing derived from it can show the pick."""
+        if self.owner in (None, reviewer):
+            return self
+        votes = {key: [b for b in cast if b.reviewer == reviewer] for key, cast in self.votes.items()}
+        memo = self.memo.setdefault(("guest", reviewer), {})
+        return replace(self, votes=votes, comments={}, guest=reviewer, memo=memo)
 
     def stamp(self, topic: Topic, paragraph: int | None = None) -> int:
         """Differs once anything under the topic has changed, in this paragraph or in any."""
@@ -161,8 +173,9 @@ class Snapshot:
 
     @cached_property
     def picks(self) -> dict[int, list[int]]:
-        """The owner's winners for each paragraph that has any, in the story or not."""
-        return {each: winners for each in self.votes if (winners := self.winners(each, self.owner))}
+        """The owner's winners, or this guest's, for each paragraph that has any, in the story or not."""
+        reviewer = self.guest or self.owner
+        return {each: winners for each in self.votes if (winners := self.winners(each, reviewer))}
 
     def is_open(self, paragraph: BookParagraph, reviewer: str) -> bool:
         return paragraph.status is Status.OPEN and not self.winners(paragraph.id, reviewer)

@@ -1,10 +1,11 @@
-"""Ballots as rows, and the traces of those that were changed."""
+"""Ballots and comments as rows, and the traces of ballots that were changed."""
 
 import hashlib
 import json
+from collections.abc import Collection
 from typing import NamedTuple
 
-from curator.book.ballot import Ballot, Kind
+from curator.book.ballot import Ballot, Comment, Kind
 from curator.storage.database import Database, Row
 
 
@@ -37,6 +38,16 @@ def read(db: Database, paragraph: int | None = None) -> list[Ballot]:
     """In the order they were cast."""
     where, values = ("", ()) if paragraph is None else ("WHERE paragraph = ?", (paragraph,))
     return [from_row(row) for row in db.rows(f"SELECT * FROM ballots {where} ORDER BY position", *values)]
+
+
+def read_comments(db: Database, paragraphs: Collection[int] = ()) -> dict[int, list[Comment]]:
+    """Of these paragraphs, or of all that have any. Oldest first."""
+    found: dict[int, list[Comment]] = {paragraph: [] for paragraph in paragraphs}
+    among = "AND paragraph IN (SELECT value FROM json_each(?))" if paragraphs else ""
+    query = f"SELECT paragraph, reviewer, comment FROM answers WHERE comment != '' {among} ORDER BY time"
+    for paragraph, *comment in db.rows(query, *([json.dumps(list(paragraphs))] if paragraphs else [])):
+        found.setdefault(paragraph, []).append(Comment(*comment))
+    return found
 
 
 def read_castings(db: Database) -> dict[tuple[str, str], Casting]:
