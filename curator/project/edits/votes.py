@@ -112,9 +112,10 @@ def replace_ballot(draft: Draft, paragraph: int, kind: Kind, marked: set[int], s
         cast(draft, Ballot(draft.reviewer, "", kind, paragraph, images, values))
 
 
-def cast(draft: Draft, ballot: Ballot) -> None:
+def cast(draft: Draft, ballot: Ballot) -> Ballot:
     """Its name is the same in every copy of the book, so that a guest's changed pick replaces the old one."""
     name = f"{ballot.kind}-{ballot.paragraph}-{draft.book.by_id[ballot.paragraph].crc:08x}"
     ending = secrets.token_hex(4) if ballot.kind in (Kind.DUEL, Kind.TIE) else ballot.category
     candidates.note_shown(draft.db, ballot.paragraph, ballot.images)
-    draft.add_ballot(replace(ballot, name=f"{name}-{ending}" if ending else name))
+    draft.add_ballot(named := replace(ballot, name=f"{name}-{ending}" if ending else name))
+    return named

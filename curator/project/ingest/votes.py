@@ -7,9 +7,11 @@ from pathlib import Path
 from curator.book.ballot import OWN_NAME, Ballot
 from curator.book.errors import CuratorError
 from curator.book.wording import counted
+from curator.formats.answers import read_answers
 from curator.formats.tables import BallotRows, read_votes, row_error
 from curator.project.draft import Draft, command
 from curator.project.edits.options import reviewers, spelled
+from curator.project.ingest.answers import take_answers
 from curator.project.ingest.report import new_owner_notice
 from curator.project.ingest.tables import TableReader, UnknownImage
 from curator.storage import ballots, candidates
@@ -21,7 +23,12 @@ class WhoseVotes(CuratorError):
 
 @command("Import votes", casts=False)
 def import_votes(draft: Draft, path: Path, reviewer: str | None = None, confirmed: bool = False) -> list[str]:
-    """`reviewer` says whose the new ballots under the owner's name are: the owner's, or a guest's."""
+    """From a table or a friend's answer.
+
+    `reviewer` says whose the answer is, or the table's new ballots under the owner's name.
+    """
+    if found := read_answers(path):
+        return take_answers(draft, found, reviewer)
     return _Import(draft, path, confirmed).run(
         spelled(draft.book, reviewer) if reviewer is not None else None
     )

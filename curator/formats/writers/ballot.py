@@ -1,0 +1,100 @@
+"""The page on which a friend votes, from the files in resources/ballot."""
+
+import hashlib
+import os
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from curator.book.languages import tag_of
+from curator.book.locations import RESOURCES
+from curator.book.progress import Progress
+from curator.book.story import BookParagraph, Run, Story
+from curator.formats import answers
+from curator.formats.writers.ballot_pictures import Offer, Picture, fit_pictures
+
+_FOLDER = RESOURCES / "ballot"
+_AIMED_AT_BYTES = 18_000_000  # a mail adds a third, and most servers stop at 25 MB
+_FEWEST_BYTES_EACH = 12_000  # below this a picture is not worth judging, so the file grows instead
+_MARKUP_BYTES_EACH = 600
+_LONGEST_TEXT = 6000
+_MOST_THREADS = 4
+
+
+class Question(NamedTuple):
+    paragraph: BookParagraph
+    offers: Sequence[Offer]
+
+
+def _runs(paragraph: BookParagraph) -> Iterator[Run]:
+    room = _LONGEST_TEXT
+    for run in paragraph.style.runs(paragraph.text):
+        if len(run.text) > room:
+            yield run._replace(text=f"{run.text[:room]} […]")
+            return
+        room -= len(run.text)
+        yield run
+
+
+def _base64(data: bytes) -> str:
+    return b64encode(data).decode()
+
+
+def _source(*names: str) -> tuple[str, str]:
+    """The files' text, and the hash by which the page's policy allows it and nothing else."""
+    text = "\n".join((_FOLDER / name).read_text("utf-8") for name in names)
+    return text, f"'sha256-{_base64(hashlib.sha256(text.encode()).digest())}'"
+
+
+def write_ballot(
+    story: Story, book_tag: bytes, questions: Sequence[Question], out: Path, progress: Progress
+) -> None:
+    templates = Environment(
+        loader=FileSystemLoader(_FOLDER),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    # In the order of their tags, which knows nothing of the ranking.
+    questions = [each._replace(offers=sorted(each.offers)) for each in questions]
+    tags = b"".join(offer.tag for each in questions for offer in each.offers)
+    (style, style_hash), (script, script_hash) = _source("ballot.css"), _source("answer.js", "ballot.js")
+
+    def render(pictures: Iterator[list[Picture]]) -> Iterator[str]:
+        return templates.get_template("ballot.html").generate(
+            story=story,
+            language=tag_of(story.language) or "und",
+            chapters={each.number: each.title for each in story.chapters},
+            paragraphs=[each.paragraph for each in questions],
+            pictures=lambda: next(pictures, []),
+            book=book_tag.hex(),
+            ballot=hashlib.blake2b(book_tag + tags, digest_size=8).hexdigest(),
+            answers=answers,
+            style=style,
+            script=script,
+            hashes=(style_hash, script_hash),
+            runs=_runs,
+            base64=_base64,
+        )
+
+    room = _AIMED_AT_BYTES - sum(len(part.encode()) for part in render(iter(())))
+    count = sum(len(each.offers) for each in questions)
+    bytes_each = max(_FEWEST_BYTES_EACH, (room // count - _MARKUP_BYTES_EACH) * 3 // 4)
+    pool = ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1))
+
+    def prepared() -> Iterator[list[Picture]]:
+        fitted = pool.map(lambda each: fit_pictures(each.offers, bytes_each), questions)
+        for done, pictures in enumerate(fitted, 1):
+            progress("Preparing pictures", done, len(questions))
+            yield pictures
+
+    try:
+        with out.open("w", encoding="utf-8", newline="\n") as file:
+            file.writelines(render(prepared()))
+    finally:
+        pool.shutdown(cancel_futures=True)

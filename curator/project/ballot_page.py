@@ -1,0 +1,118 @@
+"""A ballot for friends: which paragraphs and pictures go on it."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from curator.book.errors import CuratorError
+from curator.book.outputs import output_file
+from curator.book.progress import Progress
+from curator.book.story import BookParagraph, Status
+from curator.book.wording import counted, ranges
+from curator.formats.answers import book_tag, picture_tag
+from curator.formats.files import AlreadyThere
+from curator.images.facts import holds
+from curator.project.snapshot import Snapshot
+from curator.project.taste.fit import taste_of
+from curator.project.taste.ranked import in_order, ranked_paragraph
+from curator.project.views.illustrations import candidate_counts
+from curator.ranking.taste import Taste
+
+if TYPE_CHECKING:
+    from curator.formats.writers.ballot_pictures import Offer
+
+FEWEST_CANDIDATES, USUAL_CANDIDATES, MOST_CANDIDATES = 2, 6, 12
+MOST_PARAGRAPHS = 1000
+MAILABLE_BYTES = 20_000_000
+_SUFFIXES = (".html", ".htm")
+
+
+@dataclass(frozen=True)
+class BallotScope:
+    """With neither chapters nor paragraphs, it is the whole story."""
+
+    chapters: Collection[int] = ()
+    paragraphs: Collection[int] = ()  # by number
+    candidates: int = USUAL_CANDIDATES  # for each paragraph, at most
+
+
+def paragraphs_in(book: Snapshot, scope: BallotScope) -> list[BookParagraph]:
+    """Those that want a picture, and have several to choose from."""
+    known = [each.number for each in book.chapters]
+    if unknown := sorted(set(scope.chapters) - set(known)):
+        raise CuratorError(f"There is no chapter {unknown[0]}. The story has {ranges(known)}.")
+    named, counts = {book.numbered(number).id for number in scope.paragraphs}, candidate_counts(book)
+    return [
+        each
+        for each in book.paragraphs
+        if each.id in named or each.chapter in scope.chapters or not (named or scope.chapters)
+        if counts[each.id] >= FEWEST_CANDIDATES and each.status is not Status.NO_PICTURE
+    ]
+
+
+def _offers(book: Snapshot, paragraph: int, taste: Taste) -> Iterator[tuple[int, "Offer"]]:
+    """Best first, with their images. A near-duplicate would split the vote, and point at the pick."""
+    from curator.formats.writers.ballot_pictures import Offer
+
+    ranked = ranked_paragraph(book, paragraph, taste)
+    rejects, winners = book.rejects(paragraph, book.owner), book.picks.get(paragraph, ())
+    stacks: set[int] = set()
+    holders: dict[bytes, int] = {}  # as an answer's tags will be read
+    for each in ranked.candidates:
+        holders.setdefault(picture_tag(book.settings.book_id, each.content_id), each.image)
+    tags = {image: tag for tag, image in holders.items()}
+    for row in in_order(book, book.owner, ranked):
+        each, stack = ranked.candidates[row], ranked.roster.stacks[row]
+        is_wanted = each.image in winners or not (each.image in rejects or stack in stacks)
+        if is_wanted and each.image in tags and holds(each.path, each.content_id):
+            stacks.add(stack)
+            yield each.image, Offer(tags[each.image], each.path, each.width, each.height)
+
+
+def _check(out: Path, scope: BallotScope, replace: bool) -> None:
+    if out.suffix.lower() not in _SUFFIXES:
+        raise CuratorError(f"A ballot is a web page, so its name must end in .html, unlike {out.name}.")
+    if out.exists() and not replace:
+        raise AlreadyThere(out)
+    if not FEWEST_CANDIDATES <= scope.candidates <= MOST_CANDIDATES:
+        raise CuratorError(
+            f"A ballot shows {FEWEST_CANDIDATES} to {MOST_CANDIDATES} pictures for a paragraph, "
+            f"not {scope.candidates}."
+        )
+
+
+def write_ballot_page(
+    book: Snapshot, out: Path, scope: BallotScope, replace: bool, progress: Progress
+) -> list[str]:
+    from curator.formats.writers.ballot import Question, write_ballot
+
+    _check(out, scope, replace)
+    if len(wanted := paragraphs_in(book, scope)) > MOST_PARAGRAPHS:
+        raise CuratorError(
+            f"A ballot holds up to {MOST_PARAGRAPHS:,} paragraphs, not {len(wanted):,}. Choose some chapters."
+        )
+    taste, questions, too_few, without_pick = taste_of(book), [], [], []
+    for done, paragraph in enumerate(wanted):
+        progress("Choosing pictures", done, len(wanted))
+        offers = dict(islice(_offers(book, paragraph.id, taste), scope.candidates))
+        if len(offers) < FEWEST_CANDIDATES:
+            too_few.append(paragraph.number)
+            continue
+        questions.append(Question(paragraph, list(offers.values())))
+        if paragraph.id in book.picks and offers.keys().isdisjoint(book.picks[paragraph.id]):
+            without_pick.append(paragraph.number)
+    if not questions:
+        raise CuratorError("There is nothing to vote on: none of those paragraphs has two pictures to show.")
+    with output_file(out) as draft:
+        write_ballot(book.story, book_tag(book.settings.book_id), questions, draft, progress)
+    size, pictures = out.stat().st_size, sum(len(each.offers) for each in questions)
+    contents = f"{counted(len(questions), 'paragraph')}, {counted(pictures, 'picture')}"
+    notices = {
+        f"Wrote {out}: {contents}, {max(size / 1e6, 0.1):.1f} MB.": True,
+        "That is too large for most mail. Fewer chapters make a smaller file.": size > MAILABLE_BYTES,
+        f"Left out, with under two pictures that differ and are on disk: ¶ {ranges(too_few)}.": too_few,
+        f"The pick's file is missing, so it is not on the ballot in ¶ {ranges(without_pick)}.": without_pick,
+    }
+    return [notice for notice, applies in notices.items() if applies]
