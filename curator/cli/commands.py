@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from curator import __version__
-from curator.cli import books, library, reports, scoring
+from curator.cli import books, friends, library, reports, scoring
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "open": books.open_window,
@@ -23,6 +23,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "evaluate": reports.evaluate,
     "votes": reports.votes,
     "reviewers": books.reviewers,
+    "ballot": friends.ballot,
+    "friends": friends.friends,
     "export": books.export,
     "check": books.check,
     "models": scoring.models,

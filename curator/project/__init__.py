@@ -2,6 +2,13 @@
 
 from curator.project import commands
 from curator.project.backups import Offer, back_up, check_book, find_backup
+from curator.project.ballot_page import (
+    FEWEST_CANDIDATES,
+    MOST_CANDIDATES,
+    USUAL_CANDIDATES,
+    BallotScope,
+    paragraphs_in,
+)
 from curator.project.demo import demo_book
 from curator.project.doctor import findings
 from curator.project.draft import OWNER, Actor, Command, Draft
@@ -37,6 +44,13 @@ from curator.project.taste.quality import (
 from curator.project.taste.ranked import in_order
 from curator.project.taste.reasons import explain_order
 from curator.project.views import library_rows, rows
+from curator.project.views.friends import (
+    FRIEND_COLUMNS,
+    Disagreement,
+    choosers_in,
+    disagreements_of,
+    favourites_in,
+)
 from curator.project.views.grid import CATEGORY_SORT, FILTERS, SORTS, GridOptions, arrange_paragraph
 from curator.project.views.illustrations import unpicked_notice, unplaced_notices
 from curator.project.views.library import (

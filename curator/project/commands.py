@@ -21,6 +21,7 @@ from curator.project.edits.votes import (
     toggle_reject,
     toggle_rejects,
 )
+from curator.project.ingest.answers import import_answer
 from curator.project.ingest.folders import add_folder, locate_folder
 from curator.project.ingest.scores import import_scores
 from curator.project.ingest.story import reload_story, set_block_roles

@@ -18,9 +18,11 @@ from curator.formats.names import MatchRule
 from curator.formats.story import read_story
 from curator.formats.tables import VOTE_COLUMNS, write_csv
 from curator.project import backups, settings
+from curator.project.ballot_page import USUAL_CANDIDATES, BallotScope, write_ballot_page
 from curator.project.draft import CURATOR, OWNER, Actor, Command, Draft, command
 from curator.project.edits import options, votes
 from curator.project.export import export
+from curator.project.ingest.answers import import_answer
 from curator.project.ingest.folders import add_folder
 from curator.project.ingest.report import block_rows
 from curator.project.ingest.scan import Scanner
@@ -44,6 +46,7 @@ from curator.project.taste import fit
 from curator.project.taste.profiles import Profile, start_from
 from curator.project.taste.quality import evaluation_of
 from curator.project.views import library_rows, rows
+from curator.project.views.friends import friend_rows
 from curator.project.views.illustrations import unplaced_notices
 from curator.project.views.rows import Row
 from curator.project.writer import Writer
@@ -178,6 +181,30 @@ class Project:
         self, path: PathName, *, reviewer: str | None = None, confirmed: bool = False
     ) -> list[str]:
         return self.submit(import_votes(Path(path), reviewer, confirmed))
+
+    def import_answer(self, text: str, *, reviewer: str | None = None) -> list[str]:
+        """A friend's answer as pasted text. `import_votes` reads it from a file."""
+        return self.submit(import_answer(text, reviewer))
+
+    def write_ballot(
+        self,
+        out: PathName,
+        *,
+        chapters: Collection[int] = (),
+        paragraphs: Collection[int] = (),
+        candidates: int = USUAL_CANDIDATES,
+        replace: bool = False,
+        progress: Progress = no_progress,
+    ) -> list[str]:
+        """One page on which friends vote: on these chapters and paragraphs, or else on all."""
+        if not self.is_read_only:
+            self.scanner.scan(progress)  # a winner may have been renamed or retouched
+        scope = BallotScope(chapters, paragraphs, candidates)
+        return write_ballot_page(self.refresh(), Path(out), scope, replace, progress)
+
+    def friends(self) -> list[Row]:
+        """What each guest chose and said."""
+        return friend_rows(self.refresh())
 
     def reload_story(self, path: PathName | None = None, *, confirmed: bool = False) -> list[str]:
         notices = self.submit(reload_story(Path(path) if path else None, confirmed))
