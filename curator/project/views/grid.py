@@ -40,6 +40,7 @@ class GridOptions:
     neighbours: bool = False
     unfolded: frozenset[int] = frozenset()  # images whose stacks are open
     held: tuple[int, ...] = ()  # images in an order that stays, while the user is going through them
+    seen_before: int = 0  # images with a higher id are new
 
 
 def _sort_values(ranked: Ranked, sort: str) -> tuple[np.ndarray | None, str]:
@@ -111,6 +112,7 @@ def _tiles(book: Snapshot, reviewer: str, ranked: Ranked, options: GridOptions) 
             "File missing" if not found[top].present else "Set aside" if found[top].note else "",
             strengths[top],
             leaders.index(found[top].image) + 1 if found[top].image in leaders else 0,
+            any(found[row].image > options.seen_before > 0 for row in (top, *rest)),
         )
         for top, *rest in stacks.values()
     ]
