@@ -39,6 +39,10 @@ class Candidate(NamedTuple):
     def path(self) -> Path:
         return self.folder / self.name
 
+    def unmarked(self) -> "Candidate":
+        """Without what the owner has done to it, which would tell a guest the pick."""
+        return self._replace(shortlisted=False, alt="", crop=None)
+
     @property
     def content_name(self) -> str:
         """A name that no other picture can take over."""

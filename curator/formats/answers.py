@@ -111,7 +111,7 @@ def _find(data: bytes) -> Found:
 
 
 def _decode(code: bytes) -> Answer | None:
-    # What follows the code may have spoilt its last letters, but they are only padding then.
+    """Whatever letters follow the answer are passed over."""
     data = b32decode(code + b"A" * (-len(code) % 8))
     length, crc = int.from_bytes(data[:3]), int.from_bytes(data[3:_HEADER_BYTES])
     body = data[_HEADER_BYTES : _HEADER_BYTES + length]

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from curator.book.candidate import Candidate
 from curator.book.errors import CuratorError
 from curator.book.outputs import output_file
 from curator.book.progress import Progress
@@ -19,6 +20,8 @@ from curator.project.taste.fit import taste_of
 from curator.project.taste.ranked import in_order, ranked_paragraph
 from curator.project.views.illustrations import candidate_counts
 from curator.ranking.taste import Taste
+from curator.storage import ballots
+from curator.storage.ballots import Generated
 
 if TYPE_CHECKING:
     from curator.formats.writers.ballot_pictures import Offer
@@ -52,23 +55,37 @@ def paragraphs_in(book: Snapshot, scope: BallotScope) -> list[BookParagraph]:
     ]
 
 
+def tagged_images(book: Snapshot, paragraph: int) -> dict[bytes, Generated]:
+    """By the tag that a page and its answers use. Should two have the same, the older keeps it."""
+    found = reversed(ballots.read_generated(book.db, paragraph))
+    return {picture_tag(book.settings.book_id, each.content_id): each for each in found}
+
+
+def _file_to_show(book: Snapshot, candidate: Candidate) -> Path | None:
+    """As it was generated, if that is still there: a retouched picture would stand out as the winner."""
+    sources = book.source_of(candidate.image), (candidate.content_id, candidate.path)
+    return next((path for content_id, path in filter(None, sources) if holds(path, content_id)), None)
+
+
 def _offers(book: Snapshot, paragraph: int, taste: Taste) -> Iterator[tuple[int, "Offer"]]:
     """Best first, with their images. A near-duplicate would split the vote, and point at the pick."""
     from curator.formats.writers.ballot_pictures import Offer
 
     ranked = ranked_paragraph(book, paragraph, taste)
     rejects, winners = book.rejects(paragraph, book.owner), book.picks.get(paragraph, ())
-    stacks: set[int] = set()
-    holders: dict[bytes, int] = {}  # as an answer's tags will be read
-    for each in ranked.candidates:
-        holders.setdefault(picture_tag(book.settings.book_id, each.content_id), each.image)
-    tags = {image: tag for tag, image in holders.items()}
+    tagged = {each.image: (tag, each) for tag, each in tagged_images(book, paragraph).items()}
+    families = {each.family: each for _, each in tagged.values() if each.image == each.family}
+    taken: set[tuple[str, int]] = set()
     for row in in_order(book, book.owner, ranked):
-        each, stack = ranked.candidates[row], ranked.roster.stacks[row]
-        is_wanted = each.image in winners or not (each.image in rejects or stack in stacks)
-        if is_wanted and each.image in tags and holds(each.path, each.content_id):
-            stacks.add(stack)
-            yield each.image, Offer(tags[each.image], each.path, each.width, each.height)
+        candidate = ranked.candidates[row]
+        if candidate.image in rejects or candidate.image not in tagged:
+            continue
+        tag, generated = tagged[candidate.image]
+        groups = {("stack", ranked.roster.stacks[row]), ("family", generated.family)}
+        if (candidate.image in winners or not groups & taken) and (path := _file_to_show(book, candidate)):
+            taken |= groups
+            shape = families.get(generated.family, generated)
+            yield candidate.image, Offer(tag, path, shape.width, shape.height)
 
 
 def _check(out: Path, scope: BallotScope, replace: bool) -> None:

@@ -15,6 +15,16 @@ class Casting(NamedTuple):
     image: int
 
 
+class Generated(NamedTuple):
+    """An image as it first came, whatever version is used in its place."""
+
+    image: int
+    content_id: str
+    width: int
+    height: int
+    family: int  # shared by an original and its copies
+
+
 def key_of(ballot: Ballot) -> Row:
     return ballot.paragraph, ballot.reviewer, ballot.name
 
@@ -55,6 +65,12 @@ def read_castings(db: Database) -> dict[tuple[str, str], Casting]:
     return {(row[0], row[1]): Casting(*row[2:]) for row in db.rows("SELECT * FROM castings")}
 
 
+def last_choice_time(db: Database, reviewer: str, paragraph: int) -> int:
+    """When their pick or ranking there was last cast or cleared, or 0."""
+    query = "SELECT coalesce(max(time), 0) FROM castings WHERE reviewer = ? AND name GLOB ?"
+    return max(db.value(query, reviewer, f"{kind}-{paragraph}-*") for kind in (Kind.PICK, Kind.RANKING))
+
+
 def digest(ballot: Ballot) -> bytes:
     votes = sorted(zip(ballot.images, ballot.values, strict=True))
     content = [ballot.reviewer, ballot.name, ballot.kind, ballot.paragraph, ballot.category, votes]
@@ -67,3 +83,10 @@ def withdrawn_digests(db: Database) -> set[bytes]:
 
 def mark_withdrawn(db: Database, ballot: Ballot) -> None:
     db.run("INSERT OR IGNORE INTO withdrawn VALUES (?)", digest(ballot))
+
+
+def read_generated(db: Database, paragraph: int) -> list[Generated]:
+    """All that ever stood for the paragraph, oldest first."""
+    query = """SELECT id, content_id, width, height, coalesce(original, id) FROM candidates
+               JOIN images ON id = image WHERE paragraph = ? ORDER BY id"""
+    return [Generated(*row) for row in db.rows(query, paragraph)]

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QWidget
 
-from curator.project import Arrangement, verdicts_of
+from curator.project import Arrangement, choosers_in, choosers_of, verdicts_of
 from curator.ui.empty_state import EmptyState
 from curator.ui.grid.grid import Grid
 from curator.ui.grid.tile_painter import Key, Marks
@@ -48,6 +48,7 @@ class ImagePane(QWidget):
         session.arranged.connect(self._arranged)
         session.upcoming.connect(lambda grids: self.grid.prefetch([each.tiles for each in grids]))
         session.marks_changed.connect(self.show_marks)
+        session.reviewer_changed.connect(self._start_afresh)
         for signal in (session.moved, session.library.changed):
             signal.connect(self._slow.start)
         for signal in (session.scanned, session.overview_changed, session.scoring.changed):
@@ -84,6 +85,13 @@ class ImagePane(QWidget):
         self.show_marks()
         self._look_ahead.start()
 
+    def _start_afresh(self) -> None:
+        """Tiles that glided from the owner's order to a guest's would show which had been first."""
+        self._subject = self._left_library = None
+        self.grid.marks = Marks()
+        self._show_page(self.grid)
+        self.grid.open_tiles([])
+
     def _open(self, arrangement: Arrangement, before: tuple[View, object] | None) -> None:
         grid, view, bar = self.grid, self._session.view, self.grid.verticalScrollBar()
         if before and before[0] is View.LIBRARY and view is not View.LIBRARY:
@@ -110,6 +118,9 @@ class ImagePane(QWidget):
         elif isinstance(paragraph, int):
             marks.winners = {(paragraph, image) for image in book.winners(paragraph, reviewer)}
             marks.rejects = {(paragraph, image) for image in book.rejects(paragraph, reviewer)}
+            marks.choosers = {(paragraph, image): who for image, who in choosers_in(book, paragraph).items()}
+        if self._subject and not view.is_of_a_paragraph:
+            marks.choosers = choosers_of(book)
         if view is View.ANYWHERE or (view is View.PARAGRAPH and session.options.neighbours):
             for keys in (marks.winners, marks.rejects):  # such an image may be filed where it was
                 images = {image for _, image in keys}

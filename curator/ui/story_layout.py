@@ -9,14 +9,18 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QTextCharFormat, QTextLayout, QTextOption
 
+from curator.book.ballot import Comment
 from curator.book.candidate import Candidate, crop_box
 from curator.book.story import Block, BookParagraph, Role, Span, Style, Surroundings
+from curator.book.wording import opening
 from curator.ui.pictures import fitted
-from curator.ui.theme import scaled, story_font
+from curator.ui.theme import scaled, small_font, story_font
 
 MARGIN, SPACE, LEADING = 22, 14, 1.42
 LONGEST_SHOWN = 6000  # characters of one paragraph; laying out more would stall the window
 MOST_BESIDE = 30  # headings or footnotes on one side of a paragraph, likewise
+MOST_COMMENTS, LONGEST_COMMENT = 6, 280  # the side panel has them all, whole
+COMMENT_INSET = 10
 _PIXELS = {Role.PART: 25, Role.CHAPTER: 22, Role.SUBHEADING: 18, Role.FOOTNOTE: 14}
 _TEXT_PIXELS, _CAPTION_PIXELS = 17, 20
 
@@ -73,6 +77,22 @@ def _typeset(text: str, style: Style, role: Role, number: int, width: int, size:
     shown += " […]" if len(text) > LONGEST_SHOWN else ""
     layout = QTextLayout(shown.replace("\n", "\u2028"), story_font(_PIXELS.get(role, _TEXT_PIXELS)))
     option = QTextOption(Qt.AlignmentFlag.AlignHCenter) if role is Role.BREAK else QTextOption()
+    return Setting(layout, _break_lines(layout, option, formats, width, size), text, [*places, position])
+
+
+@lru_cache(maxsize=100)
+def _typeset_comment(name: str, text: str, width: int, size: int) -> Setting:
+    bold = QTextCharFormat()
+    bold.setFontWeight(QFont.Weight.Bold)
+    layout = QTextLayout(f"{name}  {opening(text, LONGEST_COMMENT)}", small_font())
+    formats = [_format_range(0, len(name.encode("utf-16-le")) // 2, bold)]
+    return Setting(layout, _break_lines(layout, QTextOption(), formats, width, size), text, ())
+
+
+def _break_lines(
+    layout: QTextLayout, option: QTextOption, formats: list[QTextLayout.FormatRange], width: int, size: int
+) -> float:
+    """Returns their height."""
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     layout.setTextOption(option)
     layout.setCacheEnabled(True)
@@ -84,7 +104,7 @@ def _typeset(text: str, style: Style, role: Role, number: int, width: int, size:
         line.setPosition(QPointF(0, height))
         height += round(size * LEADING)
     layout.endLayout()
-    return Setting(layout, height, text, [*places, position])
+    return height
 
 
 def texts_of(paragraph: BookParagraph, around: Surroundings) -> list[Block]:
@@ -107,12 +127,17 @@ class Stretch:
     texts: list[PlacedText] = field(default_factory=list)
     caption: QRectF = field(default_factory=QRectF)  # the paragraph's number and state
     pictures: list[tuple[Candidate, QRectF]] = field(default_factory=list)
-    bottom: float = 0  # of the paragraph and its pictures
+    comments: list[tuple[Setting, QRectF]] = field(default_factory=list)  # each on its card
+    bottom: float = 0  # of the paragraph, its pictures and comments
     height: float = 0
 
 
 def lay_out(
-    paragraph: BookParagraph, around: Surroundings, winners: Sequence[Candidate], width: int
+    paragraph: BookParagraph,
+    around: Surroundings,
+    winners: Sequence[Candidate],
+    comments: Sequence[Comment],
+    width: int,
 ) -> Stretch:
     stretch, y, numbered = Stretch(paragraph), 0.0, {0}
     for block in texts_of(paragraph, around):
@@ -131,7 +156,8 @@ def lay_out(
         stretch.texts.append(PlacedText(block.role, setting, y))
         y += setting.height
         if block.role is Role.PARAGRAPH:
-            y = stretch.bottom = _place_pictures(stretch, winners, y, width)
+            y = _place_pictures(stretch, winners, y, width)
+            y = stretch.bottom = _place_comments(stretch, comments, y, width)
     stretch.height = y + 4
     return stretch
 
@@ -143,4 +169,17 @@ def _place_pictures(stretch: Stretch, winners: Sequence[Candidate], y: float, wi
         box = QRectF(MARGIN, y + 10, width, min(width * 0.8, width / shape))
         stretch.pictures.append((winner, fitted(shape, 1, box)))
         y = box.bottom()
+    return y
+
+
+def _place_comments(stretch: Stretch, comments: Sequence[Comment], y: float, width: int) -> float:
+    shown = list(comments[:MOST_COMMENTS])
+    if len(comments) > MOST_COMMENTS:
+        shown.append(Comment(f"{len(comments) - MOST_COMMENTS:,} more", "in the side panel"))
+    for name, text in shown:
+        setting = _typeset_comment(name, text, width - 2 * COMMENT_INSET, scaled(12))
+        stretch.comments.append(
+            (setting, card := QRectF(MARGIN, y + 6, width, setting.height + COMMENT_INSET))
+        )
+        y = card.bottom()
     return y

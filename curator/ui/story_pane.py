@@ -13,12 +13,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from curator.project import find_text
+from curator.project import find_text, has_friends
+from curator.ui.disagreements import DisagreementList
 from curator.ui.pictures import Pictures
 from curator.ui.session import Session
 from curator.ui.story_view import StoryView
 from curator.ui.theme import colours, scaled, small_font, story_font
 from curator.ui.widgets import ElidedLabel, IconButton, column, framed, label, row, set_up, top_bar
+
+DISAGREEMENTS = "Where friends disagree"
 
 
 class _ChapterRow(QStyledItemDelegate):
@@ -68,12 +71,18 @@ class StoryPane(QWidget):
         self.outline.setItemDelegate(_ChapterRow(session, self))
         self.outline.itemClicked.connect(self._open_chapter)
         self.outline.itemActivated.connect(self._open_chapter)
+        self.disagreements = DisagreementList(session, pictures)
+        self.disagreements.itemActivated.connect(self.finished)
         self._pages = QStackedWidget()
-        self._pages.addWidget(self.story)
-        self._pages.addWidget(self.outline)
+        for page in (self.story, self.outline, self.disagreements):
+            self._pages.addWidget(page)
+        self._pages.currentChanged.connect(self._show_progress)
         self._chapter, self._done = ElidedLabel("strong"), label(role="small")
         self._outline_button = IconButton("format-list-bulleted", "Chapter outline", self.toggle_outline)
-        self._outline_button.setCheckable(True)
+        self._friends_button = IconButton("account-heart-outline", DISAGREEMENTS, self.toggle_disagreements)
+        for each in (self._outline_button, self._friends_button):
+            each.setCheckable(True)
+        self._friends_button.hide()
         self.search = set_up(
             QLineEdit(), placeholderText="Find in the story", accessibleName="Find in the story"
         )
@@ -88,12 +97,13 @@ class StoryPane(QWidget):
         self._search_bar = framed(row(self.search, self.hits, *buttons, spacing=2, margins=(8, 6)), "bar")
         self._search_bar.hide()
         find = IconButton("magnify", "Find in the story", self.start_search)
-        header = top_bar(self._outline_button, self._chapter, self._done, find)
+        header = top_bar(self._outline_button, self._chapter, self._done, self._friends_button, find)
         self.setLayout(column(header, self._search_bar, self._pages, spacing=0))
         backward = QShortcut(QKeySequence("Shift+Return"), self.search, lambda: self._find(-1))
         backward.setContext(Qt.ShortcutContext.WidgetShortcut)
         session.moved.connect(self._show_progress)
         session.overview_changed.connect(self._show_progress)
+        session.reviewer_changed.connect(self.back_to_story)
 
     def _show_progress(self) -> None:
         chapters = self._session.overview.chapters
@@ -112,15 +122,29 @@ class StoryPane(QWidget):
                 if not self.outline.hasFocus():
                     self.outline.setCurrentRow(index)
         self.outline.viewport().update()
+        self._outline_button.setChecked(self._pages.currentWidget() is self.outline)
+        self._friends_button.setChecked(self.shows_disagreements)
+        self._friends_button.setVisible(self.shows_disagreements or has_friends(self._session.book))
+        if self.shows_disagreements:
+            self._chapter.setText(DISAGREEMENTS)
+            self._done.clear()
 
-    def toggle_outline(self) -> None:
-        if self._pages.currentWidget() is self.outline:
+    @property
+    def shows_disagreements(self) -> bool:
+        return self._pages.currentWidget() is self.disagreements
+
+    def _toggle(self, page: QWidget) -> None:
+        if self._pages.currentWidget() is page:
             self.back_to_story()
         else:
-            self._pages.setCurrentWidget(self.outline)
-            self._outline_button.setChecked(True)
-            self._show_progress()
-            self.outline.setFocus()
+            self._pages.setCurrentWidget(page)
+            page.setFocus()
+
+    def toggle_outline(self) -> None:
+        self._toggle(self.outline)
+
+    def toggle_disagreements(self) -> None:
+        self._toggle(self.disagreements)
 
     def _open_chapter(self) -> None:
         first = self._session.overview.chapters[self.outline.currentRow()].first
@@ -129,7 +153,6 @@ class StoryPane(QWidget):
 
     def back_to_story(self) -> None:
         self._pages.setCurrentWidget(self.story)
-        self._outline_button.setChecked(False)
         self._search_bar.hide()
         self.story.search_text = ""
         self.story.viewport().update()

@@ -31,12 +31,21 @@ from curator.ui.dialogs.structure import StructureDialog
 from curator.ui.grid.grid import DRAG_FORMAT
 from curator.ui.pictures import Pictures, Request
 from curator.ui.session import Session
-from curator.ui.story_layout import LONGEST_SHOWN, MARGIN, Setting, Stretch, lay_out
+from curator.ui.story_layout import COMMENT_INSET, LONGEST_SHOWN, MARGIN, Setting, Stretch, lay_out
 from curator.ui.story_selection import Place, Selection
 from curator.ui.theme import colours, small_font
 from curator.ui.widgets import set_up
 
 SCROLL_MS = 30  # while a selection is dragged past an edge
+
+
+def _paint_comment(painter: QPainter, setting: Setting, card: QRectF) -> None:
+    painter.setPen(colours().line)
+    painter.setBrush(colours().raised)
+    painter.drawRoundedRect(card, 6, 6)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setPen(colours().text)
+    setting.layout.draw(painter, card.topLeft() + QPointF(COMMENT_INSET, COMMENT_INSET / 2 + 1))
 
 
 class StoryView(QAbstractScrollArea):
@@ -74,9 +83,8 @@ class StoryView(QAbstractScrollArea):
     def _block(self, index: int) -> Stretch:
         book, width = self._session.book, max(60, self.viewport().width() - 2 * MARGIN)
         paragraph = book.paragraphs[index]
-        return lay_out(
-            paragraph, book.surroundings, self._session.overview.winners.get(paragraph.id, []), width
-        )
+        winners = self._session.overview.winners.get(paragraph.id, [])
+        return lay_out(paragraph, book.surroundings, winners, book.comments.get(paragraph.id, ()), width)
 
     def _visible_blocks(self) -> Iterator[tuple[float, Stretch]]:
         count = len(self._session.book.paragraphs)
@@ -265,6 +273,8 @@ class StoryView(QAbstractScrollArea):
                 painter.setOpacity(1)
                 for winner, rect in block.pictures:
                     requests.append(self._paint_picture(painter, winner, rect.translated(0, top)))
+                for setting, card in block.comments:
+                    _paint_comment(painter, setting, card.translated(0, top))
         self._shown_ids = {request.content_id for request in requests}
         self._pictures.want("story", requests, urgency=1)
 

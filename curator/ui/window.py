@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QGuiApplication
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from curator.book.errors import DamagedBook
@@ -14,6 +14,7 @@ from curator.ui.dialogs.base import Dialog, wait_for_abandoned_work
 from curator.ui.dialogs.files import BOOKS, ask_for_file
 from curator.ui.dialogs.new_book import NewBookDialog
 from curator.ui.dialogs.text import NoticeDialog
+from curator.ui.friend_actions import may_hold_answers
 from curator.ui.help_sheet import KeysDialog
 from curator.ui.menus import Menus
 from curator.ui.preferences import note_recent, preference, recent_books, set_preference
@@ -38,6 +39,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self._pages)
         self.menus = Menus(self, self.menuBar())
         self.menus.paint_icons()
+        self.setAcceptDrops(True)
         self.setMinimumSize(920, 480)
         if not self.restoreGeometry(QByteArray.fromBase64(preference("geometry", "").encode())):
             room = self.screen().availableGeometry()
@@ -69,6 +71,18 @@ class MainWindow(QMainWindow):
         self.menuBar().setVisible(not (self.isFullScreen() and self.workspace))
         if self.workspace:
             self.workspace.show_pictures_alone(self.isFullScreen())
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)  # a move would take the text out of the friend's mail
+        event.setAccepted(may_hold_answers(event.mimeData()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        if self.workspace:
+            self.workspace.friends.receive(event.mimeData())
+        else:
+            self.start_screen.status.setText("Open the book first, then drop your friend's answer on it.")
 
     def new_book(self) -> None:
         dialog = NewBookDialog(self)

@@ -4,6 +4,7 @@ const { book, ballot, marker } = document.documentElement.dataset;
 const STORAGE_KEY = `curator-ballot-${ballot}`;
 const WELCOME = -1;
 const PLACE_NAMES = ["1st", "2nd", "3rd"];
+const COPIED = "Copied. Now paste it into your reply.";
 const SWIPE_PIXELS = 50;
 const byId = (id) => document.getElementById(id);
 
@@ -16,7 +17,7 @@ document.documentElement.classList.add("live", "loading");
 document.addEventListener("DOMContentLoaded", start);
 
 function freshState() {
-  return { name: "", page: WELCOME, places: 1, time: 0, verdicts: {}, orders: {} };
+  return { name: "", page: WELCOME, places: 1, time: 0, wasSent: false, verdicts: {}, orders: {} };
 }
 
 function recall() {
@@ -117,7 +118,7 @@ function showVerdict() {
   byId("status").textContent = `${countChosen()} of ${questions.length} chosen`;
   byId("progress").value = countChosen();
   const place = current().tiles[enlarged] ? placeOf(current().tiles[enlarged]) : -1;
-  byId("choose").textContent = nameOf(place) || `Choose picture ${enlarged + 1}`;
+  byId("choose").textContent = nameOf(place) || `Choose this (${enlarged + 1} of ${current().tiles.length})`;
   byId("choose").classList.toggle("primary", place >= 0);
 }
 
@@ -127,7 +128,10 @@ function enlarge(index) {
   const { src, alt } = tiles[enlarged].querySelector("img");
   Object.assign(byId("large").querySelector("img"), { src, alt });
   showVerdict();
-  if (!byId("large").open) byId("large").showModal();
+  if (!byId("large").open) {
+    byId("large").showModal();
+    byId("choose").focus();
+  }
 }
 
 function show(page) {
@@ -178,6 +182,7 @@ function showSending() {
   }));
   byId("answer").value = answerText({ ...state, marker, book, title: document.title, verdicts });
   byId("ways").hidden = !touched.length;
+  byId("rename").hidden = state.wasSent;
   byId("thanked").textContent = state.name;
   byId("tally").textContent = `${countChosen()} of ${questions.length} chosen`;
   byId("sent").textContent = "";
@@ -191,6 +196,8 @@ function answerFile() {
 
 function noteSent(message) {
   isUnsent = false;
+  state.wasSent = byId("rename").hidden = true;
+  remember();
   byId("sent").textContent = message;
 }
 
@@ -208,7 +215,7 @@ async function copyAnswer() {
     // Some phones give a local file no clipboard but the old command.
     if (!document.execCommand("copy")) return noteSent("Copy all of the text below, and paste it into your reply.");
   }
-  noteSent("Copied. Now paste it into your reply.");
+  noteSent(COPIED);
 }
 
 function shareAnswer() {
@@ -218,12 +225,24 @@ function shareAnswer() {
   );
 }
 
-function restart() {
-  if (confirm(`This forgets ${state.name}'s choices here. Have they been sent?`)) {
+function forgetReader() {
+  const isAgreed = confirm(`Start afresh, as someone else? This page will forget ${state.name}'s choices.`);
+  if (isAgreed) {
     state = freshState();
     shuffleForReader();
-    turnTo(WELCOME);
   }
+  return isAgreed;
+}
+
+// An answer that was sent again under another name would count twice.
+function begin(event) {
+  event.preventDefault();
+  const name = byId("name").value.trim();
+  const isOther = state.wasSent && name.toLowerCase() !== state.name.toLowerCase();
+  if (isOther && !forgetReader()) return;
+  state.name = name;
+  const open = questions.findIndex((question) => !verdictOf(question).places.length);
+  turnTo(open < 0 ? questions.length : open);
 }
 
 function onKey(event) {
@@ -271,7 +290,7 @@ function start() {
     save: saveAnswer,
     copy: copyAnswer,
     share: shareAnswer,
-    restart,
+    restart: () => forgetReader() && turnTo(WELCOME),
   };
   for (const [id, handler] of Object.entries(clicks)) byId(id).addEventListener("click", handler);
   for (const button of byId("modes").querySelectorAll("button")) {
@@ -281,12 +300,8 @@ function start() {
       showVerdict();
     };
   }
-  byId("start").onsubmit = (event) => {
-    event.preventDefault();
-    state.name = byId("name").value.trim();
-    const open = questions.findIndex((question) => !verdictOf(question).places.length);
-    turnTo(open < 0 ? questions.length : open);
-  };
+  byId("start").onsubmit = begin;
+  byId("answer").oncopy = () => noteSent(COPIED);
   byId("comment").oninput = ({ target }) => changeVerdict({ comment: target.value });
   followSwipes(byId("large").querySelector("img"));
   addEventListener("keydown", onKey);

@@ -105,9 +105,11 @@ def test_a_guest_neither_replaces_the_pick_nor_trains_until_included(desk):
     rows = desk.project.rank(1)
     assert [row["filename"] for row in rows if row["picked"]] == [mine]
     assert sorted(row["polarization"] for row in rows)[-2:] == [0.5, 0.5]
-    assert desk.weights() == weights
+    desk.session.vote_as(Actor("Me"))
     desk.session.set_options(sort="polarization")
     assert [tile.figure for tile in desk.settle().grid.tiles[:3]] == ["0.50", "0.50", "0.00"]
+    assert desk.weights() == weights
+    desk.session.vote_as(Actor("A guest"))
     desk.choose("Reviewers…")
     dialog = desk.dialog(ReviewersDialog)
     assert not dialog.owner.isEnabled()

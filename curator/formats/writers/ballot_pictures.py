@@ -16,6 +16,7 @@ _LONGEST_SIDE, _SHORTEST_SIDE = 1280, 16
 _QUALITY, _EFFORT = 68, 2  # WebP's default effort takes three times as long
 _USUAL_BYTES_A_PIXEL = 0.075
 _MARGIN = 0.96  # so that the next try seldom misses
+_BOLDEST_STEP = 0.75  # grain averages out as a picture shrinks, so its bytes fall faster than its area
 
 
 class Offer(NamedTuple):
@@ -43,7 +44,7 @@ def fit_pictures(offers: Sequence[Offer], bytes_each: int) -> list[Picture]:
         excess = statistics.mean(len(each.webp) for each in pictures) / bytes_each
         if excess <= 1 or side <= _SHORTEST_SIDE:
             return pictures
-        side = max(_SHORTEST_SIDE, int(side * _MARGIN / math.sqrt(excess)))
+        side = max(_SHORTEST_SIDE, int(side * max(_BOLDEST_STEP, _MARGIN / math.sqrt(excess))))
 
 
 def _loaded(offer: Offer, side: int) -> Image.Image:

@@ -1,15 +1,25 @@
 """Friends' answers. For each paragraph a friend's latest word counts, and none speaks for the owner."""
 
 from collections import Counter
+from pathlib import Path
 
 from curator.book.ballot import Ballot, Kind
 from curator.book.errors import CuratorError
 from curator.book.wording import counted
-from curator.formats.answers import INCOMPLETE, Answer, Found, Verdict, book_tag, pasted_answers, picture_tag
+from curator.formats.answers import (
+    INCOMPLETE,
+    Answer,
+    Found,
+    Verdict,
+    book_tag,
+    pasted_answers,
+    read_answers,
+)
+from curator.project.ballot_page import tagged_images
 from curator.project.draft import Draft, command
 from curator.project.edits.options import spelled
 from curator.project.edits.votes import cast
-from curator.storage import candidates, work
+from curator.storage import ballots, work
 
 _REMARKS = {
     "replaced": "That replaces {name}'s earlier choice in {count}.",
@@ -22,9 +32,13 @@ _REMARKS = {
 
 
 @command("Import votes", casts=False)
-def import_answer(draft: Draft, text: str, reviewer: str | None = None) -> list[str]:
-    """From pasted text. `reviewer` is a name to count it under, in place of the one that it gives."""
-    return take_answers(draft, pasted_answers(text), reviewer)
+def import_answer(draft: Draft, source: Path | str, reviewer: str | None = None) -> list[str]:
+    """From a file or from pasted text. `reviewer` is a name to count it under, in place of its own."""
+    if isinstance(source, str):
+        return take_answers(draft, pasted_answers(source), reviewer)
+    if found := read_answers(source):
+        return take_answers(draft, found, reviewer)
+    raise CuratorError(f"{source.name} holds no friend's answer.")
 
 
 def take_answers(draft: Draft, found: Found, reviewer: str | None) -> list[str]:
@@ -74,11 +88,8 @@ class _Import:
         return notices
 
     def _images(self, verdict: Verdict) -> list[int | None]:
-        book = self._draft.book
-        found = candidates.read(book.db, book.folder_paths, verdict.paragraph)
-        # Should a later picture get the same tag, it was the earlier one that was shown.
-        by_tag = {picture_tag(book.settings.book_id, each.content_id): each.image for each in reversed(found)}
-        return [by_tag.get(tag) for tag in verdict.shown]
+        tagged = tagged_images(self._draft.book, verdict.paragraph)
+        return [tagged[tag].image if tag in tagged else None for tag in verdict.shown]
 
     def _take(self, verdict: Verdict) -> None:
         draft, paragraph, time = self._draft, verdict.paragraph, self._answer.time
@@ -114,7 +125,7 @@ class _Import:
             for ballot in draft.book.cast_by(name, paragraph, kind)
             if not ballot.category
         ]
-        if any((work.read(draft.db, "castings", (name, each.name)) or (0,))[0] > time for each in held):
+        if ballots.last_choice_time(draft.db, name, paragraph) > time:
             return ["outdated"]  # they have voted in a window since
         if [(each.kind, each.images, each.values) for each in held] == [
             (kind, images, values) for kind, values in wanted.items()

@@ -122,7 +122,7 @@ class Places(NamedTuple):
 @derived(lambda book, paragraph: book.stamp(Topic.IMAGES, paragraph), keep=math.inf)
 def _placed_in(book: Snapshot, paragraph: int) -> tuple[np.ndarray, np.ndarray]:
     images, is_listed = np.array(library.read_placed(book.db, paragraph), int).reshape(-1, 2).T
-    return images, images[is_listed > 0]
+    return images, images[:0] if book.guest else images[is_listed > 0]
 
 
 @derived(lambda book, catalogue: (book.stamp(Topic.IMAGES), book.stamp(Topic.STORY)))

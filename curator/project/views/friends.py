@@ -11,6 +11,7 @@ from curator.project.taste.ranked import all_time_roster
 from curator.project.views.illustrations import everything_but_scores
 from curator.project.views.rows import Row
 from curator.storage import candidates
+from curator.storage.commits import Topic
 
 FRIEND_COLUMNS = ("paragraph", "reviewer", "filename", "agrees", "comment")
 
@@ -21,6 +22,13 @@ class Disagreement(NamedTuple):
     rival: Candidate  # the one that most of those who disagree chose
     against: list[str]
     agreeing: list[str]
+    for_rival: list[str]
+
+
+def has_friends(book: Snapshot) -> bool:
+    return not book.guest and any(
+        each.reviewer != book.owner for cast in book.votes.values() for each in cast
+    )
 
 
 def favourites_in(book: Snapshot, paragraph: int) -> dict[str, list[int]]:
@@ -38,6 +46,12 @@ def choosers_in(book: Snapshot, paragraph: int) -> dict[int, list[str]]:
     return choosers
 
 
+@derived(lambda book: (book.stamp(Topic.VOTES), book.owner))
+def choosers_of(book: Snapshot) -> dict[tuple[int, int], list[str]]:
+    """The same for the whole book, by paragraph and image."""
+    return {(key, image): names for key in book.votes for image, names in choosers_in(book, key).items()}
+
+
 @derived(everything_but_scores)
 def disagreements_of(book: Snapshot) -> list[Disagreement]:
     """Where the owner is most outvoted comes first."""
@@ -47,12 +61,13 @@ def disagreements_of(book: Snapshot) -> list[Disagreement]:
         against = sorted(name for name, images in favourites.items() if set(own).isdisjoint(images))
         if against and book.by_id[paragraph].number:
             rival = Counter(image for name in against for image in favourites[name]).most_common(1)[0][0]
-            splits[paragraph] = (own[0], rival), against, sorted(favourites.keys() - against)
+            for_rival = [name for name in against if rival in favourites[name]]
+            splits[paragraph] = (own[0], rival), against, sorted(favourites.keys() - against), for_rival
     shown = candidates.read_chosen(book.db, book.folder_paths, {key: each[0] for key, each in splits.items()})
     by_key = {(each.paragraph, each.image): each for each in shown}
     found = [
-        Disagreement(book.by_id[key], by_key[key, own], by_key[key, rival], against, agreeing)
-        for key, ((own, rival), against, agreeing) in splits.items()
+        Disagreement(book.by_id[key], by_key[key, own], by_key[key, rival], *sides)
+        for key, ((own, rival), *sides) in splits.items()
     ]
     return sorted(found, key=lambda each: (len(each.agreeing) - len(each.against), each.paragraph.number))
 

@@ -9,6 +9,7 @@ from curator.book.story import BookParagraph
 from curator.book.wording import counted
 from curator.project.snapshot import Snapshot, derived
 from curator.project.taste.ranked import Ranked, ballots_by, in_order, ranked_paragraph, roster_features
+from curator.project.views.friends import choosers_in
 from curator.project.views.tiles import Arrangement, Tile
 from curator.ranking.taste import Taste
 from curator.ranking.verdicts import latest_ranking, placed_in
@@ -67,6 +68,7 @@ def _strengths(ranked: Ranked) -> list[float]:
 def _tiles(book: Snapshot, reviewer: str, ranked: Ranked, options: GridOptions) -> list[Tile]:
     found = ranked.candidates
     winners, rejects = set(book.winners(ranked.paragraph, reviewer)), book.rejects(ranked.paragraph, reviewer)
+    chosen = choosers_in(book, ranked.paragraph)
     leaders = placed_in(latest_ranking(ballots_by(book, reviewer, ranked.paragraph)))
     values, template = _sort_values(ranked, options.sort)
     rows, lifts, strengths = (
@@ -97,7 +99,9 @@ def _tiles(book: Snapshot, reviewer: str, ranked: Ranked, options: GridOptions) 
     for row in rows:
         image = found[row].image
         alone = image in winners or image in leaders or found[row].shortlisted or labels[row] in opened
-        stacks.setdefault(row if alone else (labels[row], image in rejects), []).append(row)
+        stacks.setdefault(row if alone or image in chosen else (labels[row], image in rejects), []).append(
+            row
+        )
 
     figures = [] if values is None else values.tolist()
     return [
@@ -127,7 +131,7 @@ def _neighbours(book: Snapshot, paragraph: int, options: GridOptions) -> list[Bo
 def _grid_inputs(book: Snapshot, paragraph: int, reviewer: str, options: GridOptions, taste: Taste) -> object:
     shown = [paragraph, *(each.id for each in _neighbours(book, paragraph, options))]
     stamps = book.stamp(Topic.VOTES), book.stamp(Topic.STORY)
-    return [roster_features(book, each) for each in shown], stamps, book.settings.blend
+    return [roster_features(book, each) for each in shown], stamps, book.settings.blend, book.owner
 
 
 @derived(_grid_inputs, keep=3)  # the one in view, and the two that are likely to come next

@@ -33,6 +33,7 @@ def everything_but_scores(book: Snapshot) -> object:
 def winners_of(book: Snapshot) -> list[Chosen]:
     """In story order. Picks whose paragraph has left the story come first, with the number 0."""
     found = candidates.read_chosen(book.db, book.folder_paths, book.picks)
+    found = [each.unmarked() for each in found] if book.guest else found
     winners = (Chosen(book.by_id[candidate.paragraph], candidate) for candidate in found)
     return sorted(winners, key=lambda each: each.paragraph.number)
 

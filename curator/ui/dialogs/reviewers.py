@@ -14,12 +14,12 @@ from curator.ui.widgets import choice_box, fill_choices, label, set_up
 class ReviewersDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Reviewers")
-        self._session, book = session, session.book
+        self._session, book = session, session.project.book  # a guest's own has no other reviewers
         self.reviewer = QComboBox(editable=True)
         self.reviewer.addItems(list(dict.fromkeys([*reviewers(book), session.reviewer])))
         self.reviewer.setCurrentText(session.reviewer)
         self.owner = choice_box("Owner")
-        voters = rows.reviewer_rows(session.book)
+        voters = rows.reviewer_rows(book)
         names = dict.fromkeys(filter(None, [book.owner, *(voter["reviewer"] for voter in voters)]))
         fill_choices(
             self.owner, [(name, name) for name in names] or [("", "Whoever votes first")], book.owner or ""

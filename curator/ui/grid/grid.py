@@ -138,6 +138,8 @@ class Grid(TileCanvas):
         self.repaint_tiles(
             {*(old.winners ^ marks.winners), *(old.rejects ^ marks.rejects), *old.places, *marks.places}
         )
+        if marks.choosers != old.choosers:
+            self.viewport().update()
         # A click's mark is painted before the fit starts, and takes turns with the painting.
         if marks.winners != old.winners and not self.clicks_select:
             QApplication.sendPostedEvents(self.window(), QEvent.Type.UpdateRequest)
@@ -170,6 +172,8 @@ class Grid(TileCanvas):
     def describe(self, tile: Tile) -> str:
         image = tile.candidate
         lines = [image.filename, " · ".join([f"{image.width} × {image.height}", *self.marks.words(tile)])]
+        if names := self.marks.choosers.get(tile.key):
+            lines.append(f"Chosen by {', '.join(names)}")
         if tile.strength < 1:
             lines.append("The bar shows how near it comes to the strongest here")
         if tile.lift:

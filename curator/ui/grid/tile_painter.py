@@ -27,6 +27,7 @@ class Marks:
     winners: set[Key] = field(default_factory=set)
     rejects: set[Key] = field(default_factory=set)
     places: list[Key | None] = field(default_factory=list)  # first, second and third in a ranking under way
+    choosers: dict[Key, list[str]] = field(default_factory=dict)  # the guests whose favourite it is
 
     def words(self, tile: Tile) -> list[str]:
         said = {
@@ -73,6 +74,8 @@ class TilePainter:
             if failure:
                 self._icon("image-off-outline", c.faint, target.center() - QPointF(16, 16), 32)
         self._badges(tile, rect, tile.warning or ("Cannot be read" if failure else ""))
+        if names := self._marks.choosers.get(tile.key):
+            self._choosers(names, box.adjusted(5, 5, -5, -5 - scaled(24) * bool(tile.warning or failure)))
         self._caption(tile, rect, picked, rejected)
 
     def _icon(self, name: str, colour: QColor, at: QPointF, size: int = 16) -> None:
@@ -118,6 +121,17 @@ class TilePainter:
             self._pill(
                 QRectF(box.left(), box.bottom() - scaled(21), width, scaled(21)), warning, "alert-outline"
             )
+
+    def _choosers(self, names: list[str], box: QRectF) -> None:
+        """As many names as fit, and how many more there are."""
+        room, width = int(box.width()) - 30, self._metrics.horizontalAdvance
+        fewer = (f"{', '.join(names[:count])} +{len(names) - count}" for count in range(len(names))[:0:-1])
+        text = next((each for each in (", ".join(names), *fewer) if width(each) <= room), str(len(names)))
+        if len(names) == 1:
+            text = self._metrics.elidedText(names[0], Qt.TextElideMode.ElideRight, room)
+        pill = QRectF(0, 0, width(text) + 30, scaled(21))
+        pill.moveBottomRight(box.bottomRight())
+        self._pill(pill, text, "heart")
 
     def _strength(self, line: QRectF, strength: float, ink: QColor) -> None:
         """A length, since any number would be read as a mark out of 100."""

@@ -7,6 +7,7 @@ from curator.project import advice_for, history_of, look_of, record_of
 from curator.ui.grid.grid import Grid
 from curator.ui.panels.boosts import BoostsSection
 from curator.ui.panels.composite import CompositeSection
+from curator.ui.panels.friends import FriendsSection
 from curator.ui.panels.history import HistorySection
 from curator.ui.panels.look import LookSection
 from curator.ui.panels.scores import ScoresSection
@@ -50,7 +51,8 @@ class SidePanel(QScrollArea):
             self.look: {View.PARAGRAPH, View.ANYWHERE, View.STORYBOARD},
             self.numbers: {View.PARAGRAPH},
         }
-        self.setWidget(framed(column(*self._views, STRETCH, spacing=0)))
+        self.friends = FriendsSection()
+        self.setWidget(framed(column(self.friends, *self._views, STRETCH, spacing=0)))
         self._has_assessed = self._has_history = False
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._assess)
@@ -63,6 +65,7 @@ class SidePanel(QScrollArea):
         session.setup_changed.connect(self._start_over)
         session.taste_changed.connect(self._taste_changed)
         session.moved.connect(self._show_view)
+        session.marks_changed.connect(self._show_friends)
         session.arranged.connect(self._suggest)
         session.overview_changed.connect(self._suggest)
         self.numbers.opened.connect(self._show_tile)
@@ -72,7 +75,16 @@ class SidePanel(QScrollArea):
 
     def _show_view(self) -> None:
         for section, views in self._views.items():
-            section.setVisible(self._session.view in views)
+            is_of_the_owner = section not in (self.suggestions, self.prompt)
+            section.setVisible(
+                self._session.view in views and not (is_of_the_owner and self._session.is_guest)
+            )
+        self._show_friends()
+
+    def _show_friends(self) -> None:
+        session = self._session
+        has_any = self.friends.show_paragraph(session.book, session.paragraph.id, self._grid.current)
+        self.friends.setVisible(has_any and (session.is_guest or session.view.is_of_a_paragraph))
 
     def _suggest(self) -> None:
         if self._session.view is not View.LIBRARY:
@@ -84,6 +96,7 @@ class SidePanel(QScrollArea):
 
     def _show_tile(self) -> None:
         self._suggest()
+        self._show_friends()
         if not self.prompt.isHidden():
             self.prompt.ask()
         self.standing.show_tile(self._grid.current)
@@ -109,6 +122,8 @@ class SidePanel(QScrollArea):
 
     def _assess(self) -> None:
         session, scheduler, book = self._session, self._session.scheduler, self._session.book
+        if session.is_guest:
+            return
         if not session.idle:
             self._timer.start(AFTER_VOTE_MS)
             return

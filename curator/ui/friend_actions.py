@@ -1,0 +1,82 @@
+"""Asking friends, and taking in their answers from a drop or the clipboard."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QWidget
+
+from curator.book.errors import CuratorError
+from curator.project import Command, commands
+from curator.ui.dialogs.ballot import BallotDialog
+from curator.ui.dialogs.text import NoticeDialog, TextDialog
+from curator.ui.session import Session
+from curator.ui.widgets import button
+
+Importing = Callable[[str | None], Command[list[str]]]  # given a name to count the answer under
+_ANSWER_SUFFIXES = ("", ".txt", ".text", ".eml", ".rtf", ".html", ".htm")
+
+
+def _answer_files(data: QMimeData) -> list[Path]:
+    files = (Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile())
+    return [each for each in files if each.suffix.lower() in _ANSWER_SUFFIXES]
+
+
+def may_hold_answers(data: QMimeData) -> bool:
+    """A dragged file also comes as its name, in text."""
+    return bool(_answer_files(data)) if data.hasUrls() else data.hasText()
+
+
+class FriendActions:
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        self._parent, self._session = parent, session
+
+    def ask(self) -> None:
+        BallotDialog(self._parent, self._session).open()
+
+    def paste(self) -> None:
+        self.receive(QApplication.clipboard().mimeData() or QMimeData())
+
+    def receive(self, data: QMimeData) -> None:
+        if files := _answer_files(data):
+            self._import([partial(commands.import_answer, each) for each in files])
+        else:
+            self._import([partial(commands.import_answer, data.text())])
+
+    def _import(self, sources: Sequence[Importing], reviewer: str | None = None) -> None:
+        """One that fails does not stop the others, and all are reported together."""
+        reports: list[list[str]] = []
+
+        def report(lines: list[str]) -> None:
+            reports.append(lines)
+            if len(reports) < len(sources):
+                return
+            dialog = NoticeDialog(
+                self._parent, "Friends' answers", [line for each in reports for line in each]
+            )
+            if len(sources) == 1 and self._session.book.votes is not votes_before:
+                self._offer_other_name(dialog, sources[0], take_back)
+            dialog.open()
+
+        votes_before = self._session.book.votes
+        for source in sources:
+            take_back = self._session.act(
+                source(reviewer), report, {CuratorError: lambda error: report([str(error)])}
+            )
+
+    def _offer_other_name(
+        self, notice: NoticeDialog, source: Importing, take_back: Callable[[Callable[[], object]], None]
+    ) -> None:
+        """Two friends may give the same name, and the second would replace the first."""
+
+        def ask() -> None:
+            notice.accept()
+            prompt = "If two friends gave the same name, tell them apart here. Count this answer as:"
+            dialog = TextDialog(self._parent, "Another name", prompt, "", 1)
+            dialog.entered.connect(
+                lambda name: name.strip() and take_back(lambda: self._import([source], name))
+            )
+            dialog.open()
+
+        notice.buttons.addButton(button("Use another name…", ask), QDialogButtonBox.ButtonRole.ActionRole)
