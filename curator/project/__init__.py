@@ -48,8 +48,10 @@ from curator.project.views.friends import (
     FRIEND_COLUMNS,
     Disagreement,
     choosers_in,
+    choosers_of,
     disagreements_of,
     favourites_in,
+    has_friends,
 )
 from curator.project.views.grid import CATEGORY_SORT, FILTERS, SORTS, GridOptions, arrange_paragraph
 from curator.project.views.illustrations import unpicked_notice, unplaced_notices

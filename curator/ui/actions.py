@@ -44,6 +44,7 @@ class Action:
     checked: Callable[[Any], bool] | None = None
     repeats: bool = False  # while its key is held
     views: tuple[View, ...] = ()  # the only ones in which it applies, so that another may share its key
+    guests: bool | None = None  # whether they may use it; by default, unless it is in a menu of OWNERS_MENUS
 
 
 IN_GRID, IN_LIBRARY = (View.PARAGRAPH,), (View.LIBRARY,)
@@ -117,7 +118,8 @@ MENUS: dict[str, list[Action | None]] = {
         _book("Problem files…", lambda w: w.book_actions.show_problems()),
         SEPARATOR,
         _book("Export the book…", lambda w: w.book_actions.export_book(), "Ctrl+E", icon="export-variant"),
-        _book("Export votes…", lambda w: w.book_actions.export_votes()),
+        _book("Ask friends…", lambda w: w.friends.ask(), "Ctrl+B", icon="account-heart-outline"),
+        _book("Export votes…", lambda w: w.book_actions.export_votes(), guests=True),
         _book("Export “needs new candidates”…", lambda w: w.book_actions.export_needs()),
         SEPARATOR,
         _always("Close the book", lambda w: w.close_book(), "Ctrl+W"),
@@ -129,6 +131,8 @@ MENUS: dict[str, list[Action | None]] = {
         SEPARATOR,
         _picture("Select all", lambda w: w.grid.select_all(), "Ctrl+A"),
         _book("Copy story text", lambda w: w.story.story.copy(), "Ctrl+C", icon="content-copy"),
+        _book("Paste a friend's answer", lambda w: w.friends.paste(), "Ctrl+V", icon="content-paste",
+              guests=False),
         _book("Find in the story", lambda w: w.story.start_search(), "Ctrl+F", icon="magnify"),
     ],
     "&Image": [
@@ -202,6 +206,8 @@ MENUS: dict[str, list[Action | None]] = {
         SEPARATOR,
         _view("Storyboard", View.STORYBOARD, "B", "view-dashboard-outline"),
         _picture("Chapter outline", lambda w: w.story.toggle_outline(), "O", icon="format-list-bulleted"),
+        _picture("Where friends disagree", lambda w: w.story.toggle_disagreements(), "Shift+D",
+                 checked=lambda w: w.story.shows_disagreements, guests=False),
         _picture("Side panel", lambda w: w.toggle_panel(), "I", checked=lambda w: w.panel.isVisible()),
         SEPARATOR,
         _picture("Sort by…", lambda w: w.image_pane.bar.sort.showPopup(), "Y", views=WITH_FILTERS),
@@ -223,7 +229,8 @@ MENUS: dict[str, list[Action | None]] = {
     ],
     "&Taste": [
         _book("How well is it learning?", lambda w: w.book_actions.evaluate(), "Ctrl+L", icon="chart-line"),
-        _book("Reviewers…", lambda w: w.book_actions.manage_reviewers(), "Ctrl+U", icon="account-multiple"),
+        _book("Reviewers…", lambda w: w.book_actions.manage_reviewers(), "Ctrl+U", icon="account-multiple",
+              guests=True),
         SEPARATOR,
         _book("Save a taste profile…", lambda w: w.book_actions.save_taste()),
         _book("Start from a taste profile…", lambda w: w.book_actions.load_taste()),
@@ -236,6 +243,8 @@ MENUS: dict[str, list[Action | None]] = {
     ],
 }
 # fmt: on
+
+OWNERS_MENUS = ("&File", "&Taste")  # their exports, previews and figures would show a guest the picks
 
 # Above the grid, in two groups.
 TOOLBAR = (

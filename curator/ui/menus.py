@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QToolButton
 
-from curator.ui.actions import MENUS, TOOLBAR, Action, Scope, Window
+from curator.ui.actions import MENUS, OWNERS_MENUS, TOOLBAR, Action, Scope, Window
 from curator.ui.theme import icon, scaled
 from curator.ui.widgets import set_up
 from curator.ui.workspace import Workspace
@@ -14,6 +14,12 @@ from curator.ui.workspace import Workspace
 
 def key_text(keys: str) -> str:
     return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText).replace("Return", "Enter")
+
+
+def _is_for_guests(entry: Action) -> bool:
+    if entry.guests is not None:
+        return entry.guests
+    return entry.scope is Scope.ALWAYS or not any(entry in MENUS[title] for title in OWNERS_MENUS)
 
 
 class Menus:
@@ -77,6 +83,8 @@ class Menus:
             subject = self._subject(entry)
             workspace = self._window.workspace
             applies = not entry.views or (workspace is not None and workspace.session.view in entry.views)
+            if workspace and workspace.session.is_guest:
+                applies = applies and _is_for_guests(entry)
             action.setEnabled(subject is not None and applies)
             if entry.checked:
                 action.setChecked(subject is not None and entry.checked(subject))

@@ -79,6 +79,7 @@ class Session(QObject):
     taste_changed = Signal()
     overview_changed = Signal()
     setup_changed = Signal()  # story, rubric, scorer, reviewer or options
+    reviewer_changed = Signal()  # nothing that was on screen may stay: it could show a guest the pick
     importing = Signal(str, int, int)
     scanned = Signal(object)  # a ScanReport
     said = Signal(str)
@@ -87,6 +88,7 @@ class Session(QObject):
     def __init__(self, project: Project) -> None:
         super().__init__()
         self.project, self.book, self.actor = project, project.book, OWNER
+        self._whole = self.book  # of which a guest's `book` is a part
         self.is_read_only = project.is_read_only
         self.scheduler = scheduler = Scheduler("session", self.failed.emit)
         self.scoring = ScoringControl(project, scheduler)
@@ -117,7 +119,7 @@ class Session(QObject):
     def start(self) -> None:
         """The first grid has the machine to itself, and makes do with the last fit."""
         self.project.writer.listeners.append(lambda change: self.scheduler.post(self._changed, change))
-        book = self.book = self.project.book
+        book = self.book = self._whole = self.project.book
         self.go_to(self.number, chosen=self._has_chosen_place)
         self.scheduler.run(lambda: _Fit(book, stored_taste(book), 0), self._fitted, key="fit")
         self.arranged.connect(self._start_background)
@@ -145,7 +147,7 @@ class Session(QObject):
     @property
     def idle(self) -> bool:
         """Nothing that has happened is still on its way to the screen."""
-        waits = self._follow_timer.isActive() or self.book is not self.project.book
+        waits = self._follow_timer.isActive() or self._whole is not self.project.book
         asked = self.scheduler.is_busy("actions", "find", "duel", "prompt", "go", "suggest", "accept")
         return not (waits or self._is_following or asked)
 
@@ -175,8 +177,26 @@ class Session(QObject):
 
     def vote_as(self, actor: Actor) -> None:
         self.actor = actor
+        self._see(self._whole)
         self.marks_changed.emit()
         self.set_options()
+
+    def _see(self, whole: Snapshot) -> None:
+        """Take a snapshot as the reviewer may see it, and start afresh if that is with other eyes."""
+        before, self._whole = self.book, whole
+        self.book = whole.seen_by(self.actor.reviewer(whole))
+        if self.book.guest == before.guest:
+            return
+        for key in ("fit", "grid", "library", "overview", "ahead", "duel", "find"):
+            self.scheduler.cancel(key)
+        self._fit, self._shown, self.taste_before = None, (None, None), None
+        self.overview = replace(self.overview, winners={}, unplaced=[])
+        self.library.change(like=None)
+        self.reviewer_changed.emit()
+        self.overview_changed.emit()
+        self.said.emit("")
+        self._show(self.view)
+        self._follow()
 
     def _nearest(self, number: int) -> BookParagraph:
         return self.book.numbered(max(1, min(number, len(self.book.paragraphs))))
@@ -261,7 +281,7 @@ class Session(QObject):
 
         Returns a function that takes the action back, and calls its argument once that is done.
         """
-        lineage, actor = self.book.memo, self.actor
+        lineage, actor = self._whole.memo, self.actor
 
         def run(draft: Draft) -> T:
             if draft.book.memo is not lineage:  # its ids may be other pictures' now
@@ -308,8 +328,9 @@ class Session(QObject):
         self._follow()
 
     def _changed(self, change: Change) -> None:
-        before, book = self.book, change.book
-        self.book, story, votes = book, change.touched(Topic.STORY), change.touched(Topic.VOTES)
+        before, book = self._whole, change.book
+        story, votes = change.touched(Topic.STORY), change.touched(Topic.VOTES)
+        self._see(book)
         same = book.by_id.get(self.paragraph.id)  # an edit may have renumbered it
         self.paragraph = same if same and same.number else self._nearest(self.number)
         is_new_setup = story or (book.settings, book.scorers) != (before.settings, before.scorers)

@@ -8,6 +8,7 @@ from curator.book.wording import counted
 from curator.project import Project, ScanReport
 from curator.ui.banner import Banner
 from curator.ui.book_actions import BookActions
+from curator.ui.friend_actions import FriendActions
 from curator.ui.grid.geometry import DEFAULT_TILE_SIZE
 from curator.ui.image_actions import ImageActions
 from curator.ui.image_pane import ImagePane
@@ -40,6 +41,7 @@ class Workspace(QWidget):
         self.image_actions = ImageActions(session, self.image_pane, self.pictures)
         self.placing = PlacingActions(session, self.image_pane, self.image_actions, self.panel.suggestions)
         self.book_actions = BookActions(self, session, self.grid, self.pictures)
+        self.friends = FriendActions(self, session)
         self.status = StatusBar(session, self.book_actions.choose_model)
         self.trouble = Banner("Find a backup…", lambda: self.backup_wanted.emit(session.upkeep.trouble))
         self.offline = Banner("Locate folder…", self.book_actions.locate_folder)
@@ -113,7 +115,7 @@ class Workspace(QWidget):
         session, trouble = self.session, self.session.upkeep.trouble
         count, in_library = len(session.overview.unplaced), session.view is View.LIBRARY
         kept = f"Kept {counted(count, 'pick')} whose paragraph has left the story."
-        guest = f"Voting as {session.reviewer}, a guest. The book's pictures are still the owner's picks."
+        guest = f"Voting as {session.reviewer}, a guest. The owner's picks are hidden, and stay as they are."
         for banner, text, applies in (
             (self.trouble, str(trouble), trouble),
             (self.unplaced, kept, count),
