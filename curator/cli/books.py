@@ -126,7 +126,7 @@ def import_(
     book: Book,
     images: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder, new or known.")] = None,
     scores: Annotated[Path | None, _file("Scores as CSV or JSON Lines.")] = None,
-    votes: Annotated[Path | None, _file("A votes table.")] = None,
+    votes: Annotated[Path | None, _file("A votes table, or a friend's answer.")] = None,
     story: Annotated[Path | None, _file("The edited story. Picks stay with their paragraphs.")] = None,
     role: Annotated[
         list[str] | None,
@@ -142,7 +142,8 @@ def import_(
     offset: Offset = None,
     numbering: Numbering = None,
     reviewer: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Whose the new votes under the owner's name are.")
+        str | None,
+        typer.Option(metavar="NAME", help="Whose the answer is, or the new votes under the owner's name."),
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Go ahead where Curator would ask first.")] = False,
 ) -> None:

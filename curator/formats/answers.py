@@ -3,8 +3,9 @@
 It is MARKER and then Base32, in words of 16 letters, so that no mail or chat program has anything to curl
 or to take for markup. The bytes are big-endian, and each text has two bytes of length before it:
 
-    the length (3) and CRC-32 (4) of the rest: the book's tag (4), the time (6), the name, then for each
-    paragraph its id (3), how many pictures were shown (1) and placed (1), their tags (3 each), the comment
+    the length (3) and CRC-32 (4) of the rest: the book's tag (4), the sender (6), the time (6), the name;
+    then for each paragraph its id (3), how many pictures were shown (1) and placed (1), their tags (3 each)
+    and the comment
 """
 
 import hashlib
@@ -42,6 +43,7 @@ class Verdict(NamedTuple):
 class Answer(NamedTuple):
     time: int  # of its last change, in milliseconds
     book: bytes  # its tag
+    sender: str  # random, and kept by the friend's browser
     name: str
     verdicts: tuple[Verdict, ...]
 
@@ -145,7 +147,8 @@ class _Fields:
 
 
 def _answer(fields: _Fields) -> Answer:
-    book, time, name = fields.take(_BOOK_TAG_BYTES), fields.number(6), fields.text(LONGEST_NAME)
+    book, sender, time = fields.take(_BOOK_TAG_BYTES), fields.take(6).hex(), fields.number(6)
+    name = " ".join(fields.text(LONGEST_NAME).split()) or "A friend"
     verdicts: dict[int, Verdict] = {}
     while fields.are_left:
         paragraph, count, placed = fields.number(3), fields.number(1), fields.number(1)
@@ -153,4 +156,4 @@ def _answer(fields: _Fields) -> Answer:
         if len(set(shown)) < count or placed > min(count, MOST_PLACES):
             raise ValueError("no page gives such a verdict")
         verdicts[paragraph] = Verdict(paragraph, shown, placed, fields.text(LONGEST_COMMENT))
-    return Answer(time, book, " ".join(name.split()) or "A friend", tuple(verdicts.values()))
+    return Answer(time, book, sender, name, tuple(verdicts.values()))

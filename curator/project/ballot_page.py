@@ -1,10 +1,9 @@
 """A ballot for friends: which paragraphs and pictures go on it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from curator.book.candidate import Candidate
 from curator.book.errors import CuratorError
@@ -14,17 +13,14 @@ from curator.book.story import BookParagraph, Status
 from curator.book.wording import counted, ranges
 from curator.formats.answers import book_tag, picture_tag
 from curator.formats.files import AlreadyThere
+from curator.formats.writers.ballot_pictures import Offer
 from curator.images.facts import holds
 from curator.project.snapshot import Snapshot
 from curator.project.taste.fit import taste_of
 from curator.project.taste.ranked import in_order, ranked_paragraph
 from curator.project.views.illustrations import candidate_counts
-from curator.ranking.taste import Taste
 from curator.storage import ballots
 from curator.storage.ballots import Generated
-
-if TYPE_CHECKING:
-    from curator.formats.writers.ballot_pictures import Offer
 
 FEWEST_CANDIDATES, USUAL_CANDIDATES, MOST_CANDIDATES = 2, 6, 12
 MOST_PARAGRAPHS = 1000
@@ -61,31 +57,39 @@ def tagged_images(book: Snapshot, paragraph: int) -> dict[bytes, Generated]:
     return {picture_tag(book.settings.book_id, each.content_id): each for each in found}
 
 
-def _file_to_show(book: Snapshot, candidate: Candidate) -> Path | None:
+def _file_to_show(book: Snapshot, candidate: Candidate, original: int) -> Path | None:
     """As it was generated, if that is still there: a retouched picture would stand out as the winner."""
-    sources = book.source_of(candidate.image), (candidate.content_id, candidate.path)
+    sources = book.source_of(original), (candidate.content_id, candidate.path)
     return next((path for content_id, path in filter(None, sources) if holds(path, content_id)), None)
 
 
-def _offers(book: Snapshot, paragraph: int, taste: Taste) -> Iterator[tuple[int, "Offer"]]:
-    """Best first, with their images. A near-duplicate would split the vote, and point at the pick."""
-    from curator.formats.writers.ballot_pictures import Offer
+class _Selection(NamedTuple):
+    offers: dict[int, Offer]  # by image
+    lost: list[Candidate]  # would be on it, but for their files
 
-    ranked = ranked_paragraph(book, paragraph, taste)
+
+def _select(book: Snapshot, paragraph: int, most: int) -> _Selection:
+    """The best. A near-duplicate would split the vote, and point at the pick."""
+    ranked = ranked_paragraph(book, paragraph, taste_of(book))
     rejects, winners = book.rejects(paragraph, book.owner), book.picks.get(paragraph, ())
     tagged = {each.image: (tag, each) for tag, each in tagged_images(book, paragraph).items()}
-    families = {each.family: each for _, each in tagged.values() if each.image == each.family}
-    taken: set[tuple[str, int]] = set()
+    selection, taken = _Selection({}, []), set[tuple[str, int]]()
     for row in in_order(book, book.owner, ranked):
         candidate = ranked.candidates[row]
+        if len(selection.offers) == most:
+            break
         if candidate.image in rejects or candidate.image not in tagged:
             continue
         tag, generated = tagged[candidate.image]
-        groups = {("stack", ranked.roster.stacks[row]), ("family", generated.family)}
-        if (candidate.image in winners or not groups & taken) and (path := _file_to_show(book, candidate)):
+        groups = {("stack", ranked.roster.stacks[row]), ("original", generated.original)}
+        if groups & taken and candidate.image not in winners:
+            continue
+        if path := _file_to_show(book, candidate, generated.original):
             taken |= groups
-            shape = families.get(generated.family, generated)
-            yield candidate.image, Offer(tag, path, shape.width, shape.height)
+            selection.offers[candidate.image] = Offer(tag, path, generated.width, generated.height)
+        else:
+            selection.lost.append(candidate)
+    return selection
 
 
 def _check(out: Path, scope: BallotScope, replace: bool) -> None:
@@ -100,25 +104,39 @@ def _check(out: Path, scope: BallotScope, replace: bool) -> None:
         )
 
 
-def write_ballot_page(
-    book: Snapshot, out: Path, scope: BallotScope, replace: bool, progress: Progress
-) -> list[str]:
-    from curator.formats.writers.ballot import Question, write_ballot
-
-    _check(out, scope, replace)
+def _selections(book: Snapshot, scope: BallotScope, progress: Progress) -> dict[BookParagraph, _Selection]:
     if len(wanted := paragraphs_in(book, scope)) > MOST_PARAGRAPHS:
         raise CuratorError(
             f"A ballot holds up to {MOST_PARAGRAPHS:,} paragraphs, not {len(wanted):,}. Choose some chapters."
         )
-    taste, questions, too_few, without_pick = taste_of(book), [], [], []
-    for done, paragraph in enumerate(wanted):
-        progress("Choosing pictures", done, len(wanted))
-        offers = dict(islice(_offers(book, paragraph.id, taste), scope.candidates))
+    selections: dict[BookParagraph, _Selection] = {}
+    for paragraph in wanted:
+        progress("Choosing pictures", len(selections), len(wanted))
+        selections[paragraph] = _select(book, paragraph.id, scope.candidates)
+    return selections
+
+
+def write_ballot_page(
+    book: Snapshot,
+    rescan: Callable[[], Snapshot],
+    out: Path,
+    scope: BallotScope,
+    replace: bool,
+    progress: Progress,
+) -> list[str]:
+    from curator.formats.writers.ballot import Question, write_ballot
+
+    _check(out, scope, replace)
+    selections = _selections(book, scope, progress)
+    if any(each.lost for each in selections.values()):  # perhaps only renamed, or retouched
+        selections = _selections(book := rescan(), scope, progress)
+    questions, too_few, without_pick = [], [], []
+    for paragraph, (offers, lost) in selections.items():
         if len(offers) < FEWEST_CANDIDATES:
             too_few.append(paragraph.number)
             continue
         questions.append(Question(paragraph, list(offers.values())))
-        if paragraph.id in book.picks and offers.keys().isdisjoint(book.picks[paragraph.id]):
+        if any(each.image in book.picks.get(paragraph.id, ()) for each in lost):
             without_pick.append(paragraph.number)
     if not questions:
         raise CuratorError("There is nothing to vote on: none of those paragraphs has two pictures to show.")

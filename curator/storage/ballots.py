@@ -20,9 +20,9 @@ class Generated(NamedTuple):
 
     image: int
     content_id: str
-    width: int
+    original: int  # itself, unless it is a re-saved or retouched copy
+    width: int  # the original's
     height: int
-    family: int  # shared by an original and its copies
 
 
 def key_of(ballot: Ballot) -> Row:
@@ -60,6 +60,11 @@ def read_comments(db: Database, paragraphs: Collection[int] = ()) -> dict[int, l
     return found
 
 
+def name_of_sender(db: Database, sender: str) -> str | None:
+    """The name under which their latest answer was counted."""
+    return db.value("SELECT reviewer FROM answers WHERE sender = ? ORDER BY time DESC", sender)
+
+
 def read_castings(db: Database) -> dict[tuple[str, str], Casting]:
     """By reviewer and ballot name."""
     return {(row[0], row[1]): Casting(*row[2:]) for row in db.rows("SELECT * FROM castings")}
@@ -87,6 +92,7 @@ def mark_withdrawn(db: Database, ballot: Ballot) -> None:
 
 def read_generated(db: Database, paragraph: int) -> list[Generated]:
     """All that ever stood for the paragraph, oldest first."""
-    query = """SELECT id, content_id, width, height, coalesce(original, id) FROM candidates
-               JOIN images ON id = image WHERE paragraph = ? ORDER BY id"""
+    query = """SELECT i.id, i.content_id, o.id, o.width, o.height
+               FROM candidates JOIN images i ON i.id = image
+               JOIN images o ON o.id = coalesce(i.original, i.id) WHERE paragraph = ? ORDER BY i.id"""
     return [Generated(*row) for row in db.rows(query, paragraph)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData
@@ -48,21 +49,18 @@ class FriendActions:
         """One that fails does not stop the others, and all are reported together."""
         reports: list[list[str]] = []
 
-        def report(lines: list[str]) -> None:
+        def report(lines: list[str], *, was_read: bool = True) -> None:
             reports.append(lines)
             if len(reports) < len(sources):
                 return
-            dialog = NoticeDialog(
-                self._parent, "Friends' answers", [line for each in reports for line in each]
-            )
-            if len(sources) == 1 and self._session.book.votes is not votes_before:
+            dialog = NoticeDialog(self._parent, "Friends' answers", list(chain(*reports)))
+            if len(sources) == 1 and was_read:
                 self._offer_other_name(dialog, sources[0], take_back)
             dialog.open()
 
-        votes_before = self._session.book.votes
         for source in sources:
             take_back = self._session.act(
-                source(reviewer), report, {CuratorError: lambda error: report([str(error)])}
+                source(reviewer), report, {CuratorError: lambda error: report([str(error)], was_read=False)}
             )
 
     def _offer_other_name(
@@ -70,13 +68,15 @@ class FriendActions:
     ) -> None:
         """Two friends may give the same name, and the second would replace the first."""
 
+        def entered(name: str) -> None:
+            if name.strip():
+                take_back(lambda: self._import([source], name))
+
         def ask() -> None:
             notice.accept()
             prompt = "If two friends gave the same name, tell them apart here. Count this answer as:"
             dialog = TextDialog(self._parent, "Another name", prompt, "", 1)
-            dialog.entered.connect(
-                lambda name: name.strip() and take_back(lambda: self._import([source], name))
-            )
+            dialog.entered.connect(entered)
             dialog.open()
 
         notice.buttons.addButton(button("Use another name…", ask), QDialogButtonBox.ButtonRole.ActionRole)

@@ -37,8 +37,9 @@ function verdictBytes({ id, tags, places, comment }) {
   return [...numberBytes(id, 3), shown.length, places.length, ...shown.flatMap(hexBytes), ...textBytes(comment)];
 }
 
-function answerText({ marker, book, title, name, time, verdicts }) {
-  const body = [...hexBytes(book), ...numberBytes(time, 6), ...textBytes(name), ...verdicts.flatMap(verdictBytes)];
+function answerText({ marker, book, title, sender, name, time, verdicts }) {
+  const heading = [...hexBytes(book), ...numberBytes(sender, 6), ...numberBytes(time, 6), ...textBytes(name)];
+  const body = [...heading, ...verdicts.flatMap(verdictBytes)];
   const words = [marker, ...base32Words([...numberBytes(body.length, 3), ...numberBytes(crc32(body), 4), ...body])];
   const lines = words.join(" ").match(/\S+(?: \S+){0,3}/g);
   return [

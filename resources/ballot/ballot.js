@@ -17,7 +17,8 @@ document.documentElement.classList.add("live", "loading");
 document.addEventListener("DOMContentLoaded", start);
 
 function freshState() {
-  return { name: "", page: WELCOME, places: 1, time: 0, wasSent: false, verdicts: {}, orders: {} };
+  const sender = Math.floor(Math.random() * 2 ** 48);
+  return { sender, name: "", page: WELCOME, places: 1, time: 0, wasSent: false, verdicts: {}, orders: {} };
 }
 
 function recall() {
@@ -234,7 +235,7 @@ function forgetReader() {
   return isAgreed;
 }
 
-// An answer that was sent again under another name would count twice.
+// Once an answer has gone, another name is another person, whose answer must not replace it.
 function begin(event) {
   event.preventDefault();
   const name = byId("name").value.trim();

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from curator.book.errors import CuratorError
 from curator.formats.answers import pasted_answers
-from curator.project import Project, disagreements_of
+from curator.project import Project, commands, disagreements_of
 from tests.support.answers import Page, chosen, wrapped
 from tests.support.books import TEXTS, curator, figures, picks, picture, write_story
 
@@ -132,6 +132,26 @@ def test_an_answer_from_a_second_sitting_adds_to_the_first(project, page, answer
     assert chosen(project) == [*ANNS, (4, "Ann", "4/a.png")]
 
 
+def test_an_answer_that_is_given_another_name_moves_there_and_so_do_its_successors(project, page, answer):
+    other = page.answer("Ann", {1: ["1/c.png"]}, {1: "Mine"}, 2000, "another")
+    project.import_answer(answer)
+    assert "If this is someone else" in project.import_answer(other)[-1]
+    project.import_answer(other, reviewer="Ann B")
+    project.import_answer(answer)
+    assert project.import_answer(other) == ["Ann B's answer had been counted before."]
+    project.import_answer(page.answer("Ann", {2: ["2/a.png"]}, time=3000, browser="another"))
+    assert chosen(project) == sorted([*ANNS, (1, "Ann B", "1/c.png"), (2, "Ann B", "2/a.png")])
+
+
+def test_a_guest_can_be_removed_and_their_answer_imported_again(project, answer):
+    before = figures(project)
+    project.import_answer(answer)
+    project.submit(commands.remove_guest("Ann"))
+    assert (figures(project), project.friends()) == (before, [])
+    project.import_answer(answer)
+    assert chosen(project) == ANNS
+
+
 def test_neither_an_old_table_nor_an_old_answer_undoes_a_newer_vote(project, page, answer, tmp_path):
     project.import_answer(answer)
     project.export_votes(tmp_path / "old.csv")
@@ -181,6 +201,7 @@ def test_an_answer_for_another_book_and_the_page_itself_are_refused(make, page, 
 def test_a_copy_of_the_book_takes_what_it_has_the_pictures_for(project, tmp_path, images):
     copy = shutil.copy(project.path, tmp_path / "copy.curator")
     picture(images / "1/d.png", 5)
+    project.import_images()
     answer = Page(project).answer("Ann", {1: ["1/d.png"], 2: ["2/a.png"]})
     with Project.open(copy) as older:
         assert "Left out 1 paragraph" in older.import_answer(answer)[-1]

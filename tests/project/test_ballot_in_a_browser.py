@@ -90,17 +90,18 @@ def test_each_reader_has_an_order_of_their_own_and_none_of_the_last_ones_choices
 
 
 def test_a_story_stays_text_and_reads_from_the_right(friend, tmp_path, request):
-    story = f"Max {'كان يا ما كان في قديم الزمان ' * 3}&lt;/script&gt; &lt;img src=x&gt; {'ن' * 90}"
+    story = f"Max {'كان يا ما كان في قديم الزمان ' * 3}&lt;/script&gt; &amp; {'ن' * 90}"
     images = material(tmp_path)[1]
     project = Project.create(
         tmp_path / "a.curator", write_story(tmp_path / "a.md", [story, *TEXTS[1:]]), images
     )
     request.addfinalizer(project.close)
+    project.import_images()
     project.set_title_page(title=MARKUP)
     friend.resize(PHONE)
     text = friend.open(Page(project).path, "Ann").one(".text")
     assert (text.value_of_css_property("direction"), friend.overflows()) == ("rtl", False)
-    assert ("</script> <img src=x>" in text.text, friend.driver.title) == (True, MARKUP)
+    assert ("</script> &" in text.text, friend.driver.title) == (True, MARKUP)
 
 
 def test_without_scripts_it_shows_the_pictures_and_says_what_to_do(friend, page):

@@ -27,6 +27,7 @@ def test_the_page_holds_no_prompt_name_path_or_metadata(project, images, tmp_pat
     info = PngImagePlugin.PngInfo()
     info.add_text("parameters", "a confidential dragon\nSteps: 20, Seed: 987654321")
     picture(images / "1/confidential.png", 7, pnginfo=info)
+    project.import_images()
     page = Page(project)
     text = re.sub(r"base64,[^\"]+", "", page.path.read_text("utf-8"))
     content_id = candidate(project, 1, "1/a.png").content_id[:8]
@@ -47,6 +48,7 @@ def test_the_page_holds_no_prompt_name_path_or_metadata(project, images, tmp_pat
 
 def test_it_shows_the_pick_and_the_best_others_but_no_reject_or_near_duplicate(scored, images):
     Image.open(images / "2/a.png").resize((192, 144)).save(images / "2/twin.png")
+    scored.import_images()
     paragraph, a, b, c = ids(scored, 3)
     scored.submit(commands.reject(paragraph, [b], [a, b, c]))
     scored.mark(4, Status.NO_PICTURE)
@@ -70,8 +72,9 @@ def test_missing_files_are_left_out_and_named(project, images):
     project.pick(1, "a.png")
     for name in ("1/a.png", "2/a.png", "2/b.png"):
         (images / name).unlink()
+    (images / "1/b.png").rename(images / "1/renamed.png")
     page = Page(project)
-    assert (page.names(1), 2 in page.shown) == (["1/b.png", "1/c.png"], False)
+    assert (page.names(1), 2 in page.shown) == (["1/c.png", "1/renamed.png"], False)
     assert [each[-4:] for each in page.notices[1:]] == ["¶ 2.", "¶ 1."]
 
 
@@ -83,6 +86,7 @@ def test_pictures_of_pure_noise_keep_to_their_share_of_the_size(make, images, mo
         (folder := images / str(seed % 2 + 1)).mkdir(exist_ok=True)
         noise = np.random.default_rng(seed).integers(0, 2, (700, 700, 3), np.uint8) * 255
         Image.fromarray(noise).save(folder / f"{'abcdefghijkl'[seed]}.bmp")
+    project.import_images()
     page = Page(project)
     assert [len(each) for each in page.shown.values()] == [6, 6]
     assert 300_000 < page.path.stat().st_size < 20_000_000 / 25

@@ -51,12 +51,10 @@ class Page:
             for each in items
         }
 
-    def answer(self, name, choices, comments=None, time=1000):
+    def answer(self, name, choices, comments=None, time=1000, browser=""):
         """`choices` are, by paragraph id, the filenames in their places."""
-        body, comments = (
-            bytes.fromhex(self.root.get("data-book")) + time.to_bytes(6) + _text(name),
-            comments or {},
-        )
+        sender, comments = zlib.crc32(f"{name}{browser}".encode()), comments or {}
+        body = bytes.fromhex(self.root.get("data-book")) + sender.to_bytes(6) + time.to_bytes(6) + _text(name)
         for paragraph in {**choices, **comments}:
             placed = [self.tags[each] for each in choices.get(paragraph, ())]
             shown = list(dict.fromkeys([*placed, *self.shown[paragraph]]))

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from curator.project import Actor, commands
 from curator.ui.dialogs.ballot import BallotDialog
+from curator.ui.dialogs.reviewers import ReviewersDialog
 from curator.ui.dialogs.text import NoticeDialog, TextDialog
 from tests.support.answers import Page, chosen
 from tests.support.books import candidate
@@ -48,6 +49,7 @@ def test_the_dialog_writes_the_ticked_chapters(desk):
     assert dialog.target.path.read_text("utf-8").count("<li data-tag") == 12
 
 
+@pytest.mark.filterwarnings("ignore:.*QDragEnterEvent")  # older PySide has only this constructor
 @pytest.mark.parametrize("pane", ["grid", "story"])
 def test_dropped_answers_show_on_tiles_and_beside_the_paragraph(desk, page, tmp_path, pane):
     texts = {
@@ -81,7 +83,7 @@ def test_dropped_answers_show_on_tiles_and_beside_the_paragraph(desk, page, tmp_
 
 def test_a_second_friend_of_the_same_name_can_be_told_apart(desk, page):
     paste(desk, page.answer("Sam", {1: ["1/b.webp"]})).accept()
-    notice = paste(desk, page.answer("Sam", {1: ["1/c.webp"]}, time=2000))
+    notice = paste(desk, page.answer("Sam", {1: ["1/c.webp"]}, time=2000, browser="another"))
     assert "replaces Sam's earlier choice" in notice.text.toPlainText()
     next(each for each in notice.buttons.buttons() if "name" in each.text()).click()
     asking = desk.dialog(TextDialog)
@@ -89,6 +91,19 @@ def test_a_second_friend_of_the_same_name_can_be_told_apart(desk, page):
     asking.accept()
     desk.dialog(NoticeDialog)
     assert chosen(desk.project) == [(1, "Sam", "1/b.webp"), (1, "Sam B", "1/c.webp")]
+
+
+def test_a_guest_is_removed_in_the_reviewers_dialog(desk, page):
+    desk.project.import_answer(page.answer("Ann", {}, {1: "Only words"}))
+    desk.project.import_answer(page.answer("Bo", {1: ["1/b.webp"]}))
+    desk.settle().choose("Reviewers…")
+    dialog = desk.dialog(ReviewersDialog)
+    dialog.guests.setCurrentRow(0)
+    dialog.remove.click()
+    dialog.buttons.buttons()[0].click()
+    assert chosen(desk.settle().project) == [(1, "Bo", "1/b.webp")]
+    desk.press("Ctrl+Z")
+    assert chosen(desk.project) == [(1, "Ann", None), (1, "Bo", "1/b.webp")]
 
 
 def test_each_disagreement_leads_to_its_paragraph_and_goes_once_it_is_settled(desk, page):
@@ -112,9 +127,7 @@ def test_a_guest_sees_the_same_window_whatever_the_owner_has_picked(desk):
         for keys in ("F5", "B", "L", "Shift+L", "Esc"):
             desk.press(keys)
             desk.wait_until(desk.grid.has_all_pictures)
-            tiles = [
-                (each._replace(ranked=None, strength=0), desk.grid.describe(each)) for each in desk.grid.tiles
-            ]
+            tiles = [(repr(each._replace(ranked=None)), desk.grid.describe(each)) for each in desk.grid.tiles]
             seen += [tiles, desk.workspace.story.grab().toImage(), desk.image_pane.bar.summary.text()]
         seen.append(desk.panel.grab().toImage())
         desk.session.vote_as(Actor("Me"))
@@ -122,6 +135,8 @@ def test_a_guest_sees_the_same_window_whatever_the_owner_has_picked(desk):
 
     project = desk.project
     project.pick(4, "a.webp")
+    for number in (1, 4):
+        project.pick(number, "b.webp", reviewer="Gil")
     before = as_a_guest()
     last = desk.settle().names()[-1]
     project.pick(1, last)
@@ -129,6 +144,7 @@ def test_a_guest_sees_the_same_window_whatever_the_owner_has_picked(desk):
     project.submit(commands.set_crop(winner, (0, 0, 0.5, 0.5)))
     project.submit(commands.shortlist([winner], True))
     project.import_answer(Page(project).answer("Ann", {1: [last]}, {1: "Yours is best"}))
+    project.store_taste()
     assert desk.settle().names()[0] == last
     assert as_a_guest() == before
     assert desk.settle().picked() == [last]

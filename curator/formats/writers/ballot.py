@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from curator.book.languages import tag_of
+from curator.book.languages import direction_of, tag_of
 from curator.book.locations import RESOURCES
 from curator.book.progress import Progress
 from curator.book.story import BookParagraph, Run, Story
@@ -78,6 +78,7 @@ def write_ballot(
             style=style,
             script=script,
             hashes=(style_hash, script_hash),
+            direction=lambda paragraph: direction_of(paragraph.text[:_LONGEST_TEXT]),
             runs=_runs,
             base64=_base64,
         )

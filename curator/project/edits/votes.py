@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from curator.book.ballot import Ballot, Kind
+from curator.book.errors import CuratorError
 from curator.book.story import Status
 from curator.project.draft import Draft, command
 from curator.project.edits.candidates import admit, mark_paragraph
@@ -92,6 +93,26 @@ def set_status(draft: Draft, paragraph: int, status: Status) -> None:
         draft.label = f"Mark “{status}”"
     if status is Status.NO_PICTURE:
         replace_ballot(draft, paragraph, Kind.PICK, set(), ())
+
+
+@command("Remove a guest's votes", casts=False)
+def remove_guest(draft: Draft, name: str) -> None:
+    """With their comments. Their answer can then be imported afresh."""
+    book = draft.book
+    if name == book.owner:
+        raise CuratorError(f"{name} is the book's owner, not a guest.")
+    for paragraph in sorted(book.votes.keys() | book.comments.keys()):
+        erase(
+            draft, name, paragraph, [each for each in book.votes.get(paragraph, ()) if each.reviewer == name]
+        )
+
+
+def erase(draft: Draft, guest: str, paragraph: int, cast_there: Collection[Ballot]) -> None:
+    """These ballots and the guest's answer go without a trace."""
+    draft.put("answers", (paragraph, guest), None)
+    for ballot in cast_there:
+        draft.remove_ballot(ballot)
+        draft.put("castings", (guest, ballot.name), None)
 
 
 def _welcome(draft: Draft, paragraph: int, favoured: Collection[int]) -> None:

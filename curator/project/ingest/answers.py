@@ -6,28 +6,23 @@ from pathlib import Path
 from curator.book.ballot import Ballot, Kind
 from curator.book.errors import CuratorError
 from curator.book.wording import counted
-from curator.formats.answers import (
-    INCOMPLETE,
-    Answer,
-    Found,
-    Verdict,
-    book_tag,
-    pasted_answers,
-    read_answers,
-)
+from curator.formats.answers import INCOMPLETE, Answer, Found, Verdict, book_tag, pasted_answers, read_answers
 from curator.project.ballot_page import tagged_images
 from curator.project.draft import Draft, command
 from curator.project.edits.options import spelled
-from curator.project.edits.votes import cast
+from curator.project.edits.votes import cast, erase
 from curator.storage import ballots, work
 
 _REMARKS = {
     "replaced": "That replaces {name}'s earlier choice in {count}.",
     "cleared": "{name} took back their choice in {count}.",
+    "moved": "It no longer counts under its earlier name in {count}.",
     "known": "Nothing new in {count}.",
     "outdated": "Kept {name}'s later choice in {count}.",
     "unplaced": "Kept for when it returns to the story: {count}.",
     "unknown": "Left out {count} whose pictures this copy of the book lacks.",
+    "namesake": "{name} answered before from another page or browser. "
+    "If this is someone else, count it under another name.",
 }
 
 
@@ -63,18 +58,18 @@ def take_answers(draft: Draft, found: Found, reviewer: str | None) -> list[str]:
 class _Import:
     def __init__(self, draft: Draft, answer: Answer, reviewer: str | None) -> None:
         self._draft, self._answer, self._tally = draft, answer, Counter[str]()
-        given = spelled(draft.book, answer.name if reviewer is None else reviewer)
+        self._known_as = ballots.name_of_sender(draft.db, answer.sender)
+        given = spelled(draft.book, self._known_as or answer.name if reviewer is None else reviewer)
         self._gave_owners_name = given == draft.reviewer
         self._name = spelled(draft.book, f"{given} (friend)") if self._gave_owners_name else given
 
     def run(self) -> list[str]:
         for verdict in self._answer.verdicts:
-            self._take(verdict)
+            self._tally.update(self._take(verdict))
         name, tally = self._name, self._tally
-        parts = [counted(tally[each], each) for each in ("choice", "comment") if tally[each]]
-        if parts:
+        if parts := [counted(tally[each], each) for each in ("choice", "comment") if tally[each]]:
             notices = [f"Imported {name}'s answer: {' and '.join(parts)}."]
-        elif tally["known"] == len(self._answer.verdicts):
+        elif tally["counted"] == len(self._answer.verdicts):
             return [f"{name}'s answer had been counted before."]
         else:
             notices = [f"{name}'s answer adds no choice."]
@@ -87,53 +82,59 @@ class _Import:
             notices.append(f"It came under the owner's name, and counts as “{name}”. No pick was changed.")
         return notices
 
-    def _images(self, verdict: Verdict) -> list[int | None]:
-        tagged = tagged_images(self._draft.book, verdict.paragraph)
-        return [tagged[tag].image if tag in tagged else None for tag in verdict.shown]
-
-    def _take(self, verdict: Verdict) -> None:
-        draft, paragraph, time = self._draft, verdict.paragraph, self._answer.time
-        images = self._images(verdict)
-        if not any(images) or not all(images[: verdict.placed]):
-            self._tally["unknown"] += 1
-            return
-        key = paragraph, self._name
-        answered, comment = work.read(draft.db, "answers", key) or (-1, "")
-        if time <= answered:
-            self._tally["known" if time == answered else "outdated"] += 1
-            return
+    def _take(self, verdict: Verdict) -> list[str]:
+        draft, paragraph, answer = self._draft, verdict.paragraph, self._answer
+        tagged = tagged_images(draft.book, paragraph)
+        shown = [tagged[tag].image for tag in verdict.shown if tag in tagged]
+        if not shown or not tagged.keys() >= set(verdict.shown[: verdict.placed]):
+            return ["unknown"]
+        time, sender, comment = work.read(draft.db, "answers", (paragraph, self._name)) or (
+            -1,
+            answer.sender,
+            "",
+        )
+        doubts = ["namesake"] if sender != answer.sender else []
+        if answer.time <= time:
+            return ["known", "counted"] if answer.time == time else ["outdated", *doubts]
         if draft.book.owner is None:  # or else the first to vote would become it
             draft.configure(owner=draft.reviewer)
             draft.book = draft.book.advanced()
-        draft.put("answers", key, (time, verdict.comment))
-        outcomes = self._vote(paragraph, list(filter(None, images)), verdict.placed)
+        draft.put("answers", (paragraph, self._name), (answer.time, answer.sender, verdict.comment))
+        outcomes = self._leave_earlier_name(paragraph) + self._vote(paragraph, shown, verdict.placed)
         outcomes += ["comment"] if verdict.comment not in ("", comment) else []
         outcomes += ["unplaced"] if outcomes and not draft.book.by_id[paragraph].number else []
-        self._tally.update(outcomes or ["known"])
+        return (outcomes or ["known"]) + doubts
+
+    def _leave_earlier_name(self, paragraph: int) -> list[str]:
+        """An answer that is imported again under another name still counts once."""
+        draft, earlier = self._draft, self._known_as
+        row = earlier not in (None, self._name, draft.reviewer) and work.read(
+            draft.db, "answers", (paragraph, earlier)
+        )
+        if not (earlier and row and row[1] == self._answer.sender):
+            return []
+        erase(draft, earlier, paragraph, self._choices(earlier, paragraph))
+        return ["moved"]
+
+    def _choices(self, name: str, paragraph: int) -> list[Ballot]:
+        book = self._draft.book
+        held = (each for kind in (Kind.PICK, Kind.RANKING) for each in book.cast_by(name, paragraph, kind))
+        return [each for each in held if not each.category]
 
     def _vote(self, paragraph: int, shown: list[int], placed: int) -> list[str]:
         """The favourite is a pick, which polarization and broad appeal count. More places add a ranking."""
         draft, name, time = self._draft, self._name, self._answer.time
-        places = {image: place if place <= placed else 0 for place, image in enumerate(shown, 1)}
-        images = tuple(sorted(places))
-        wanted = {Kind.PICK: tuple(int(places[image] == 1) for image in images)} if placed else {}
-        if placed > 1:
-            wanted[Kind.RANKING] = tuple(places[image] for image in images)
-        held = [
-            ballot
-            for kind in (Kind.PICK, Kind.RANKING)
-            for ballot in draft.book.cast_by(name, paragraph, kind)
-            if not ballot.category
-        ]
         if ballots.last_choice_time(draft.db, name, paragraph) > time:
             return ["outdated"]  # they have voted in a window since
-        if [(each.kind, each.images, each.values) for each in held] == [
-            (kind, images, values) for kind, values in wanted.items()
-        ]:
+        images, places = tuple(sorted(shown)), dict(zip(shown, range(1, placed + 1), strict=False))
+        pick = Kind.PICK, images, tuple(int(places.get(image) == 1) for image in images)
+        ranking = Kind.RANKING, images, tuple(places.get(image, 0) for image in images)
+        wanted, held = [pick, ranking][:placed], self._choices(name, paragraph)
+        if [(each.kind, each.images, each.values) for each in held] == wanted:
             return []
         for ballot in held:
             draft.remove_ballot(ballot)
-        new = [cast(draft, Ballot(name, "", kind, paragraph, images, wanted[kind])) for kind in wanted]
+        new = [cast(draft, Ballot(name, "", kind, paragraph, images, values)) for kind, _, values in wanted]
         for ballot in (*held, *new):  # so that an older table of votes does not bring the old ones back
             draft.put("castings", (name, ballot.name), (time, paragraph, ballot.images[0]))
         return ["cleared"] if not new else ["choice", "replaced"] if held else ["choice"]

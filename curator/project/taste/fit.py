@@ -126,7 +126,7 @@ def _inputs(book: Snapshot) -> str:
 
 
 def _stored(book: Snapshot) -> tuple[str, Taste] | None:
-    stored = scores.read_fit(book.db, _basis(book))
+    stored = None if book.guest else scores.read_fit(book.db, _basis(book))  # it has learned the picks
     with suppress(CuratorError):  # a damaged one is only fitted again
         return stored and (stored[0], Taste.from_json(stored[1]))
     return None

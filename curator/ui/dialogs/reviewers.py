@@ -8,7 +8,7 @@ from curator.book.wording import counted
 from curator.project import OWNER, commands, reviewers, rows
 from curator.ui.dialogs.base import Dialog, form
 from curator.ui.session import Session
-from curator.ui.widgets import choice_box, fill_choices, label, set_up
+from curator.ui.widgets import STRETCH, button, choice_box, fill_choices, label, row, set_up
 
 
 class ReviewersDialog(Dialog):
@@ -25,13 +25,18 @@ class ReviewersDialog(Dialog):
             self.owner, [(name, name) for name in names] or [("", "Whoever votes first")], book.owner or ""
         )
         self.guests = set_up(QListWidget(), accessibleName="Guests who train the taste", maximumHeight=170)
-        for voter in (each for each in voters if not each["owner"]):
-            item = QListWidgetItem(
-                f"{voter['reviewer']}  ({counted(voter['ballots'], 'ballot')})", self.guests
-            )
-            item.setData(Qt.ItemDataRole.UserRole, voter["reviewer"])
-            item.setCheckState(Qt.CheckState.Checked if voter["trains"] else Qt.CheckState.Unchecked)
-        self.guests.setVisible(self.guests.count() > 0)
+        ballots = {each.reviewer: 0 for said in book.comments.values() for each in said}
+        ballots |= {voter["reviewer"]: voter["ballots"] for voter in voters}
+        for name in sorted(ballots.keys() - {book.owner}, key=str.casefold):
+            item = QListWidgetItem(f"{name}  ({counted(ballots[name], 'ballot')})", self.guests)
+            item.setData(Qt.ItemDataRole.UserRole, name)
+            item.setCheckState(Qt.CheckState.Checked if name in book.trainers else Qt.CheckState.Unchecked)
+            item.setFlags(item.flags() if ballots[name] else item.flags() & ~Qt.ItemFlag.ItemIsUserCheckable)
+        self._removed: list[str] = []
+        self.remove = button("Remove this guest's votes and comments", self._remove)
+        self.guests.itemSelectionChanged.connect(self._allow_roles)
+        for each in (self.guests, self.remove):
+            each.setVisible(self.guests.count() > 0)
         note = "The owner's picks illustrate the book. A guest's votes help to order the pictures"
         note += (
             "; tick a guest to let them train the owner's taste too."
@@ -43,6 +48,7 @@ class ReviewersDialog(Dialog):
             form(("Voting as", self.reviewer), ("Owner", self.owner)),
             label(note, "muted", wrap=True),
             self.guests,
+            row(self.remove, STRETCH),
         )
         self.setMinimumWidth(440)
         self.reviewer.currentTextChanged.connect(self._allow_roles)
@@ -54,6 +60,11 @@ class ReviewersDialog(Dialog):
         is_returning = self.reviewer.currentText().strip().casefold() == (owner or "").casefold()
         for each in (self.owner, self.guests):
             each.setEnabled(owner is not None and (is_returning or not self._session.is_guest))
+        self.remove.setEnabled(self.guests.isEnabled() and bool(self.guests.selectedItems()))
+
+    def _remove(self) -> None:
+        self._removed.append(self.guests.takeItem(self.guests.currentRow()).data(Qt.ItemDataRole.UserRole))
+        self.guests.clearSelection()
 
     def _apply(self) -> None:
         session, owner = self._session, self.owner.currentData()
@@ -70,6 +81,8 @@ class ReviewersDialog(Dialog):
         ]
         if self.owner.isEnabled():
             session.actor = OWNER
+            for name in self._removed:
+                session.act(commands.remove_guest(name))
             session.act(commands.set_roles(owner, included))
         session.vote_as(actor)
         self.accept()
