@@ -15,6 +15,7 @@ from curator.project.edits.votes import (
     pick,
     rank,
     reject,
+    remove_guest,
     set_status,
     tie,
     toggle_pick,

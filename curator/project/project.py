@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing, suppress
+from functools import partial
 from os import PathLike
 from os.path import lexists
 from pathlib import Path
@@ -197,10 +198,13 @@ class Project:
         progress: Progress = no_progress,
     ) -> list[str]:
         """One page on which friends vote: on these chapters and paragraphs, or else on all."""
+        scope, rescan = BallotScope(chapters, paragraphs, candidates), partial(self._rescan, progress)
+        return write_ballot_page(self.refresh(), rescan, Path(out), scope, replace, progress)
+
+    def _rescan(self, progress: Progress) -> Snapshot:
         if not self.is_read_only:
-            self.scanner.scan(progress)  # a winner may have been renamed or retouched
-        scope = BallotScope(chapters, paragraphs, candidates)
-        return write_ballot_page(self.refresh(), Path(out), scope, replace, progress)
+            self.scanner.scan(progress)
+        return self.book
 
     def friends(self) -> list[Row]:
         """What each guest chose and said."""
@@ -319,12 +323,7 @@ class Project:
         language: str | None = None,
     ) -> list[str]:
         """The book keeps `title`, `author` and `language`, if it can be written."""
-
-        def rescan() -> Snapshot:
-            if not self.is_read_only:
-                self.scanner.scan(progress)
-            return self.book
-
+        rescan = partial(self._rescan, progress)
         book, title_page = self.refresh(check_whole=True), self._title_page_changes(title, author, language)
         notices = export(
             book, rescan, Path(out), title_page, draft=draft, replacing=replace, progress=progress

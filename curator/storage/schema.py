@@ -82,6 +82,7 @@ CREATE TABLE answers (
     paragraph INTEGER NOT NULL REFERENCES paragraphs,
     reviewer TEXT NOT NULL,
     time INTEGER NOT NULL,  -- milliseconds, by the friend's clock
+    sender TEXT NOT NULL,  -- random, from the friend's browser
     comment TEXT NOT NULL,
     PRIMARY KEY (paragraph, reviewer)
 ) WITHOUT ROWID;

@@ -44,7 +44,7 @@ class Action:
     checked: Callable[[Any], bool] | None = None
     repeats: bool = False  # while its key is held
     views: tuple[View, ...] = ()  # the only ones in which it applies, so that another may share its key
-    guests: bool | None = None  # whether they may use it; by default, unless it is in a menu of OWNERS_MENUS
+    guests: bool | None = None  # whether they may use it; by default, if it is in one of GUESTS_MENUS
 
 
 IN_GRID, IN_LIBRARY = (View.PARAGRAPH,), (View.LIBRARY,)
@@ -244,7 +244,8 @@ MENUS: dict[str, list[Action | None]] = {
 }
 # fmt: on
 
-OWNERS_MENUS = ("&File", "&Taste")  # their exports, previews and figures would show a guest the picks
+# The other menus' exports, previews and figures would show a guest the picks.
+GUESTS_MENUS = ("&Edit", "&Image", "&Paragraph", "&Library", "&View", "&Scoring")
 
 # Above the grid, in two groups.
 TOOLBAR = (

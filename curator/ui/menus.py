@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QToolButton
 
-from curator.ui.actions import MENUS, OWNERS_MENUS, TOOLBAR, Action, Scope, Window
+from curator.ui.actions import GUESTS_MENUS, MENUS, TOOLBAR, Action, Scope, Window
 from curator.ui.theme import icon, scaled
 from curator.ui.widgets import set_up
 from curator.ui.workspace import Workspace
@@ -19,7 +19,7 @@ def key_text(keys: str) -> str:
 def _is_for_guests(entry: Action) -> bool:
     if entry.guests is not None:
         return entry.guests
-    return entry.scope is Scope.ALWAYS or not any(entry in MENUS[title] for title in OWNERS_MENUS)
+    return entry.scope is Scope.ALWAYS or any(entry in MENUS[title] for title in GUESTS_MENUS)
 
 
 class Menus:

@@ -372,7 +372,9 @@ class Session(QObject):
 
     def _fitted(self, fit: _Fit) -> None:
         before, self._fit = self._fit, fit
-        self.upkeep.fitted = fit[:2] if before else None  # the first may be out of date
+        self.upkeep.fitted = (
+            fit[:2] if before and not fit.book.guest else None
+        )  # the first may be out of date
         self._arrange()
         if before and fit.book.votes is not before.book.votes:
             self.taste_before = before.taste
