@@ -13,10 +13,12 @@ from curator.book.errors import CuratorError
 from curator.images.decode import UnreadableImage, load_image
 
 _LONGEST_SIDE, _SHORTEST_SIDE = 1280, 16
-_QUALITY, _EFFORT = 68, 2  # WebP's default effort takes three times as long
-_USUAL_BYTES_A_PIXEL = 0.075
-_MARGIN = 0.96  # so that the next try seldom misses
-_BOLDEST_STEP = 0.75  # grain averages out as a picture shrinks, so its bytes fall faster than its area
+_QUALITY, _EFFORT = 68, 2  # WebP's default effort takes twice as long, and saves little
+_USUAL_BYTES_A_PIXEL = 0.06
+_WEBP_TO_JPEG = 0.8  # in bytes; JPEG is ten times as quick, so it makes the first guess
+_SIDE_FOR_BYTES = 0.6  # an exponent; above a half, as a smaller picture has more detail in each pixel
+_MARGIN = 0.97  # so that the next try seldom misses
+_BOLDEST_STEP = 0.7  # but grain averages out, so that its bytes can fall suddenly
 
 
 class Offer(NamedTuple):
@@ -39,12 +41,15 @@ def fit_pictures(offers: Sequence[Offer], bytes_each: int) -> list[Picture]:
     usual = statistics.median_low(max(each.width, each.height) for each in offers)
     side = min(_LONGEST_SIDE, usual, round(math.sqrt(bytes_each / _USUAL_BYTES_A_PIXEL / shape)))
     images = [_loaded(each, side) for each in offers]
+    expected = _WEBP_TO_JPEG * statistics.mean(len(_saved(each, "JPEG")) for each in images)
     while True:
+        if expected > bytes_each:
+            step = _MARGIN * (bytes_each / expected) ** _SIDE_FOR_BYTES
+            side = max(_SHORTEST_SIDE, int(side * max(_BOLDEST_STEP, step)))
         pictures = [_encoded(offer, image, side) for offer, image in zip(offers, images, strict=True)]
-        excess = statistics.mean(len(each.webp) for each in pictures) / bytes_each
-        if excess <= 1 or side <= _SHORTEST_SIDE:
+        expected = statistics.mean(len(each.webp) for each in pictures)
+        if expected <= bytes_each or side <= _SHORTEST_SIDE:
             return pictures
-        side = max(_SHORTEST_SIDE, int(side * max(_BOLDEST_STEP, _MARGIN / math.sqrt(excess))))
 
 
 def _loaded(offer: Offer, side: int) -> Image.Image:
@@ -57,7 +62,10 @@ def _loaded(offer: Offer, side: int) -> Image.Image:
 def _encoded(offer: Offer, image: Image.Image, side: int) -> Picture:
     scale = side / max(offer.width, offer.height)
     size = max(1, round(offer.width * scale)), max(1, round(offer.height * scale))
-    stream = io.BytesIO()
-    fitted = image if image.size == size else ImageOps.fit(image, size, Image.Resampling.LANCZOS)
-    fitted.save(stream, "WEBP", quality=_QUALITY, method=_EFFORT)
-    return Picture(offer.tag, stream.getvalue(), *size)
+    fitted = image if image.size == size else ImageOps.fit(image, size)
+    return Picture(offer.tag, _saved(fitted, "WEBP"), *size)
+
+
+def _saved(image: Image.Image, file_format: str) -> bytes:
+    image.save(stream := io.BytesIO(), file_format, quality=_QUALITY, method=_EFFORT)
+    return stream.getvalue()
