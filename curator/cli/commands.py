@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from curator import __version__
-from curator.cli import books, friends, library, reports, scoring
+from curator.cli import books, friends, library, reports, retouch, scoring
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "open": books.open_window,
@@ -25,6 +25,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "reviewers": books.reviewers,
     "ballot": friends.ballot,
     "friends": friends.friends,
+    "retouch": retouch.retouch,
     "export": books.export,
     "check": books.check,
     "models": scoring.models,

@@ -18,7 +18,7 @@ from curator.book.story import Role, Status, Story
 from curator.formats.names import MatchRule
 from curator.formats.story import read_story
 from curator.formats.tables import VOTE_COLUMNS, write_csv
-from curator.project import backups, settings
+from curator.project import backups, retouching, settings
 from curator.project.ballot_page import USUAL_CANDIDATES, BallotScope, write_ballot_page
 from curator.project.draft import CURATOR, OWNER, Actor, Command, Draft, command
 from curator.project.edits import options, votes
@@ -50,6 +50,7 @@ from curator.project.views import library_rows, rows
 from curator.project.views.friends import friend_rows
 from curator.project.views.illustrations import unplaced_notices
 from curator.project.views.rows import Row
+from curator.project.views.versions import version_notices, version_rows
 from curator.project.writer import Writer
 from curator.ranking.composite import Prior
 from curator.ranking.evaluation import Evaluation
@@ -61,6 +62,7 @@ from curator.storage.database import Database
 
 T = TypeVar("T")
 PathName = str | PathLike[str]
+_REMEMBERED_AT_CLOSING = 100  # winners; the next scan does the rest
 
 
 class Project:
@@ -118,6 +120,7 @@ class Project:
         self.encoder.close()
         with closing(self.book.db), suppress(CuratorError, OSError):
             if self.writer.has_written:
+                retouching.remember_winners(self.writer, _REMEMBERED_AT_CLOSING)
                 backups.back_up(self.writer.refresh())
                 self.writer.has_written = False
 
@@ -181,7 +184,9 @@ class Project:
     def import_votes(
         self, path: PathName, *, reviewer: str | None = None, confirmed: bool = False
     ) -> list[str]:
-        return self.submit(import_votes(Path(path), reviewer, confirmed))
+        notices = self.submit(import_votes(Path(path), reviewer, confirmed))
+        retouching.remember_winners(self.writer)
+        return notices
 
     def import_answer(self, text: str, *, reviewer: str | None = None) -> list[str]:
         """A friend's answer as pasted text. `import_votes` reads it from a file."""
@@ -198,12 +203,13 @@ class Project:
         progress: Progress = no_progress,
     ) -> list[str]:
         """One page on which friends vote: on these chapters and paragraphs, or else on all."""
-        scope, rescan = BallotScope(chapters, paragraphs, candidates), partial(self._rescan, progress)
-        return write_ballot_page(self.refresh(), rescan, Path(out), scope, replace, progress)
+        scope, retouched = BallotScope(chapters, paragraphs, candidates), list[str]()
+        rescan = partial(self._rescan, progress, retouched)
+        return write_ballot_page(self.refresh(), rescan, Path(out), scope, replace, progress) + retouched
 
-    def _rescan(self, progress: Progress) -> Snapshot:
+    def _rescan(self, progress: Progress, retouched: list[str]) -> Snapshot:
         if not self.is_read_only:
-            self.scanner.scan(progress)
+            retouched.extend(self.scanner.scan(progress).retouches.lines())
         return self.book
 
     def friends(self) -> list[Row]:
@@ -256,6 +262,27 @@ class Project:
     def pick(self, paragraph: int, *filenames: str, reviewer: str | None = None) -> None:
         """Make these the paragraph's winners, over all of its other candidates."""
         self.submit(_pick_by_name(paragraph, filenames), self.actor(reviewer))
+        retouching.remember_winners(self.writer)
+
+    def versions(self, paragraph: int | None = None) -> list[Row]:
+        """Each winner's original and versions, with their paths, prompts and seeds."""
+        book = self.refresh()
+        return version_rows(book, None if paragraph is None else book.numbered(paragraph).number)
+
+    def use_version(self, paragraph: int, filename: str) -> list[str]:
+        """Use a version of the winner in its place. The pick, crop and alt text stay."""
+        version = retouching.candidate_named(self.refresh(), paragraph, filename)
+        return retouching.use_stacked(self.writer, [version])
+
+    def use_original(self, paragraph: int, *, winner: str | None = None) -> list[str]:
+        return retouching.use_original(
+            self.writer, retouching.winner_named(self.refresh(), paragraph, winner)
+        )
+
+    def replace_with_file(self, paragraph: int, path: PathName, *, winner: str | None = None) -> list[str]:
+        """Use any picture in the winner's place. `winner` names one of several."""
+        replaced = retouching.winner_named(self.refresh(), paragraph, winner)
+        return retouching.replace_with_file(self.writer, replaced, Path(path))
 
     def mark(self, paragraph: int, status: Status) -> None:
         self.submit(votes.set_status(self.refresh().numbered(paragraph).id, Status(status)))
@@ -323,11 +350,14 @@ class Project:
         language: str | None = None,
     ) -> list[str]:
         """The book keeps `title`, `author` and `language`, if it can be written."""
-        rescan = partial(self._rescan, progress)
+
+        retouched: list[str] = []
+        rescan = partial(self._rescan, progress, retouched)
         book, title_page = self.refresh(check_whole=True), self._title_page_changes(title, author, language)
         notices = export(
             book, rescan, Path(out), title_page, draft=draft, replacing=replace, progress=progress
         )
+        notices += retouched or version_notices(self.book)
         try:
             self.set_title_page(title, author, language)
         except CuratorError as error:

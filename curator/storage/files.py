@@ -14,6 +14,10 @@ from curator.storage.database import Database
 
 _MOVED = """state != 'present' AND EXISTS (
     SELECT 1 FROM files other WHERE other.image = files.image AND other.state = 'present')"""
+# An image `i` with the file `f` that a model can look at: in that file or, failing that, in a version's.
+SEEABLE = """i.original IS NULL AND (f.state = 'present' OR EXISTS (
+    SELECT 1 FROM images copy JOIN files its ON its.image = copy.id
+    WHERE copy.original = i.id AND its.state = 'present'))"""
 _SAMPLED_TO_RECOGNISE = 20
 _FILES_A_SLICE = 1000
 
@@ -109,6 +113,12 @@ def read_files(db: Database, folder: int) -> dict[str, KnownFile]:
                WHERE files.id BETWEEN ?1 AND ?2 AND folder = ?4 AND state != 'replaced'"""
     rows = db.rows_in_slices("files", _FILES_A_SLICE, query, pixel_statistics.VERSION, folder)
     return {row[1]: KnownFile(*row) for row in rows}
+
+
+def read_overwritten(db: Database, folder: int) -> list[tuple[str, int]]:
+    """The name and image of each file that holds another picture now."""
+    query = "SELECT name, image FROM files WHERE state != 'present' AND state = 'replaced' AND folder = ?"
+    return db.rows(query, folder)
 
 
 def read_numbered(db: Database, folder: int) -> Iterable[tuple[str, int, int, int]]:
@@ -220,6 +230,10 @@ def images_by_content(db: Database, wanted: Iterable[str]) -> dict[str, int]:
     return dict(db.rows(query, json.dumps(list(wanted))))
 
 
+def is_present(db: Database, image: int) -> bool:
+    return bool(db.value("SELECT 1 FROM files WHERE image = ? AND state = 'present'", image))
+
+
 def count_present(db: Database) -> int:
     absent = "SELECT count(*) FROM files WHERE state != 'present'"
     return int(db.value(f"SELECT (SELECT count(*) FROM files) - ({absent})"))
@@ -227,7 +241,8 @@ def count_present(db: Database) -> int:
 
 def count_missing(db: Database) -> int:
     """Only those that some paragraph is waiting for."""
-    wanted = "EXISTS (SELECT 1 FROM placements WHERE file = files.id AND active)"
+    wanted = """EXISTS (SELECT 1 FROM placements LEFT JOIN versions_in_use USING (paragraph, image)
+                        WHERE file = files.id AND active AND version IS NULL)"""
     return int(
         db.value(f"SELECT count(*) FROM files WHERE state != 'present' AND state = 'missing' AND {wanted}")
     )

@@ -68,7 +68,6 @@ def _strengths(ranked: Ranked) -> list[float]:
 def _tiles(book: Snapshot, reviewer: str, ranked: Ranked, options: GridOptions) -> list[Tile]:
     found = ranked.candidates
     winners, rejects = set(book.winners(ranked.paragraph, reviewer)), book.rejects(ranked.paragraph, reviewer)
-    chosen = choosers_in(book, ranked.paragraph)
     leaders = placed_in(latest_ranking(ballots_by(book, reviewer, ranked.paragraph)))
     values, template = _sort_values(ranked, options.sort)
     rows, lifts, strengths = (
@@ -96,12 +95,13 @@ def _tiles(book: Snapshot, reviewer: str, ranked: Ranked, options: GridOptions) 
     stacks: dict[object, list[int]] = {}
     labels = ranked.roster.stacks if options.fold else range(len(found))
     opened = {labels[row] for row in rows if found[row].image in options.unfolded}
+    favoured = {*winners, *leaders, *choosers_in(book, ranked.paragraph)}
     for row in rows:
         image = found[row].image
-        alone = image in winners or image in leaders or found[row].shortlisted or labels[row] in opened
-        stacks.setdefault(row if alone or image in chosen else (labels[row], image in rejects), []).append(
-            row
-        )
+        alone = image in favoured or found[row].shortlisted or labels[row] in opened
+        original = ranked.roster.originals.get(row) if options.fold else None
+        stack = original if original in stacks else (labels[row], image in rejects)  # under one that is alone
+        stacks.setdefault(row if alone else stack, []).append(row)
 
     figures = [] if values is None else values.tolist()
     return [

@@ -20,6 +20,13 @@ ORDINALS = ("1st", "2nd", "3rd")
 _SCRIM, _ON_SCRIM = QColor(0, 0, 0, 185), QColor("white")
 
 
+def version_word(tile: Tile) -> str:
+    image = tile.candidate
+    if image.version:
+        return "Retouched" if image.version_of else "Replaced"
+    return "Version" if tile.ranked and tile.row in tile.ranked.roster.originals else ""
+
+
 @dataclass
 class Marks:
     """What the reviewer has said of the tiles. It is known before the tiles are ranked anew."""
@@ -29,6 +36,12 @@ class Marks:
     places: list[Key | None] = field(default_factory=list)  # first, second and third in a ranking under way
     choosers: dict[Key, list[str]] = field(default_factory=dict)  # the guests whose favourite it is
 
+    def winner_of(self, tile: Tile, tiles: list[Tile]) -> Tile | None:
+        """The winner that a tile is an unused version of."""
+        source = 0 if tile.key in self.winners else tile.candidate.version_of
+        winners = (each for each in tiles if each.key in self.winners and each.key[0] == tile.key[0])
+        return next((each for each in winners if each.candidate.source == source), None) if source else None
+
     def words(self, tile: Tile) -> list[str]:
         said = {
             "pick": tile.key in self.winners,
@@ -36,6 +49,7 @@ class Marks:
             "shortlisted": tile.candidate.shortlisted,
             f"ranked {ORDINALS[tile.place - 1]}": 0 < tile.place <= len(ORDINALS),
             "new": tile.is_new,
+            version_word(tile).lower(): version_word(tile),
         }
         return [word for word, applies in said.items() if applies]
 
@@ -114,6 +128,9 @@ class TilePainter:
             self._pill(corner, ORDINALS[places.index(tile.key)], accent=True)
         elif 0 < tile.place <= len(ORDINALS) and not places:
             self._pill(corner, ORDINALS[tile.place - 1])
+        elif word := version_word(tile):
+            corner.setWidth(min(box.width(), self._metrics.horizontalAdvance(word) + 14))
+            self._pill(corner, word)
         elif tile.is_new:
             self._pill(corner, "New")
         if warning:
