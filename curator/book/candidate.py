@@ -44,10 +44,6 @@ class Candidate(NamedTuple):
     def path(self) -> Path:
         return self.folder / self.name
 
-    def unmarked(self) -> "Candidate":
-        """Without what the owner has done to it, which would tell a guest the pick."""
-        return self._replace(shortlisted=False, alt="", crop=None)
-
     @property
     def shown(self) -> int:
         """The image that its file holds."""

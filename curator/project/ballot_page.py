@@ -57,9 +57,9 @@ def tagged_images(book: Snapshot, paragraph: int) -> dict[bytes, Generated]:
     return {picture_tag(book.settings.book_id, each.content_id): each for each in found}
 
 
-def _file_to_show(book: Snapshot, candidate: Candidate, original: int) -> Path | None:
+def _file_to_show(book: Snapshot, candidate: Candidate) -> Path | None:
     """As it was generated, if that is still there: a retouched picture would stand out as the winner."""
-    sources = book.source_of(original), (candidate.content_id, candidate.path)
+    sources = book.source_of(candidate.source), (candidate.content_id, candidate.path)
     return next((path for content_id, path in filter(None, sources) if holds(path, content_id)), None)
 
 
@@ -81,10 +81,10 @@ def _select(book: Snapshot, paragraph: int, most: int) -> _Selection:
         if candidate.image in rejects or candidate.image not in tagged:
             continue
         tag, generated = tagged[candidate.image]
-        groups = {("stack", ranked.roster.stacks[row]), ("original", generated.original)}
+        groups = {("stack", ranked.roster.stacks[row]), ("original", candidate.source)}
         if groups & taken and candidate.image not in winners:
             continue
-        if path := _file_to_show(book, candidate, generated.original):
+        if path := _file_to_show(book, candidate):
             taken |= groups
             selection.offers[candidate.image] = Offer(tag, path, generated.width, generated.height)
         else:

@@ -20,8 +20,7 @@ class Generated(NamedTuple):
 
     image: int
     content_id: str
-    original: int  # itself, unless it is a re-saved or retouched copy
-    width: int  # the original's
+    width: int  # of its original, if it is a re-saved or retouched copy
     height: int
 
 
@@ -92,7 +91,7 @@ def mark_withdrawn(db: Database, ballot: Ballot) -> None:
 
 def read_generated(db: Database, paragraph: int) -> list[Generated]:
     """All that ever stood for the paragraph, oldest first."""
-    query = """SELECT i.id, i.content_id, o.id, o.width, o.height
+    query = """SELECT i.id, i.content_id, o.width, o.height
                FROM candidates JOIN images i ON i.id = image
                JOIN images o ON o.id = coalesce(i.original, i.id) WHERE paragraph = ? ORDER BY i.id"""
     return [Generated(*row) for row in db.rows(query, paragraph)]

@@ -24,6 +24,19 @@ def as_found(db: Database, folders: Folders, paragraph: int, scorer: int = 0) ->
     return named(_read(db, folders, scorer, "c.paragraph = ?", paragraph), folders)
 
 
+def read_for_guest(db: Database, folders: Folders, paragraph: int, scorer: int = 0) -> list[Candidate]:
+    """As `read`, without the marks and versions that would tell which is the owner's pick."""
+    found = as_found(db, folders, paragraph, scorer)
+    shown = [
+        own if now.version_of == own.image and own.present else now
+        for own, now in zip(found, _with_versions(found, found), strict=True)
+    ]
+    offered = {each.image for each in shown if each.active}
+    spare = {each.image for each in shown if each.version_of in offered and each.version_of != each.image}
+    plain = (each._replace(shortlisted=False, alt="", crop=None, version=0, version_of=0) for each in shown)
+    return [each._replace(active=False) if each.image in spare else each for each in plain]
+
+
 def read_chosen(db: Database, folders: Folders, images: Mapping[int, Iterable[int]]) -> list[Candidate]:
     """The given images of each paragraph."""
     found = _read_pairs(

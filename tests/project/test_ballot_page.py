@@ -5,11 +5,21 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 from curator.book.errors import Cancelled, CuratorError
+from curator.book.locations import RESOURCES
 from curator.book.story import Status
 from curator.formats.writers import ballot
-from curator.project import commands
+from curator.images.decode import load_image
+from curator.project import (
+    GridOptions,
+    LibraryOptions,
+    arrange_library,
+    arrange_paragraph,
+    commands,
+    taste_of,
+)
 from tests.support.answers import Page
 from tests.support.books import candidate, curator, ids, picture
+from tests.support.retouches import all_at_once, retouch, save
 
 
 def test_the_page_is_the_same_whatever_the_owner_has_picked_cropped_or_scored(project, request):
@@ -66,6 +76,59 @@ def test_a_large_winner_is_no_larger_than_the_others(project, images):
     project.import_images()
     project.pick(1, "large.png")
     assert [each.size for each in Page(project).pictures(1).values()] == [(96, 72)] * 4
+
+
+@pytest.fixture
+def painted(project, images):
+    """1/a.png has won, and has detail enough for a version of it to be recognised."""
+    save(load_image(sorted((RESOURCES / "demo/images/04").iterdir())[4], 240), images / "1/a.png")
+    project.import_images()
+    project.pick(1, "a.png")
+    return Page(project)
+
+
+def test_a_winner_retouched_under_another_name_is_shown_as_it_was(project, painted, images):
+    before = painted.path.read_bytes()
+    version = retouch(images / "1/a.png", images / "1/a final.png", all_at_once)
+    project.import_images()
+    assert Page(project).path.read_bytes() == before
+    project.replace_with_file(1, version)
+    assert Page(project).path.read_bytes() == before
+
+
+def test_an_overwritten_winner_keeps_its_size_its_shape_and_its_votes(project, painted, images):
+    retouch(images / "1/a.png", how=all_at_once)
+    sizes = [{tag: each.size for tag, each in page.pictures(1).items()} for page in (painted, Page(project))]
+    assert sizes[0] == sizes[1]
+    project.import_answer(painted.answer("Ann", {1: ["1/a.png"]}))
+    assert [(row["filename"], row["agrees"]) for row in project.friends()] == [("1/a.png", True)]
+
+
+def test_a_winner_replaced_by_another_picture_is_shown_as_that(project, painted, tmp_path):
+    project.replace_with_file(1, save(Image.new("RGB", (900, 900), "red"), tmp_path / "red.png"))
+    shown = Page(project).pictures(1)
+    assert len(shown) == 3
+    assert np.mean(shown[painted.tags["1/a.png"]], axis=(0, 1)) == pytest.approx([255, 0, 0], abs=5)
+
+
+def test_a_guest_sees_no_sign_of_a_winners_version(project, painted, images):
+    def seen():
+        book = project.refresh().seen_by("Gil")
+        grid = arrange_paragraph(book, 1, "Gil", GridOptions(), taste_of(book))
+        library = arrange_library(book, "Gil", LibraryOptions(), frozenset(), None, encoder=project.encoder)
+        return [tile.stack for tile in grid.tiles + library.tiles], grid.summary
+
+    before = seen()
+    version = retouch(images / "1/a.png", images / "1/a final.png")
+    project.import_images()
+    assert seen() == before
+    project.replace_with_file(1, version)
+    assert seen() == before
+    retouch(images / "1/a.png", how=all_at_once)
+    project.import_images()
+    assert {(each.version, each.version_of, each.present) for stack in seen()[0] for each in stack} == {
+        (0, 0, True)
+    }
 
 
 def test_missing_files_are_left_out_and_named(project, images):

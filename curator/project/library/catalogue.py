@@ -88,6 +88,11 @@ def catalogue_of(book: Snapshot) -> Catalogue:
     }
     for version in set(in_use.values()) - versions.read_also_candidates(book.db):
         by_image.pop(version, None)
+    if book.guest:  # a version would point at the pick
+        for version, original in files.originals(book.db).items():
+            if original in by_image:
+                lent.pop(original, None)
+                by_image.pop(version, None)
     found = sorted((by_image | lent).values(), key=lambda row: (row[3], row[2]))
     known = _prompts(book)
     fresh = dict(library.read_prompts(book.db, after=max(known.texts)))
@@ -102,7 +107,9 @@ def catalogue_of(book: Snapshot) -> Catalogue:
         for image, folder, name, _, note, content, width, height, *_ in found
     ]
     originals = files.originals(book.db, in_use.values())
-    for row in (row for row, each in enumerate(candidates) if each.image in lent) if lent else ():
+    for row in (
+        (row for row, each in enumerate(candidates) if each.image in lent) if lent and not book.guest else ()
+    ):
         version = in_use[candidates[row].image]
         candidates[row] = candidates[row]._replace(version=version, version_of=originals.get(version, 0))
     images, prompts = (np.array([row[column] for row in found], int) for column in (0, -1))

@@ -82,8 +82,8 @@ class Ranked:
 
 @derived(lambda book, p: (book.stamp(Topic.IMAGES, p), book.folders, book.settings.scorer), KEPT)
 def all_time_roster(book: Snapshot, paragraph: int) -> Roster:
-    found = candidates.read(book.db, book.folder_paths, paragraph, book.settings.scorer)
-    return Roster([each.unmarked() for each in found] if book.guest else found)
+    read = candidates.read_for_guest if book.guest else candidates.read
+    return Roster(read(book.db, book.folder_paths, paragraph, book.settings.scorer))
 
 
 def _roster_inputs(book: Snapshot, paragraph: int) -> tuple[Roster, set[int]]:

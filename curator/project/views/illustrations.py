@@ -1,5 +1,6 @@
 """The book's pictures: the owner's winners, and stand-ins for a draft."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 
@@ -29,11 +30,19 @@ def everything_but_scores(book: Snapshot) -> object:
     return book.owner, [book.stamp(each) for each in (Topic.STORY, Topic.FOLDERS, Topic.VOTES, Topic.IMAGES)]
 
 
+@derived(lambda book, p: (book.picks[p], book.stamp(Topic.IMAGES, p), book.folders), keep=math.inf)
+def _chosen_by_guest(book: Snapshot, paragraph: int) -> list[Candidate]:
+    found = candidates.read_for_guest(book.db, book.folder_paths, paragraph)
+    return [each for each in found if each.image in book.picks[paragraph]]
+
+
 @derived(everything_but_scores)
 def winners_of(book: Snapshot) -> list[Chosen]:
     """In story order. Picks whose paragraph has left the story come first, with the number 0."""
-    found = candidates.read_chosen(book.db, book.folder_paths, book.picks)
-    found = [each.unmarked() for each in found] if book.guest else found
+    if book.guest:
+        found = [each for paragraph in book.picks for each in _chosen_by_guest(book, paragraph)]
+    else:
+        found = candidates.read_chosen(book.db, book.folder_paths, book.picks)
     winners = (Chosen(book.by_id[candidate.paragraph], candidate) for candidate in found)
     return sorted(winners, key=lambda each: each.paragraph.number)
 
