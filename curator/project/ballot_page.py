@@ -1,7 +1,7 @@
 """A ballot for friends: which paragraphs and pictures go on it."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from curator.book.candidate import Candidate
 from curator.book.errors import CuratorError
 from curator.book.outputs import output_file
 from curator.book.progress import Progress
-from curator.book.story import BookParagraph, Status
+from curator.book.story import BookParagraph, Role, Status, Story
 from curator.book.wording import counted, ranges
 from curator.formats.answers import book_tag, picture_tag
 from curator.formats.files import AlreadyThere
@@ -92,10 +92,19 @@ def _select(book: Snapshot, paragraph: int, most: int) -> _Selection:
     return selection
 
 
-def _check(out: Path, scope: BallotScope, replace: bool) -> None:
+def _story_to_show(book: Snapshot) -> Story:
+    """A story with no title is called after its file, whose name was never meant for readers."""
+    story = book.story
+    is_written = (
+        any(block.role is Role.TITLE for _, block in book.others) or "title" in book.settings.title_page
+    )
+    return story if is_written or story.title != book.story_file.stem else replace(story, title="")
+
+
+def _check(out: Path, scope: BallotScope, replacing: bool) -> None:
     if out.suffix.lower() not in _SUFFIXES:
         raise CuratorError(f"A ballot is a web page, so its name must end in .html, unlike {out.name}.")
-    if out.exists() and not replace:
+    if out.exists() and not replacing:
         raise AlreadyThere(out)
     if not FEWEST_CANDIDATES <= scope.candidates <= MOST_CANDIDATES:
         raise CuratorError(
@@ -121,12 +130,12 @@ def write_ballot_page(
     rescan: Callable[[], Snapshot],
     out: Path,
     scope: BallotScope,
-    replace: bool,
+    replacing: bool,
     progress: Progress,
 ) -> list[str]:
     from curator.formats.writers.ballot import Question, write_ballot
 
-    _check(out, scope, replace)
+    _check(out, scope, replacing)
     selections = _selections(book, scope, progress)
     if any(each.lost for each in selections.values()):  # perhaps only renamed, or retouched
         selections = _selections(book := rescan(), scope, progress)
@@ -141,7 +150,7 @@ def write_ballot_page(
     if not questions:
         raise CuratorError("There is nothing to vote on: none of those paragraphs has two pictures to show.")
     with output_file(out) as draft:
-        write_ballot(book.story, book_tag(book.settings.book_id), questions, draft, progress)
+        write_ballot(_story_to_show(book), book_tag(book.settings.book_id), questions, draft, progress)
     size, pictures = out.stat().st_size, sum(len(each.offers) for each in questions)
     contents = f"{counted(len(questions), 'paragraph')}, {counted(pictures, 'picture')}"
     notices = {

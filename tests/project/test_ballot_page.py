@@ -18,7 +18,7 @@ from curator.project import (
     taste_of,
 )
 from tests.support.answers import Page
-from tests.support.books import candidate, curator, ids, picture
+from tests.support.books import candidate, curator, ids, picture, write_story
 from tests.support.retouches import all_at_once, retouch, save
 
 
@@ -54,6 +54,13 @@ def test_the_page_holds_no_prompt_name_path_or_metadata(project, images, tmp_pat
     assert len(page.pictures(1)) == 4
     for shown in page.pictures(1).values():
         assert {"exif", "xmp", "icc_profile"}.isdisjoint(shown.info)
+
+
+def test_the_storys_file_name_is_not_taken_for_its_title(project, tmp_path):
+    project.reload_story(write_story(tmp_path / "draft_7 final.md"))
+    assert "draft" not in Page(project).root.text_content()
+    project.set_title_page(title="The Lamp")
+    assert Page(project).root.findtext(".//h1") == "The Lamp"
 
 
 def test_it_shows_the_pick_and_the_best_others_but_no_reject_or_near_duplicate(scored, images):
