@@ -11,16 +11,15 @@ from curator.book.outputs import output_file
 from curator.book.progress import Progress
 from curator.book.story import BookParagraph, Role, Status, Story
 from curator.book.wording import counted, ranges
-from curator.formats.answers import book_tag, picture_tag
+from curator.formats.answers import book_tag
 from curator.formats.files import AlreadyThere
 from curator.formats.writers.ballot_pictures import Offer
 from curator.images.facts import holds
+from curator.project.ingest.answers import tagged_images
 from curator.project.snapshot import Snapshot
 from curator.project.taste.fit import taste_of
 from curator.project.taste.ranked import in_order, ranked_paragraph
 from curator.project.views.illustrations import candidate_counts
-from curator.storage import ballots
-from curator.storage.ballots import Generated
 
 FEWEST_CANDIDATES, USUAL_CANDIDATES, MOST_CANDIDATES = 2, 6, 12
 MOST_PARAGRAPHS = 1000
@@ -49,12 +48,6 @@ def paragraphs_in(book: Snapshot, scope: BallotScope) -> list[BookParagraph]:
         if each.id in named or each.chapter in scope.chapters or not (named or scope.chapters)
         if counts[each.id] >= FEWEST_CANDIDATES and each.status is not Status.NO_PICTURE
     ]
-
-
-def tagged_images(book: Snapshot, paragraph: int) -> dict[bytes, Generated]:
-    """By the tag that a page and its answers use. Should two have the same, the older keeps it."""
-    found = reversed(ballots.read_generated(book.db, paragraph))
-    return {picture_tag(book.settings.book_id, each.content_id): each for each in found}
 
 
 def _file_to_show(book: Snapshot, candidate: Candidate) -> Path | None:

@@ -6,12 +6,22 @@ from pathlib import Path
 from curator.book.ballot import Ballot, Kind
 from curator.book.errors import CuratorError
 from curator.book.wording import counted
-from curator.formats.answers import INCOMPLETE, Answer, Found, Verdict, book_tag, pasted_answers, read_answers
-from curator.project.ballot_page import tagged_images
+from curator.formats.answers import (
+    INCOMPLETE,
+    Answer,
+    Found,
+    Verdict,
+    book_tag,
+    pasted_answers,
+    picture_tag,
+    read_answers,
+)
 from curator.project.draft import Draft, command
 from curator.project.edits.options import spelled
 from curator.project.edits.votes import cast, erase
+from curator.project.snapshot import Snapshot
 from curator.storage import ballots, work
+from curator.storage.ballots import Generated
 
 _REMARKS = {
     "replaced": "That replaces {name}'s earlier choice in {count}.",
@@ -53,6 +63,12 @@ def take_answers(draft: Draft, found: Found, reviewer: str | None) -> list[str]:
     if others := len(found.whole) - len(ours):
         notices.append(f"Left out {counted(others, 'answer')} for another book.")
     return notices + ([f"Another answer in it {INCOMPLETE}"] if found.damaged else [])
+
+
+def tagged_images(book: Snapshot, paragraph: int) -> dict[bytes, Generated]:
+    """By the tag that a page and its answers use. Should two have the same, the older keeps it."""
+    found = reversed(ballots.read_generated(book.db, paragraph))
+    return {picture_tag(book.settings.book_id, each.content_id): each for each in found}
 
 
 class _Import:
