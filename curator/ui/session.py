@@ -185,6 +185,8 @@ class Session(QObject):
         """Take a snapshot as the reviewer may see it, and start afresh if that is with other eyes."""
         before, self._whole = self.book, whole
         self.book = whole.seen_by(self.actor.reviewer(whole))
+        same = whole.by_id.get(self.paragraph.id)  # an edit may have renumbered it
+        self.paragraph = same if same and same.number else self._nearest(self.number)
         if self.book.guest == before.guest:
             return
         for key in ("fit", "grid", "library", "overview", "ahead", "duel", "find"):
@@ -331,8 +333,6 @@ class Session(QObject):
         before, book = self._whole, change.book
         story, votes = change.touched(Topic.STORY), change.touched(Topic.VOTES)
         self._see(book)
-        same = book.by_id.get(self.paragraph.id)  # an edit may have renumbered it
-        self.paragraph = same if same and same.number else self._nearest(self.number)
         is_new_setup = story or (book.settings, book.scorers) != (before.settings, before.scorers)
         if self.options.held and self._preferences(before) != self._preferences(book):
             self.options, is_new_setup = replace(self.options, held=()), True
