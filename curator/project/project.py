@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing, suppress
+from functools import partial
 from os import PathLike
 from os.path import lexists
 from pathlib import Path
@@ -18,9 +19,11 @@ from curator.formats.names import MatchRule
 from curator.formats.story import read_story
 from curator.formats.tables import VOTE_COLUMNS, write_csv
 from curator.project import backups, retouching, settings
+from curator.project.ballot_page import USUAL_CANDIDATES, BallotScope, write_ballot_page
 from curator.project.draft import CURATOR, OWNER, Actor, Command, Draft, command
 from curator.project.edits import options, votes
 from curator.project.export import export
+from curator.project.ingest.answers import import_answer
 from curator.project.ingest.folders import add_folder
 from curator.project.ingest.report import block_rows
 from curator.project.ingest.scan import Scanner
@@ -44,6 +47,7 @@ from curator.project.taste import fit
 from curator.project.taste.profiles import Profile, start_from
 from curator.project.taste.quality import evaluation_of
 from curator.project.views import library_rows, rows
+from curator.project.views.friends import friend_rows
 from curator.project.views.illustrations import unplaced_notices
 from curator.project.views.rows import Row
 from curator.project.views.versions import version_notices, version_rows
@@ -184,6 +188,34 @@ class Project:
         retouching.remember_winners(self.writer)
         return notices
 
+    def import_answer(self, text: str, *, reviewer: str | None = None) -> list[str]:
+        """A friend's answer as pasted text. `import_votes` reads it from a file."""
+        return self.submit(import_answer(text, reviewer))
+
+    def write_ballot(
+        self,
+        out: PathName,
+        *,
+        chapters: Collection[int] = (),
+        paragraphs: Collection[int] = (),
+        candidates: int = USUAL_CANDIDATES,
+        replace: bool = False,
+        progress: Progress = no_progress,
+    ) -> list[str]:
+        """One page on which friends vote: on these chapters and paragraphs, or else on all."""
+        scope, retouched = BallotScope(chapters, paragraphs, candidates), list[str]()
+        rescan = partial(self._rescan, progress, retouched)
+        return write_ballot_page(self.refresh(), rescan, Path(out), scope, replace, progress) + retouched
+
+    def _rescan(self, progress: Progress, retouched: list[str]) -> Snapshot:
+        if not self.is_read_only:
+            retouched.extend(self.scanner.scan(progress).retouches.lines())
+        return self.book
+
+    def friends(self) -> list[Row]:
+        """What each guest chose and said."""
+        return friend_rows(self.refresh())
+
     def reload_story(self, path: PathName | None = None, *, confirmed: bool = False) -> list[str]:
         notices = self.submit(reload_story(Path(path) if path else None, confirmed))
         return notices + unplaced_notices(self.book)
@@ -320,12 +352,7 @@ class Project:
         """The book keeps `title`, `author` and `language`, if it can be written."""
 
         retouched: list[str] = []
-
-        def rescan() -> Snapshot:
-            if not self.is_read_only:
-                retouched.extend(self.scanner.scan(progress).retouches.lines())
-            return self.book
-
+        rescan = partial(self._rescan, progress, retouched)
         book, title_page = self.refresh(check_whole=True), self._title_page_changes(title, author, language)
         notices = export(
             book, rescan, Path(out), title_page, draft=draft, replacing=replace, progress=progress

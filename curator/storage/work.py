@@ -18,6 +18,7 @@ KEY_COLUMNS = {
     "versions_in_use": ("paragraph", "image"),
     "ballots": ("paragraph", "reviewer", "name"),
     "castings": ("reviewer", "name"),
+    "answers": ("paragraph", "reviewer"),
 }
 
 
