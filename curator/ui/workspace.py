@@ -10,6 +10,7 @@ from curator.ui.banner import Banner
 from curator.ui.book_actions import BookActions
 from curator.ui.file_actions import FileActions
 from curator.ui.friend_actions import FriendActions
+from curator.ui.generating_actions import GeneratingActions
 from curator.ui.grid.geometry import DEFAULT_TILE_SIZE
 from curator.ui.image_actions import ImageActions
 from curator.ui.image_pane import ImagePane
@@ -46,6 +47,7 @@ class Workspace(QWidget):
         self.versions = VersionActions(session, self.image_pane, self.image_actions)
         self.book_actions = BookActions(self, session, self.grid, self.pictures)
         self.friends = FriendActions(self, session)
+        self.generating = GeneratingActions(session, self.image_pane, self.image_actions)
         self.status = StatusBar(session, self.book_actions.choose_model)
         self.trouble = Banner("Find a backup…", lambda: self.backup_wanted.emit(session.upkeep.trouble))
         self.offline = Banner("Locate folder…", self.book_actions.locate_folder)
@@ -64,6 +66,7 @@ class Workspace(QWidget):
             self.scoring_failure,
             self.unassigned,
             self._scan_failure,
+            *self.generating.banners,
             self.first_steps,
         ):
             self.image_pane.footer.addWidget(banner)
