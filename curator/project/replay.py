@@ -10,7 +10,7 @@ from curator.storage.commits import Commit
 from curator.storage.database import Row
 from curator.storage.work import Edit
 
-_OF_A_CANDIDATE = ("marks", "versions_in_use")  # the tables whose key is a paragraph and an image
+_OF_A_CANDIDATE = ("marks", "versions_in_use", "plates")  # the tables whose key is a paragraph and an image
 
 
 class CannotReplay(CuratorError):

@@ -10,7 +10,7 @@ from curator.storage.database import Database, Row
 from curator.storage.work import Edit
 
 # The tables whose key starts with a paragraph's id.
-_OF_A_PARAGRAPH = ("ballots", "marks", "versions_in_use", "paragraph_marks", "paragraphs")
+_OF_A_PARAGRAPH = ("ballots", "marks", "versions_in_use", "plates", "paragraph_marks", "paragraphs")
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from curator.book.candidate import Candidate
 from curator.book.errors import CuratorError
 from curator.book.wording import counted
-from curator.project import Tile, made_with, retouching
+from curator.project import Tile, made_with, remember_winners
 from curator.ui import desktop
 from curator.ui.dialogs.editor import EditorDialog, chosen_editor
 from curator.ui.session import Session
@@ -53,9 +53,7 @@ class FileActions:
                 advice = " Save over it, and it stays the winner." if is_winner else ""
                 session.said.emit(f"Opening {image.path.name}.{advice}")
 
-        session.scheduler.run(
-            lambda: retouching.remember_winners(session.project.writer), start, lane="actions"
-        )
+        session.scheduler.run(lambda: remember_winners(session.project.writer), start, lane="actions")
 
     def show_in_folder(self) -> None:
         for path in (each.path for each in self._images()[-1:]):

@@ -6,7 +6,15 @@ from functools import partial
 
 from curator.book.candidate import Candidate
 from curator.images.decode import SUFFIXES
-from curator.project import Retouches, ScanReport, commands, family_of, retouching
+from curator.project import (
+    Retouches,
+    ScanReport,
+    commands,
+    family_of,
+    replace_with_file,
+    use_original,
+    use_stacked,
+)
 from curator.ui.banner import Banner
 from curator.ui.dialogs.files import ask_for_file, patterns
 from curator.ui.image_actions import ImageActions
@@ -84,7 +92,7 @@ class VersionActions:
         self._session.scheduler.run(work, done, lane="actions")
 
     def _use(self, versions: Sequence[Candidate]) -> None:
-        self._change(lambda: retouching.use_stacked(self._writer, versions))
+        self._change(lambda: use_stacked(self._writer, versions))
 
     def use_selected(self) -> None:
         """On a winner, the newest version in its stack. One from elsewhere is for the current paragraph."""
@@ -111,14 +119,14 @@ class VersionActions:
 
     def use_original(self) -> None:
         if winner := self._image_actions.winner():
-            self._change(lambda: retouching.use_original(self._writer, winner))
+            self._change(lambda: use_original(self._writer, winner))
 
     def replace_with_file(self) -> None:
         window, kinds = self._image_pane.window(), patterns("Pictures", SUFFIXES)
         if (winner := self._image_actions.winner()) and (
             path := ask_for_file(window, f"Replace {winner.path.name} with", winner.path.parent, kinds)
         ):
-            self._change(lambda: retouching.replace_with_file(self._writer, winner, path))
+            self._change(lambda: replace_with_file(self._writer, winner, path))
 
     def compare_with_original(self) -> None:
         session, pane, book = self._session, self._image_pane, self._session.book

@@ -3,12 +3,13 @@ import shutil
 
 import numpy as np
 import pytest
-from PIL import ImageOps
+from PIL import ImageOps, PngImagePlugin
 
 from curator.book.errors import Cancelled, CuratorError
 from curator.book.locations import RESOURCES
 from curator.images.decode import load_image
 from curator.project import LibraryOptions, Project, arrange_library, commands, overview_of, taste_of
+from curator.project.ingest.destinations import folder_for
 from curator.project.views.grid import GridOptions, arrange_paragraph
 from curator.project.views.illustrations import winners_of
 from curator.project.views.storyboard import arrange_storyboard
@@ -325,3 +326,20 @@ def test_a_version_with_a_border_is_found_under_any_name(picked, original, image
     save(ImageOps.expand(load_image(original), 20, "white"), images / "cover.png")
     picked.import_images()
     assert tiles(picked)[0] == ["1/a.png", "cover.png"]
+
+
+def test_a_version_is_not_sent_where_new_files_go(picked, original, images):
+    picked.submit(commands.configure(new_files_to=ids(picked, 3)[0]))
+    retouch(original, images / "final.png")
+    picked.import_images()
+    assert "final.png" in placement(picked)[1] and len(placement(picked)[3]) == 3
+
+
+def test_a_generated_picture_is_a_new_candidate_however_alike(picked, original):
+    folder, written = folder_for(picked.book, winner(picked).paragraph), PngImagePlugin.PngInfo()
+    written.add_text("parameters", "a serpent\nSteps: 20, Sampler: Euler, Seed: 42, Size: 96x72")
+    by_hand = retouch(original, folder / "by hand.png")
+    load_image(original).save(folder / "new.png", pnginfo=written)
+    picked.add_folder(folder.parent)
+    picked.import_images()
+    assert [row["path"] for row in picked.versions()] == [str(original), str(by_hand)]

@@ -8,6 +8,7 @@ from curator.images.facts import ImageFacts
 from curator.images.scan import FoundFile
 from curator.project.draft import Draft, command
 from curator.project.edits.versions import link
+from curator.project.ingest.destinations import SENT_HERE
 from curator.project.ingest.kinship import Kinship
 from curator.project.ingest.match import BookPlacer, Place
 from curator.project.ingest.report import ScanReport
@@ -84,9 +85,10 @@ def store_prompts(draft: Draft, scanned: Snapshot, read: list[tuple[int, Embedde
 
 def _stack(draft: Draft, image: int, file: int, place: Place, kinships: list[Kinship]) -> None:
     """Put a version beside its winner, as well as where its name belongs."""
+    named = () if place.how == SENT_HERE else place.paragraphs
     for (winner, *_), overwrites, _ in kinships:
         link(draft, image, winner)
-        others = candidates.paragraphs_of(draft.db, winner.shown) if overwrites else place.paragraphs
+        others = candidates.paragraphs_of(draft.db, winner.shown) if overwrites else named
         for paragraph in {winner.paragraph, *others}:
             candidates.match(draft.db, paragraph, image, file)
 

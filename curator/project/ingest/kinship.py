@@ -11,6 +11,7 @@ import numpy as np
 from curator.images.facts import ImageFacts
 from curator.images.versions import Fingerprint, Screen, read_reference, recognise
 from curator.project.edits.versions import Swap
+from curator.project.ingest.destinations import generated_folder
 from curator.project.snapshot import Snapshot
 from curator.storage import candidates, files, library, versions
 
@@ -37,7 +38,8 @@ class Winners:
 
     def __init__(self, book: Snapshot, arrivals: int) -> None:
         self._db = db = book.db
-        self.all = winners = candidates.read_chosen(db, book.folder_paths, book.picks)
+        self._generated = generated_folder(book)
+        self._winners = winners = candidates.read_chosen(db, book.folder_paths, book.picks)
         references = versions.read_references(db, shown := [each.shown for each in winners])
         self._fingerprints = [Fingerprint(each.signature, references.get(each.shown)) for each in winners]
         self._folders = [each.path.parent for each in winners]
@@ -76,7 +78,7 @@ class Winners:
 
     def _overwritten_by(self, path: Path) -> list[int]:
         """A backup that the editor has left does not make it any less an overwrite."""
-        there = ((index, self.all[index]) for index in self._by_place.get(_place(path), ()))
+        there = ((index, self._winners[index]) for index in self._by_place.get(_place(path), ()))
         return [index for index, each in there if not each.present or path in self._left[each.shown]]
 
     def kinships(self, path: Path, facts: ImageFacts, suspects: list[int]) -> Iterator[Kinship]:
@@ -85,17 +87,20 @@ class Winners:
         known = files.images_by_content(db, [facts.content_id]).get(facts.content_id)
         source = known and files.originals(db, [known]).get(known, known)
         for index in overwritten if known else suspects:
-            winner = self.all[index]
+            winner = self._winners[index]
             if winner.content_id == facts.content_id:
                 return
             later = later or Fingerprint(facts.signature, read_reference(path, facts.content_id))
-            # Seeds of one graph can share their outlines, where a sketch has guided them.
             made = library.read_prompt(db, winner.shown)
+            is_generated = facts.seed not in ("", made.seed) and path.is_relative_to(self._generated)
+            if is_generated and index not in overwritten:  # the user asked for a new candidate
+                continue
+            # Seeds of one graph can share their outlines, where a sketch has guided them.
             is_reseeded = made.prompt == facts.prompt and len({made.seed, facts.seed} - {""}) == 2
             frame = recognise(self._fingerprints[index], later, wary=is_reseeded)
             is_family = known == winner.image or source == winner.source
             if frame or is_family:
-                for each in (each for each in self.all if each.shown == winner.shown):
+                for each in (each for each in self._winners if each.shown == winner.shown):
                     swap = Swap(each, facts.content_id, frame)
                     yield Kinship(swap, index in overwritten, bool(known) and not is_family)
                 return
