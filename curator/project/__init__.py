@@ -1,6 +1,6 @@
 """The open book. The window and the command line import from here, and from nothing deeper."""
 
-from curator.project import commands, retouching
+from curator.project import commands
 from curator.project.backups import Offer, back_up, check_book, find_backup
 from curator.project.ballot_page import (
     FEWEST_CANDIDATES,
@@ -32,6 +32,7 @@ from curator.project.library.encoder import Encoder
 from curator.project.library.search import Example
 from curator.project.library.suggestions import MOST_OF_A_BATCH, Suggestion, confident_places, suggestions_for
 from curator.project.project import Project
+from curator.project.retouching import remember_winners, replace_with_file, use_original, use_stacked
 from curator.project.settings import Blend, Bookmark
 from curator.project.snapshot import Snapshot
 from curator.project.taste.duels import Bout, next_bout
