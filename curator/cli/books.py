@@ -15,6 +15,7 @@ from curator.formats.tables import UnnamedScores
 from curator.project import (
     Project,
     WhoseVotes,
+    changed_file_notices,
     check_book,
     commands,
     demo_book,
@@ -26,6 +27,7 @@ from curator.project import (
     rule_of,
     story_notices,
     story_summary,
+    version_notices,
 )
 
 
@@ -125,7 +127,7 @@ def import_(
     book: Book,
     images: Annotated[Path | None, typer.Option(metavar="DIR", help="A folder, new or known.")] = None,
     scores: Annotated[Path | None, _file("Scores as CSV or JSON Lines.")] = None,
-    votes: Annotated[Path | None, _file("A votes table.")] = None,
+    votes: Annotated[Path | None, _file("A votes table, or a friend's answer.")] = None,
     story: Annotated[Path | None, _file("The edited story. Picks stay with their paragraphs.")] = None,
     role: Annotated[
         list[str] | None,
@@ -141,7 +143,8 @@ def import_(
     offset: Offset = None,
     numbering: Numbering = None,
     reviewer: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Whose the new votes under the owner's name are.")
+        str | None,
+        typer.Option(metavar="NAME", help="Whose the answer is, or the new votes under the owner's name."),
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Go ahead where Curator would ask first.")] = False,
 ) -> None:
@@ -242,6 +245,7 @@ def check(
         notify(str(damage), offer.text, *offer.restore())
     else:
         notify(f"{book} is whole.")
-    if blocks:
-        with Project.open(book) as project:
+    with Project.open(book) as project:
+        notify(*version_notices(project.book), *changed_file_notices(project.book))
+        if blocks:
             print_rows(BLOCK_COLUMNS, project.blocks(), format_)

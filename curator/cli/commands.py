@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from curator import __version__
-from curator.cli import books, exporting, generate, library, reports, scoring
+from curator.cli import books, exporting, friends, generate, library, reports, retouch, scoring
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "open": books.open_window,
@@ -26,6 +26,9 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "reviewers": books.reviewers,
     "export": exporting.export,
     "alt-text": exporting.alt_text,
+    "ballot": friends.ballot,
+    "friends": friends.friends,
+    "retouch": retouch.retouch,
     "check": books.check,
     "models": scoring.models,
     "doctor": reports.doctor,

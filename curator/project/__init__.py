@@ -2,6 +2,13 @@
 
 from curator.project import commands
 from curator.project.backups import Offer, back_up, check_book, find_backup
+from curator.project.ballot_page import (
+    FEWEST_CANDIDATES,
+    MOST_CANDIDATES,
+    USUAL_CANDIDATES,
+    BallotScope,
+    paragraphs_in,
+)
 from curator.project.demo import demo_book
 from curator.project.doctor import findings
 from curator.project.draft import OWNER, Actor, Command, Draft
@@ -13,6 +20,7 @@ from curator.project.generation.status import GenerationStatus
 from curator.project.ingest.folders import rule_of
 from curator.project.ingest.match import Preview, preview
 from curator.project.ingest.report import ScanReport, left_out_summary, story_notices, story_summary
+from curator.project.ingest.retouches import Retouches
 from curator.project.ingest.votes import WhoseVotes
 from curator.project.ingest.watch import FolderWatcher
 from curator.project.jobs.critique import critique, try_question
@@ -35,6 +43,7 @@ from curator.project.publishing.details import (
     cover_from_image,
     with_details,
 )
+from curator.project.retouching import remember_winners, replace_with_file, use_original, use_stacked
 from curator.project.settings import Blend, Bookmark
 from curator.project.snapshot import Snapshot
 from curator.project.taste.duels import Bout, next_bout
@@ -53,6 +62,15 @@ from curator.project.taste.ranked import in_order
 from curator.project.taste.reasons import explain_order
 from curator.project.views import library_rows, rows
 from curator.project.views.alt_text import ALT_TEXT_COLUMNS, alt_text_notice, described_winners
+from curator.project.views.friends import (
+    FRIEND_COLUMNS,
+    Disagreement,
+    choosers_in,
+    choosers_of,
+    disagreements_of,
+    favourites_in,
+    has_friends,
+)
 from curator.project.views.grid import CATEGORY_SORT, FILTERS, SORTS, GridOptions, arrange_paragraph
 from curator.project.views.illustrations import Chosen, unpicked_notice, unplaced_notices
 from curator.project.views.library import (
@@ -76,5 +94,12 @@ from curator.project.views.overview import (
 from curator.project.views.print_layout import plate_choice
 from curator.project.views.storyboard import arrange_storyboard
 from curator.project.views.tiles import Arrangement, Tile
+from curator.project.views.versions import (
+    VERSION_COLUMNS,
+    changed_file_notices,
+    family_of,
+    made_with,
+    version_notices,
+)
 from curator.project.writer import Change
 from curator.storage.commits import Topic

@@ -11,17 +11,20 @@ from curator.project.edits.options import (
     use_scorer,
 )
 from curator.project.edits.printing import set_caption, set_placement, set_printing
+from curator.project.edits.versions import take_back_versions
 from curator.project.edits.votes import (
     duel,
     pick,
     rank,
     reject,
+    remove_guest,
     set_status,
     tie,
     toggle_pick,
     toggle_reject,
     toggle_rejects,
 )
+from curator.project.ingest.answers import import_answer
 from curator.project.ingest.folders import add_folder, locate_folder
 from curator.project.ingest.scores import import_scores
 from curator.project.ingest.story import reload_story, set_block_roles

@@ -1,10 +1,11 @@
-"""Ballots as rows, and the traces of those that were changed."""
+"""Ballots and comments as rows, and the traces of ballots that were changed."""
 
 import hashlib
 import json
+from collections.abc import Collection
 from typing import NamedTuple
 
-from curator.book.ballot import Ballot, Kind
+from curator.book.ballot import Ballot, Comment, Kind
 from curator.storage.database import Database, Row
 
 
@@ -12,6 +13,15 @@ class Casting(NamedTuple):
     time: int
     paragraph: int
     image: int
+
+
+class Generated(NamedTuple):
+    """An image as it first came, whatever version is used in its place."""
+
+    image: int
+    content_id: str
+    width: int  # of its original, if it is a re-saved or retouched copy
+    height: int
 
 
 def key_of(ballot: Ballot) -> Row:
@@ -39,9 +49,30 @@ def read(db: Database, paragraph: int | None = None) -> list[Ballot]:
     return [from_row(row) for row in db.rows(f"SELECT * FROM ballots {where} ORDER BY position", *values)]
 
 
+def read_comments(db: Database, paragraphs: Collection[int] = ()) -> dict[int, list[Comment]]:
+    """Of these paragraphs, or of all that have any. Oldest first."""
+    found: dict[int, list[Comment]] = {paragraph: [] for paragraph in paragraphs}
+    among = "AND paragraph IN (SELECT value FROM json_each(?))" if paragraphs else ""
+    query = f"SELECT paragraph, reviewer, comment FROM answers WHERE comment != '' {among} ORDER BY time"
+    for paragraph, *comment in db.rows(query, *([json.dumps(list(paragraphs))] if paragraphs else [])):
+        found.setdefault(paragraph, []).append(Comment(*comment))
+    return found
+
+
+def name_of_sender(db: Database, sender: str) -> str | None:
+    """The name under which their latest answer was counted."""
+    return db.value("SELECT reviewer FROM answers WHERE sender = ? ORDER BY time DESC", sender)
+
+
 def read_castings(db: Database) -> dict[tuple[str, str], Casting]:
     """By reviewer and ballot name."""
     return {(row[0], row[1]): Casting(*row[2:]) for row in db.rows("SELECT * FROM castings")}
+
+
+def last_choice_time(db: Database, reviewer: str, paragraph: int) -> int:
+    """When their pick or ranking there was last cast or cleared, or 0."""
+    query = "SELECT coalesce(max(time), 0) FROM castings WHERE reviewer = ? AND name GLOB ?"
+    return max(db.value(query, reviewer, f"{kind}-{paragraph}-*") for kind in (Kind.PICK, Kind.RANKING))
 
 
 def digest(ballot: Ballot) -> bytes:
@@ -56,3 +87,11 @@ def withdrawn_digests(db: Database) -> set[bytes]:
 
 def mark_withdrawn(db: Database, ballot: Ballot) -> None:
     db.run("INSERT OR IGNORE INTO withdrawn VALUES (?)", digest(ballot))
+
+
+def read_generated(db: Database, paragraph: int) -> list[Generated]:
+    """All that ever stood for the paragraph, oldest first."""
+    query = """SELECT i.id, i.content_id, o.width, o.height
+               FROM candidates JOIN images i ON i.id = image
+               JOIN images o ON o.id = coalesce(i.original, i.id) WHERE paragraph = ? ORDER BY i.id"""
+    return [Generated(*row) for row in db.rows(query, paragraph)]

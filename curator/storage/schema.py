@@ -63,6 +63,16 @@ CREATE TABLE plates (
     PRIMARY KEY (paragraph, image)
 ) WITHOUT ROWID;
 
+-- A retouched or other file that is shown and exported in a candidate's place. It is a candidate there too.
+CREATE TABLE versions_in_use (
+    paragraph INTEGER NOT NULL REFERENCES paragraphs,
+    image INTEGER NOT NULL REFERENCES images,
+    version INTEGER NOT NULL REFERENCES images,
+    original_crop TEXT NOT NULL,  -- for going back to the original
+    carried_crop TEXT NOT NULL,  -- what that became in the version; empty once the user had made another
+    PRIMARY KEY (paragraph, image)
+) WITHOUT ROWID;
+
 CREATE TABLE ballots (
     paragraph INTEGER NOT NULL REFERENCES paragraphs,
     reviewer TEXT NOT NULL,
@@ -83,6 +93,16 @@ CREATE TABLE castings (
     paragraph INTEGER NOT NULL,
     image INTEGER NOT NULL,  -- any that it showed, for the row that says it was cleared
     PRIMARY KEY (reviewer, name)
+) WITHOUT ROWID;
+
+-- Each friend's latest answer for a paragraph, apart from its ballots.
+CREATE TABLE answers (
+    paragraph INTEGER NOT NULL REFERENCES paragraphs,
+    reviewer TEXT NOT NULL,
+    time INTEGER NOT NULL,  -- milliseconds, by the friend's clock
+    sender TEXT NOT NULL,  -- random, from the friend's browser
+    comment TEXT NOT NULL,
+    PRIMARY KEY (paragraph, reviewer)
 ) WITHOUT ROWID;
 
 -- The book's history.
@@ -139,6 +159,9 @@ CREATE TABLE IF NOT EXISTS images (
     pixels BLOB NOT NULL  -- little-endian float32
 );
 CREATE INDEX copies_by_original ON images (original) WHERE original IS NOT NULL;
+
+-- A small grey JPEG of each image that has been a winner. Null if its file was gone by then.
+CREATE TABLE reference_pictures (image INTEGER PRIMARY KEY REFERENCES images, picture BLOB);
 
 CREATE TABLE prompts (id INTEGER PRIMARY KEY, text TEXT NOT NULL UNIQUE);
 
@@ -261,8 +284,10 @@ _WATCHED = {
     "folders": ("folders", _NO_PARAGRAPH),
     "paragraph_marks": ("votes", _ITS_PARAGRAPH),
     "ballots": ("votes", _ITS_PARAGRAPH),
+    "answers": ("votes", _ITS_PARAGRAPH),
     "marks": ("images", _ITS_PARAGRAPH),
     "plates": ("images", _ITS_PARAGRAPH),
+    "versions_in_use": ("images", f"{_NO_PARAGRAPH} UNION ALL {_ITS_PARAGRAPH}"),
     "candidates": ("images", _ITS_PARAGRAPH),
     "files": (
         "images",

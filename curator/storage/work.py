@@ -16,8 +16,10 @@ KEY_COLUMNS = {
     "paragraph_marks": ("paragraph",),
     "marks": ("paragraph", "image"),
     "plates": ("paragraph", "image"),
+    "versions_in_use": ("paragraph", "image"),
     "ballots": ("paragraph", "reviewer", "name"),
     "castings": ("reviewer", "name"),
+    "answers": ("paragraph", "reviewer"),
 }
 
 

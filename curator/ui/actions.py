@@ -44,6 +44,7 @@ class Action:
     checked: Callable[[Any], bool] | None = None
     repeats: bool = False  # while its key is held
     views: tuple[View, ...] = ()  # the only ones in which it applies, so that another may share its key
+    guests: bool | None = None  # whether they may use it; by default, if it is in one of GUESTS_MENUS
 
 
 IN_GRID, IN_LIBRARY = (View.PARAGRAPH,), (View.LIBRARY,)
@@ -119,7 +120,8 @@ MENUS: dict[str, list[Action | None]] = {
         _book("Alt text of all winners…", lambda w: w.book_actions.review_alt_text()),
         _book("Page preview", lambda w: w.printing.preview(), "Ctrl+Shift+P", icon="book-open-page-variant"),
         _book("Export the book…", lambda w: w.book_actions.export_book(), "Ctrl+E", icon="export-variant"),
-        _book("Export votes…", lambda w: w.book_actions.export_votes()),
+        _book("Ask friends…", lambda w: w.friends.ask(), "Ctrl+B", icon="account-heart-outline"),
+        _book("Export votes…", lambda w: w.book_actions.export_votes(), guests=True),
         _book("Export “needs new candidates”…", lambda w: w.book_actions.export_needs()),
         SEPARATOR,
         _always("Close the book", lambda w: w.close_book(), "Ctrl+W"),
@@ -131,6 +133,8 @@ MENUS: dict[str, list[Action | None]] = {
         SEPARATOR,
         _picture("Select all", lambda w: w.grid.select_all(), "Ctrl+A"),
         _book("Copy story text", lambda w: w.story.story.copy(), "Ctrl+C", icon="content-copy"),
+        _book("Paste a friend's answer", lambda w: w.friends.paste(), "Ctrl+V", icon="content-paste",
+              guests=False),
         _book("Find in the story", lambda w: w.story.start_search(), "Ctrl+F", icon="magnify"),
     ],
     "&Image": [
@@ -160,6 +164,21 @@ MENUS: dict[str, list[Action | None]] = {
         _picture("Move to paragraph…", lambda w: w.placing.send(copy=False), "M"),
         _picture("Copy to paragraph…", lambda w: w.placing.send(copy=True), "Shift+M"),
         _picture("Move to the Unassigned tray", lambda w: w.placing.unassign(), "Del", "Backspace"),
+    ],
+    "&Retouch": [
+        _picture("Open in editor", lambda w: w.files.open_in_editor(), "Ctrl+Shift+E", icon="brush"),
+        _picture("Show in folder", lambda w: w.files.show_in_folder(), "Shift+O", icon="folder-eye-outline"),
+        SEPARATOR,
+        _picture("Use this version", lambda w: w.versions.use_selected(), "Shift+U", icon="swap-horizontal"),
+        _picture("Replace with a file…", lambda w: w.versions.replace_with_file(), "Ctrl+Shift+R"),
+        _picture("Compare with the original", lambda w: w.versions.compare_with_original(), "Shift+C"),
+        _picture("Go back to the original", lambda w: w.versions.use_original()),
+        SEPARATOR,
+        _picture("Copy path", lambda w: w.files.copy_path(), "Ctrl+Shift+C", icon="content-copy"),
+        _picture("Copy prompt", lambda w: w.files.copy_embedded("prompt")),
+        _picture("Copy seed", lambda w: w.files.copy_embedded("seed")),
+        SEPARATOR,
+        _book("Choose the editor…", lambda w: w.files.choose_editor()),
     ],
     "&Paragraph": [
         _book("Next with candidates", lambda w: w.session.step(1), "PgDown", repeats=True),
@@ -213,6 +232,8 @@ MENUS: dict[str, list[Action | None]] = {
         SEPARATOR,
         _view("Storyboard", View.STORYBOARD, "B", "view-dashboard-outline"),
         _picture("Chapter outline", lambda w: w.story.toggle_outline(), "O", icon="format-list-bulleted"),
+        _picture("Where friends disagree", lambda w: w.story.toggle_disagreements(), "Shift+D",
+                 checked=lambda w: w.story.shows_disagreements, guests=False),
         _picture("Side panel", lambda w: w.toggle_panel(), "I", checked=lambda w: w.panel.isVisible()),
         SEPARATOR,
         _picture("Sort by…", lambda w: w.image_pane.bar.sort.showPopup(), "Y", views=WITH_FILTERS),
@@ -234,7 +255,8 @@ MENUS: dict[str, list[Action | None]] = {
     ],
     "&Taste": [
         _book("How well is it learning?", lambda w: w.book_actions.evaluate(), "Ctrl+L", icon="chart-line"),
-        _book("Reviewers…", lambda w: w.book_actions.manage_reviewers(), "Ctrl+U", icon="account-multiple"),
+        _book("Reviewers…", lambda w: w.book_actions.manage_reviewers(), "Ctrl+U", icon="account-multiple",
+              guests=True),
         SEPARATOR,
         _book("Save a taste profile…", lambda w: w.book_actions.save_taste()),
         _book("Start from a taste profile…", lambda w: w.book_actions.load_taste()),
@@ -247,6 +269,9 @@ MENUS: dict[str, list[Action | None]] = {
     ],
 }
 # fmt: on
+
+# The other menus' exports, previews and figures would show a guest the picks.
+GUESTS_MENUS = ("&Edit", "&Image", "&Paragraph", "&Library", "&View", "&Scoring")
 
 # Above the grid, in two groups.
 TOOLBAR = (

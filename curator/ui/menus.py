@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QToolButton
 
-from curator.ui.actions import MENUS, TOOLBAR, Action, Scope, Window
+from curator.ui.actions import GUESTS_MENUS, MENUS, TOOLBAR, Action, Scope, Window
 from curator.ui.theme import icon, scaled
 from curator.ui.widgets import set_up
 from curator.ui.workspace import Workspace
@@ -14,6 +14,12 @@ from curator.ui.workspace import Workspace
 
 def key_text(keys: str) -> str:
     return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText).replace("Return", "Enter")
+
+
+def _is_for_guests(entry: Action) -> bool:
+    if entry.guests is not None:
+        return entry.guests
+    return entry.scope is Scope.ALWAYS or any(entry in MENUS[title] for title in GUESTS_MENUS)
 
 
 class Menus:
@@ -29,6 +35,9 @@ class Menus:
                     menu.addSeparator()
                 else:
                     menu.addAction(self._make(entry))
+        self._on_a_tile = QMenu(bar)
+        self._on_a_tile.aboutToShow.connect(self.refresh)
+        self._on_a_tile.addActions([*self._menus["&Image"].actions(), self._menus["&Retouch"].menuAction()])
 
     def _make(self, entry: Action) -> QAction:
         action = self.actions[entry] = QAction(entry.text, self._bar.window(), autoRepeat=entry.repeats)
@@ -63,7 +72,7 @@ class Menus:
                 tool.setDefaultAction(self.named(text))
                 workspace.image_pane.bar.tools.addWidget(tool)
             workspace.image_pane.bar.tools.addSpacing(12)
-        workspace.grid.menu_requested.connect(lambda position: self._menus["&Image"].popup(position))
+        workspace.grid.menu_requested.connect(self._on_a_tile.popup)
         workspace.session.moved.connect(self.refresh)
         workspace.session.library.changed.connect(self.refresh)
 
@@ -77,6 +86,8 @@ class Menus:
             subject = self._subject(entry)
             workspace = self._window.workspace
             applies = not entry.views or (workspace is not None and workspace.session.view in entry.views)
+            if workspace and workspace.session.is_guest:
+                applies = applies and _is_for_guests(entry)
             action.setEnabled(subject is not None and applies)
             if entry.checked:
                 action.setChecked(subject is not None and entry.checked(subject))

@@ -8,6 +8,8 @@ from curator.book.wording import counted
 from curator.project import Project, ScanReport
 from curator.ui.banner import Banner
 from curator.ui.book_actions import BookActions
+from curator.ui.file_actions import FileActions
+from curator.ui.friend_actions import FriendActions
 from curator.ui.generating_actions import GeneratingActions
 from curator.ui.grid.geometry import DEFAULT_TILE_SIZE
 from curator.ui.image_actions import ImageActions
@@ -20,6 +22,7 @@ from curator.ui.print_actions import PrintActions
 from curator.ui.session import Session, View
 from curator.ui.status_bar import StatusBar
 from curator.ui.story_pane import StoryPane
+from curator.ui.version_actions import VersionActions
 from curator.ui.viewer.viewer import ZOOM_STEP
 from curator.ui.widgets import column, tell
 
@@ -41,8 +44,11 @@ class Workspace(QWidget):
         self._wants_panel, self._is_crowded, self._is_alone = True, False, False
         self.image_actions = ImageActions(session, self.image_pane, self.pictures)
         self.placing = PlacingActions(session, self.image_pane, self.image_actions, self.panel.suggestions)
+        self.files = FileActions(self, session, self.image_actions.selected)
+        self.versions = VersionActions(session, self.image_pane, self.image_actions)
         self.book_actions = BookActions(self, session, self.grid, self.pictures)
         self.printing = PrintActions(self, session, self.image_actions.winner)
+        self.friends = FriendActions(self, session)
         self.generating = GeneratingActions(session, self.image_pane, self.image_actions)
         self.status = StatusBar(session, self.book_actions.choose_model)
         self.trouble = Banner("Find a backup…", lambda: self.backup_wanted.emit(session.upkeep.trouble))
@@ -118,7 +124,7 @@ class Workspace(QWidget):
         session, trouble = self.session, self.session.upkeep.trouble
         count, in_library = len(session.overview.unplaced), session.view is View.LIBRARY
         kept = f"Kept {counted(count, 'pick')} whose paragraph has left the story."
-        guest = f"Voting as {session.reviewer}, a guest. The book's pictures are still the owner's picks."
+        guest = f"Voting as {session.reviewer}, a guest. The owner's picks are hidden, and stay as they are."
         for banner, text, applies in (
             (self.trouble, str(trouble), trouble),
             (self.unplaced, kept, count),

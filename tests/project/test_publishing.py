@@ -189,3 +189,11 @@ def test_a_cover_from_a_file_moves_with_the_book(make, tmp_path):
     (tmp_path / "here").rename(tmp_path / "there")
     with Project.open(tmp_path / "there" / "book.curator") as moved:
         assert cover_size(moved, tmp_path / "a.epub") == (60, 90)
+
+
+def test_the_cover_and_the_draft_follow_a_winner_that_is_retouched(picked, spec, tmp_path):
+    picked.draft_alt_texts(spec)
+    picked.set_title_page(cover="1/a.png")
+    picked.replace_with_file(1, picture(tmp_path / "painted over.png", 9, (192, 144)))
+    assert cover_size(picked, tmp_path / "a.epub") == (192, 144)
+    assert states(picked) == ["draft"] * 3

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from curator.book.ballot import Ballot, Kind
+from curator.book.errors import CuratorError
 from curator.book.story import Status
 from curator.project.draft import Draft, command
 from curator.project.edits.candidates import admit, mark_paragraph
@@ -94,6 +95,26 @@ def set_status(draft: Draft, paragraph: int, status: Status) -> None:
         replace_ballot(draft, paragraph, Kind.PICK, set(), ())
 
 
+@command("Remove a guest's votes", casts=False)
+def remove_guest(draft: Draft, name: str) -> None:
+    """With their comments. Their answer can then be imported afresh."""
+    book = draft.book
+    if name == book.owner:
+        raise CuratorError(f"{name} is the book's owner, not a guest.")
+    for paragraph in sorted(book.votes.keys() | book.comments.keys()):
+        erase(
+            draft, name, paragraph, [each for each in book.votes.get(paragraph, ()) if each.reviewer == name]
+        )
+
+
+def erase(draft: Draft, guest: str, paragraph: int, cast_there: Collection[Ballot]) -> None:
+    """These ballots and the guest's answer go without a trace."""
+    draft.put("answers", (paragraph, guest), None)
+    for ballot in cast_there:
+        draft.remove_ballot(ballot)
+        draft.put("castings", (guest, ballot.name), None)
+
+
 def _welcome(draft: Draft, paragraph: int, favoured: Collection[int]) -> None:
     """They are rejected no longer. Those from elsewhere become candidates, if it is the owner's wish."""
     rejects = draft.book.rejects(paragraph, draft.reviewer)
@@ -112,9 +133,10 @@ def replace_ballot(draft: Draft, paragraph: int, kind: Kind, marked: set[int], s
         cast(draft, Ballot(draft.reviewer, "", kind, paragraph, images, values))
 
 
-def cast(draft: Draft, ballot: Ballot) -> None:
+def cast(draft: Draft, ballot: Ballot) -> Ballot:
     """Its name is the same in every copy of the book, so that a guest's changed pick replaces the old one."""
     name = f"{ballot.kind}-{ballot.paragraph}-{draft.book.by_id[ballot.paragraph].crc:08x}"
     ending = secrets.token_hex(4) if ballot.kind in (Kind.DUEL, Kind.TIE) else ballot.category
     candidates.note_shown(draft.db, ballot.paragraph, ballot.images)
-    draft.add_ballot(replace(ballot, name=f"{name}-{ending}" if ending else name))
+    draft.add_ballot(named := replace(ballot, name=f"{name}-{ending}" if ending else name))
+    return named

@@ -9,6 +9,7 @@ from curator.book.story import BookParagraph
 from curator.book.wording import counted
 from curator.project.snapshot import Snapshot, derived
 from curator.project.taste.ranked import Ranked, ballots_by, in_order, ranked_paragraph, roster_features
+from curator.project.views.friends import choosers_in
 from curator.project.views.tiles import Arrangement, Tile
 from curator.ranking.taste import Taste
 from curator.ranking.verdicts import latest_ranking, placed_in
@@ -94,10 +95,13 @@ def _tiles(book: Snapshot, reviewer: str, ranked: Ranked, options: GridOptions) 
     stacks: dict[object, list[int]] = {}
     labels = ranked.roster.stacks if options.fold else range(len(found))
     opened = {labels[row] for row in rows if found[row].image in options.unfolded}
+    favoured = {*winners, *leaders, *choosers_in(book, ranked.paragraph)}
     for row in rows:
         image = found[row].image
-        alone = image in winners or image in leaders or found[row].shortlisted or labels[row] in opened
-        stacks.setdefault(row if alone else (labels[row], image in rejects), []).append(row)
+        alone = image in favoured or found[row].shortlisted or labels[row] in opened
+        original = ranked.roster.originals.get(row) if options.fold else None
+        stack = original if original in stacks else (labels[row], image in rejects)  # under one that is alone
+        stacks.setdefault(row if alone else stack, []).append(row)
 
     figures = [] if values is None else values.tolist()
     return [
@@ -127,7 +131,7 @@ def _neighbours(book: Snapshot, paragraph: int, options: GridOptions) -> list[Bo
 def _grid_inputs(book: Snapshot, paragraph: int, reviewer: str, options: GridOptions, taste: Taste) -> object:
     shown = [paragraph, *(each.id for each in _neighbours(book, paragraph, options))]
     stamps = book.stamp(Topic.VOTES), book.stamp(Topic.STORY)
-    return [roster_features(book, each) for each in shown], stamps, book.settings.blend
+    return [roster_features(book, each) for each in shown], stamps, book.settings.blend, book.owner
 
 
 @derived(_grid_inputs, keep=3)  # the one in view, and the two that are likely to come next

@@ -20,6 +20,13 @@ ORDINALS = ("1st", "2nd", "3rd")
 _SCRIM, _ON_SCRIM = QColor(0, 0, 0, 185), QColor("white")
 
 
+def version_word(tile: Tile) -> str:
+    image = tile.candidate
+    if image.version:
+        return "Retouched" if image.version_of else "Replaced"
+    return "Version" if tile.ranked and tile.row in tile.ranked.roster.originals else ""
+
+
 @dataclass
 class Marks:
     """What the reviewer has said of the tiles. It is known before the tiles are ranked anew."""
@@ -27,6 +34,13 @@ class Marks:
     winners: set[Key] = field(default_factory=set)
     rejects: set[Key] = field(default_factory=set)
     places: list[Key | None] = field(default_factory=list)  # first, second and third in a ranking under way
+    choosers: dict[Key, list[str]] = field(default_factory=dict)  # the guests whose favourite it is
+
+    def winner_of(self, tile: Tile, tiles: list[Tile]) -> Tile | None:
+        """The winner that a tile is an unused version of."""
+        source = 0 if tile.key in self.winners else tile.candidate.version_of
+        winners = (each for each in tiles if each.key in self.winners and each.key[0] == tile.key[0])
+        return next((each for each in winners if each.candidate.source == source), None) if source else None
 
     def words(self, tile: Tile) -> list[str]:
         said = {
@@ -35,6 +49,7 @@ class Marks:
             "shortlisted": tile.candidate.shortlisted,
             f"ranked {ORDINALS[tile.place - 1]}": 0 < tile.place <= len(ORDINALS),
             "new": tile.is_new,
+            version_word(tile).lower(): version_word(tile),
         }
         return [word for word, applies in said.items() if applies]
 
@@ -73,6 +88,8 @@ class TilePainter:
             if failure:
                 self._icon("image-off-outline", c.faint, target.center() - QPointF(16, 16), 32)
         self._badges(tile, rect, tile.warning or ("Cannot be read" if failure else ""))
+        if names := self._marks.choosers.get(tile.key):
+            self._choosers(names, box.adjusted(5, 5, -5, -5 - scaled(24) * bool(tile.warning or failure)))
         self._caption(tile, rect, picked, rejected)
 
     def _icon(self, name: str, colour: QColor, at: QPointF, size: int = 16) -> None:
@@ -111,6 +128,9 @@ class TilePainter:
             self._pill(corner, ORDINALS[places.index(tile.key)], accent=True)
         elif 0 < tile.place <= len(ORDINALS) and not places:
             self._pill(corner, ORDINALS[tile.place - 1])
+        elif word := version_word(tile):
+            corner.setWidth(min(box.width(), self._metrics.horizontalAdvance(word) + 14))
+            self._pill(corner, word)
         elif tile.is_new:
             self._pill(corner, "New")
         if warning:
@@ -118,6 +138,17 @@ class TilePainter:
             self._pill(
                 QRectF(box.left(), box.bottom() - scaled(21), width, scaled(21)), warning, "alert-outline"
             )
+
+    def _choosers(self, names: list[str], box: QRectF) -> None:
+        """As many names as fit, and how many more there are."""
+        room, width = int(box.width()) - 30, self._metrics.horizontalAdvance
+        fewer = (f"{', '.join(names[:count])} +{len(names) - count}" for count in range(len(names))[:0:-1])
+        text = next((each for each in (", ".join(names), *fewer) if width(each) <= room), str(len(names)))
+        if len(names) == 1:
+            text = self._metrics.elidedText(names[0], Qt.TextElideMode.ElideRight, room)
+        pill = QRectF(0, 0, width(text) + 30, scaled(21))
+        pill.moveBottomRight(box.bottomRight())
+        self._pill(pill, text, "heart")
 
     def _strength(self, line: QRectF, strength: float, ink: QColor) -> None:
         """A length, since any number would be read as a mark out of 100."""
