@@ -30,9 +30,9 @@ def export(
     draft: Annotated[bool, typer.Option("--draft", help="Let top-ranked images stand in, marked.")] = False,
     replace: Annotated[bool, typer.Option("--replace", help="Replace an earlier export.")] = False,
     title: Annotated[str | None, _kept("For the title page.")] = None,
-    author: Annotated[str | None, _kept("Likewise.", "NAME")] = None,
-    illustrator: Annotated[str | None, _kept("Likewise.", "NAME")] = None,
-    publisher: Annotated[str | None, _kept("Likewise.", "NAME")] = None,
+    author: Annotated[str | None, _kept("For the title page.", "NAME")] = None,
+    illustrator: Annotated[str | None, _kept("For the title page.", "NAME")] = None,
+    publisher: Annotated[str | None, _kept("For the title page.", "NAME")] = None,
     language: Language = None,
     isbn: Annotated[
         str | None, _kept("The e-book's if OUT is an EPUB, else the printed book's.", "NUMBER")

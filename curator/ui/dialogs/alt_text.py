@@ -112,8 +112,8 @@ class AltTextDialog(Dialog):
         return False
 
     def _reload(self) -> None:
-        writer = self._session.project.writer
-        self.scheduler.run(lambda: described_winners(writer.book), self._loaded, key="winners")
+        book = self._session.book
+        self.scheduler.run(lambda: described_winners(book), self._loaded, key="winners")
 
     def _loaded(self, rows: list[tuple[Chosen, AltText]]) -> None:
         if not self._rows:

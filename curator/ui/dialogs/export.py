@@ -87,7 +87,7 @@ class ExportDialog(Dialog):
         self._survey()
 
     def _survey(self) -> None:
-        book = self._project.book
+        book = self._session.book
         self.scheduler.run(lambda: _readiness(book), self._surveyed, key="readiness")
 
     def _surveyed(self, readiness: tuple[int, str, str]) -> None:
