@@ -1,11 +1,15 @@
+import threading
+
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from curator.formats.writers import ballot
 from curator.project import Actor, commands
 from curator.ui.dialogs.ballot import BallotDialog
+from curator.ui.dialogs.base import wait_for_abandoned_work
 from curator.ui.dialogs.reviewers import ReviewersDialog
 from curator.ui.dialogs.text import NoticeDialog, TextDialog
 from tests.support.answers import Page, chosen
@@ -47,6 +51,21 @@ def test_the_dialog_writes_the_ticked_chapters(desk):
     dialog.write.click()
     desk.wait_until(lambda: "2 paragraphs, 12 pictures" in dialog.summary.text())
     assert dialog.target.path.read_text("utf-8").count("<li data-tag") == 12
+
+
+def test_cancelling_the_dialog_leaves_no_file(desk, monkeypatch):
+    begun, cancelled, fit = threading.Event(), threading.Event(), ballot.fit_pictures
+    monkeypatch.setattr(ballot, "fit_pictures", lambda *what: (begun.set(), cancelled.wait(), fit(*what))[-1])
+    desk.press("Ctrl+B")
+    dialog = desk.dialog(BallotDialog)
+    folder = dialog.target.path.parent
+    desk.wait_until(dialog.write.isEnabled)
+    dialog.write.click()
+    desk.wait_until(begun.is_set)
+    next(each for each in dialog.buttons.buttons() if each.text() == "Cancel").click()
+    cancelled.set()
+    wait_for_abandoned_work(60)
+    assert [*folder.glob("*.html"), *folder.glob(".curator-*")] == []
 
 
 @pytest.mark.filterwarnings("ignore:.*QDragEnterEvent")  # older PySide has only this constructor

@@ -63,7 +63,8 @@ def write_ballot(
     # In the order of their tags, which knows nothing of the ranking.
     questions = [each._replace(offers=sorted(each.offers)) for each in questions]
     tags = b"".join(offer.tag for each in questions for offer in each.offers)
-    (style, style_hash), (script, script_hash) = _source("ballot.css"), _source("answer.js", "ballot.js")
+    style, style_hash = _source("ballot.css")
+    script, script_hash = _source("answer.js", "sending.js", "ballot.js")
 
     def render(pictures: Iterator[list[Picture]]) -> Iterator[str]:
         return templates.get_template("ballot.html").generate(
