@@ -1,6 +1,6 @@
 """The open book. The window and the command line import from here, and from nothing deeper."""
 
-from curator.project import commands, retouching
+from curator.project import commands
 from curator.project.backups import Offer, back_up, check_book, find_backup
 from curator.project.ballot_page import (
     FEWEST_CANDIDATES,
@@ -13,6 +13,10 @@ from curator.project.demo import demo_book
 from curator.project.doctor import findings
 from curator.project.draft import OWNER, Actor, Command, Draft
 from curator.project.edits.options import known_reviewer, reviewers
+from curator.project.generation.generator import DEFAULT_RUNS, MOST_RUNS, Generator
+from curator.project.generation.request import NO_SEED, Request, see_through
+from curator.project.generation.sources import favourites, recipe_of, suggested_prompt, usual_prompt
+from curator.project.generation.status import GenerationStatus
 from curator.project.ingest.folders import rule_of
 from curator.project.ingest.match import Preview, preview
 from curator.project.ingest.report import ScanReport, left_out_summary, story_notices, story_summary
@@ -28,6 +32,7 @@ from curator.project.library.encoder import Encoder
 from curator.project.library.search import Example
 from curator.project.library.suggestions import MOST_OF_A_BATCH, Suggestion, confident_places, suggestions_for
 from curator.project.project import Project
+from curator.project.retouching import remember_winners, replace_with_file, use_original, use_stacked
 from curator.project.settings import Blend, Bookmark
 from curator.project.snapshot import Snapshot
 from curator.project.taste.duels import Bout, next_bout
