@@ -204,3 +204,9 @@ def test_tasks_and_queries_are_left_out_and_listed(tmp_path):
     story = read_story(tmp_path / "s.md")
     assert [each.text for each in story.paragraphs] == ["She left.", "He stayed."]
     assert [each.text for each in story.blocks() if each.reason] == ["fix this", "dates", "list"]
+
+
+@pytest.mark.parametrize("written", ["`<img src=x>`", "\\<img src=x>", "&lt;img src=x&gt;"])
+def test_a_tag_that_markdown_quotes_stays_text(tmp_path, written):
+    (tmp_path / "story.md").write_text(f'She typed {written} and <a href="a&amp;b">left</a> at once.')
+    assert texts(read_story(tmp_path / "story.md")) == ["She typed <img src=x> and left at once."]

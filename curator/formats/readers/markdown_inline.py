@@ -29,7 +29,7 @@ _SIGNS = {
     "hardbreak": "\n",
     "softbreak": "\n",
 }
-_PROTECTED = {ord("*"): "\ufdd8", ord("`"): "\ufdd9"}
+_PROTECTED = {ord("*"): "\ufdd8", ord("`"): "\ufdd9", ord("<"): "\ufddb", ord("\\"): "\ufddc"}
 _RESTORED = {ord(stand_in): sign for sign, stand_in in _PROTECTED.items()}
 
 
@@ -52,7 +52,7 @@ def _protected(match: re.Match[str]) -> str:
 class Inline:
     def __init__(self, manuscript: Manuscript, addresses: Iterable[str]) -> None:
         self._manuscript = manuscript
-        self._parser = MarkdownIt("commonmark", {"html": False})
+        self._parser = MarkdownIt("commonmark", {"html": False}).disable("text_join")
         self._links = {
             "references": {normalizeReference(name): {"href": "", "title": ""} for name in addresses}
         }
@@ -91,6 +91,8 @@ class Inline:
                 self._manuscript.add(f"{token.content} {title} {name}", reason=Reason.PICTURE)
             elif token.type == "link_open" and token.markup != "autolink" and not address.startswith("#"):
                 self._manuscript.add(f"{address} {title}", reason=Reason.LINK)
+            elif token.type in ("code_inline", "text_special"):  # quoted or escaped, so no tag
+                pieces.append(token.content.translate(_PROTECTED))
             else:
-                pieces.append(_SIGNS.get(token.type) or _TAG.sub(_tag_sign, token.content))
-        return "".join(pieces)
+                pieces.append(_SIGNS.get(token.type) or token.content)
+        return _TAG.sub(_tag_sign, "".join(pieces))
