@@ -1,5 +1,6 @@
 import gc
 import shutil
+import sys
 import threading
 import weakref
 
@@ -336,6 +337,7 @@ def test_the_window_reopens_where_it_was_left(desk, book):
     assert desk.attend().session.number == 4
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="an open book cannot be renamed there")
 def test_a_pick_that_cannot_be_stored_is_not_shown(desk, book):
     book.rename(book.with_suffix(".away"))
     desk.click(2)

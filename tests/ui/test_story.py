@@ -58,7 +58,7 @@ def test_the_pane_shows_what_is_no_paragraph(desk, material):
         .read_text()
         .replace("Nothing to", "* * *\n\n### Dusk\n\nNothing^[Or 🦊 little.] to")
     )
-    (material / "story.md").write_text(f"{story}\n%% private %%")
+    (material / "story.md").write_text(f"{story}\n%% private %%", "utf-8")
     desk.project.reload_story()
     view = desk.settle().workspace.story.story
     assert [text.setting.layout.text() for text, _ in shown(view)][3:] == [
