@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from curator import __version__
-from curator.cli import books, friends, generate, library, reports, retouch, scoring
+from curator.cli import books, exporting, friends, generate, library, reports, retouch, scoring
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "open": books.open_window,
@@ -24,10 +24,11 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "evaluate": reports.evaluate,
     "votes": reports.votes,
     "reviewers": books.reviewers,
+    "export": exporting.export,
+    "alt-text": exporting.alt_text,
     "ballot": friends.ballot,
     "friends": friends.friends,
     "retouch": retouch.retouch,
-    "export": books.export,
     "check": books.check,
     "models": scoring.models,
     "doctor": reports.doctor,

@@ -32,6 +32,17 @@ from curator.project.library.encoder import Encoder
 from curator.project.library.search import Example
 from curator.project.library.suggestions import MOST_OF_A_BATCH, Suggestion, confident_places, suggestions_for
 from curator.project.project import Project
+from curator.project.proof import PrintedPicture, Proof, Proofer
+from curator.project.publishing.alt_drafts import draft_alt_texts, undescribed
+from curator.project.publishing.cover import CoverProof, cover_choices, cover_proof
+from curator.project.publishing.details import (
+    NO_COVER,
+    Changes,
+    Details,
+    cover_from_file,
+    cover_from_image,
+    with_details,
+)
 from curator.project.retouching import remember_winners, replace_with_file, use_original, use_stacked
 from curator.project.settings import Blend, Bookmark
 from curator.project.snapshot import Snapshot
@@ -50,6 +61,7 @@ from curator.project.taste.quality import (
 from curator.project.taste.ranked import in_order
 from curator.project.taste.reasons import explain_order
 from curator.project.views import library_rows, rows
+from curator.project.views.alt_text import ALT_TEXT_COLUMNS, alt_text_notice, described_winners
 from curator.project.views.friends import (
     FRIEND_COLUMNS,
     Disagreement,
@@ -60,7 +72,7 @@ from curator.project.views.friends import (
     has_friends,
 )
 from curator.project.views.grid import CATEGORY_SORT, FILTERS, SORTS, GridOptions, arrange_paragraph
-from curator.project.views.illustrations import unpicked_notice, unplaced_notices
+from curator.project.views.illustrations import Chosen, unpicked_notice, unplaced_notices
 from curator.project.views.library import (
     BEST_MATCH,
     LIBRARY_FILTERS,
@@ -79,6 +91,7 @@ from curator.project.views.overview import (
     next_open,
     overview_of,
 )
+from curator.project.views.print_layout import plate_choice
 from curator.project.views.storyboard import arrange_storyboard
 from curator.project.views.tiles import Arrangement, Tile
 from curator.project.views.versions import (

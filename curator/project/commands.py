@@ -10,6 +10,7 @@ from curator.project.edits.options import (
     switch,
     use_scorer,
 )
+from curator.project.edits.printing import set_caption, set_placement, set_printing
 from curator.project.edits.versions import take_back_versions
 from curator.project.edits.votes import (
     duel,
@@ -28,4 +29,5 @@ from curator.project.ingest.folders import add_folder, locate_folder
 from curator.project.ingest.scores import import_scores
 from curator.project.ingest.story import reload_story, set_block_roles
 from curator.project.ingest.votes import import_votes
+from curator.project.publishing.details import set_details
 from curator.project.taste.profiles import start_from

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
+from curator.book.printing import PrintSettings
+from curator.book.publication import Publication
 from curator.book.rubric import Category, Rubric
 from curator.ranking.composite import BORDA_WEIGHT, ELO_WEIGHT, Prior
 from curator.ranking.taste import Learner
@@ -43,6 +45,7 @@ class Settings:
     story_file: Location
     story: Mapping[str, str]  # the title, author and language that its file gives
     title_page: Mapping[str, str] = field(default_factory=dict)  # what the user has set in their place
+    publication: Publication = field(default_factory=Publication)
     owner: str | None = None
     included_guests: tuple[str, ...] = ()
     scorer: int = 0
@@ -51,6 +54,7 @@ class Settings:
     off: tuple[str, ...] = ()
     profile: SavedTaste | None = None
     blend: Blend = field(default_factory=Blend)
+    printing: PrintSettings = field(default_factory=PrintSettings)
     new_files_to: int | None = None  # the id of the paragraph that gets every new file
     # Bookkeeping, which changes nothing that a view shows.
     left_at: Bookmark | None = field(default=None, compare=False)
@@ -65,11 +69,13 @@ def rubric_from(saved: Mapping[str, Any]) -> Rubric:
 
 _DECODERS: dict[str, Callable[[Any], Any]] = {
     "rubric": rubric_from,
+    "publication": Publication.decoded,
     "story_file": Location._make,
     "included_guests": tuple,
     "off": tuple,
     "profile": lambda saved: SavedTaste(**saved),
     "blend": Blend._make,
+    "printing": lambda saved: PrintSettings(**saved),
     "left_at": lambda saved: Bookmark(**saved),
 }
 

@@ -7,12 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from curator.book.locations import cache_folder
-from curator.book.rubric import Rubric
 from curator.scoring import llama
 from curator.scoring.jobs import Job, Result, ScorerSpec
 from curator.scoring.messages import Critique, Load
 from curator.scoring.model_files import identity, locate
-from curator.scoring.prompts import critique_prompt, key_for
+from curator.scoring.prompts import key_for
 from curator.scoring.supervisor import Supervisor
 
 _CAPACITY = 2  # one with the model, and one being decoded
@@ -29,5 +28,5 @@ class LocalScorer(Supervisor[Job, Result]):
     def submit(self, job: Job) -> Future[Result]:
         return super().submit(replace(job, path=job.path.absolute()))
 
-    def critique(self, path: Path, passage: str, rubric: Rubric) -> Generator[str, None, None]:
-        return self.stream(Critique(path.absolute(), critique_prompt(passage, rubric.categories)))
+    def write(self, path: Path, prompt: str) -> Generator[str, None, None]:
+        return self.stream(Critique(path.absolute(), prompt))

@@ -55,6 +55,14 @@ CREATE TABLE marks (
     PRIMARY KEY (paragraph, image)
 ) WITHOUT ROWID;
 
+CREATE TABLE plates (
+    paragraph INTEGER NOT NULL REFERENCES paragraphs,
+    image INTEGER NOT NULL REFERENCES images,
+    placement TEXT,  -- in print; null leaves it to the book
+    caption TEXT NOT NULL,
+    PRIMARY KEY (paragraph, image)
+) WITHOUT ROWID;
+
 -- A retouched or other file that is shown and exported in a candidate's place. It is a candidate there too.
 CREATE TABLE versions_in_use (
     paragraph INTEGER NOT NULL REFERENCES paragraphs,
@@ -249,6 +257,15 @@ CREATE TABLE IF NOT EXISTS set_aside (
     PRIMARY KEY (scorer, image)
 ) WITHOUT ROWID;
 
+-- Alt text that a model wrote. Once it is reviewed, it is the user's, in `marks`.
+CREATE TABLE alt_drafts (
+    image INTEGER NOT NULL REFERENCES images,
+    crop TEXT NOT NULL,  -- the part that was described
+    text TEXT NOT NULL,
+    language TEXT NOT NULL,
+    PRIMARY KEY (image, crop)
+) WITHOUT ROWID;
+
 CREATE TABLE cached_fit (basis TEXT NOT NULL, inputs TEXT NOT NULL, taste TEXT NOT NULL);
 """
 
@@ -269,6 +286,7 @@ _WATCHED = {
     "ballots": ("votes", _ITS_PARAGRAPH),
     "answers": ("votes", _ITS_PARAGRAPH),
     "marks": ("images", _ITS_PARAGRAPH),
+    "plates": ("images", _ITS_PARAGRAPH),
     "versions_in_use": ("images", f"{_NO_PARAGRAPH} UNION ALL {_ITS_PARAGRAPH}"),
     "candidates": ("images", _ITS_PARAGRAPH),
     "files": (

@@ -1,6 +1,8 @@
 """Starting, pausing and changing the models from the window, with any download that they need first."""
 
+import threading
 from collections.abc import Callable
+from contextlib import AbstractContextManager, closing
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -10,8 +12,8 @@ from curator.book.errors import CuratorError
 from curator.book.log import explain
 from curator.project import IndexingService, Phase, Project, ScoringService, ScoringStatus, commands, spec_of
 from curator.scoring import catalog
-from curator.scoring.jobs import ScorerSpec
-from curator.scoring.scorers import scorer_key
+from curator.scoring.jobs import Scorer, ScorerSpec
+from curator.scoring.scorers import open_scorer, scorer_key
 from curator.ui.llama_setup import shared_llama_setup
 from curator.ui.scheduler import Scheduler
 
@@ -244,6 +246,15 @@ class ScoringControl(QObject):
         if self._scorer.service is None or self.status.phase in (Phase.OFF, Phase.FAILED):
             raise CuratorError("This needs a running model. Start one under Scoring ▸ Models and servers.")
         return self._scorer.service
+
+    def lender(self, cancelled: threading.Event) -> Callable[[], AbstractContextManager[Scorer]]:
+        """For long work: the model that is running, or else an installed one, which scores nothing."""
+        if self._scorer.service and self._can_score and self.status.phase not in (Phase.OFF, Phase.FAILED):
+            return self._scorer.service.interrupted
+        spec = self.spec
+        if spec.servers or needs_download(spec) or not self.llama.is_ready:
+            raise CuratorError("This needs a model. Download one, or name a server, under Models.")
+        return lambda: closing(open_scorer(spec, cancelled))
 
     def give_way(self) -> None:
         """Hold the models for a moment. On two cores, even at low priority, one doubles a click's time."""

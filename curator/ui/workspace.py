@@ -18,6 +18,7 @@ from curator.ui.panels.side_panel import SidePanel
 from curator.ui.pictures import Pictures
 from curator.ui.placing_actions import PlacingActions
 from curator.ui.preferences import preference, set_preference
+from curator.ui.print_actions import PrintActions
 from curator.ui.session import Session, View
 from curator.ui.status_bar import StatusBar
 from curator.ui.story_pane import StoryPane
@@ -46,6 +47,7 @@ class Workspace(QWidget):
         self.files = FileActions(self, session, self.image_actions.selected)
         self.versions = VersionActions(session, self.image_pane, self.image_actions)
         self.book_actions = BookActions(self, session, self.grid, self.pictures)
+        self.printing = PrintActions(self, session, self.image_actions.winner)
         self.friends = FriendActions(self, session)
         self.generating = GeneratingActions(session, self.image_pane, self.image_actions)
         self.status = StatusBar(session, self.book_actions.choose_model)
@@ -216,5 +218,6 @@ class Workspace(QWidget):
         self.panel.setVisible(self._wants_panel and not (crowded or self._is_alone))
 
     def shut_down(self) -> None:
+        self.printing.close()
         self.pictures.close()
         self.session.close()

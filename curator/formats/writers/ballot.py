@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from curator.book.languages import direction_of, tag_of
+from curator.book.direction import direction_of
+from curator.book.languages import tag_of
 from curator.book.locations import RESOURCES
 from curator.book.progress import Progress
 from curator.book.story import BookParagraph, Run, Story
