@@ -153,7 +153,7 @@ MENUS: dict[str, list[Action | None]] = {
                  icon="layers-triple-outline"),
         SEPARATOR,
         _picture("Crop the winner…", lambda w: w.image_actions.crop(), "T", icon="crop"),
-        _picture("Alt text of the winner…", lambda w: w.image_actions.edit_alt_text(), "A"),
+        _picture("Alt text of the winner…", lambda w: w.image_actions.edit_alt_text(), "A", guests=False),
         _picture("Caption of the winner…", lambda w: w.printing.edit_caption(), "Shift+T"),
         _picture("Placement in print…", lambda w: w.printing.choose_placement(), "J"),
         SEPARATOR,
