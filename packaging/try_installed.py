@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-EXPORTS = ("html", "epub", "pdf")
+EXPORTS = ("html", "epub", "pdf", "docx")
 WINDOW_SECONDS = 15
 
 
