@@ -1,16 +1,12 @@
-"""The open book as the window sees it. Views listen to its signals.
-
-Every Change is followed the same way: fit, then grid, then overview. Each is a function of the snapshot,
-cached by its inputs, so asking again costs nothing where nothing has changed.
-"""
+"""The open book as the window sees it, and where the user is in it. Views listen to its signals."""
 
 from collections.abc import Callable, Container
 from dataclasses import replace
 from enum import Enum, auto
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from curator.book.ballot import Ballot, Kind
 from curator.book.errors import CuratorError
@@ -34,11 +30,9 @@ from curator.project import (
     arrange_storyboard,
     most_informative,
     next_open,
-    overview_of,
-    stored_taste,
-    taste_of,
 )
 from curator.ranking.taste import Taste
+from curator.ui.follower import Follower, GridRequest
 from curator.ui.generating_control import GeneratingControl
 from curator.ui.library import Library
 from curator.ui.scheduler import Handlers, Scheduler
@@ -46,8 +40,6 @@ from curator.ui.scoring_control import ScoringControl
 from curator.ui.upkeep import Upkeep
 
 T = TypeVar("T")
-BACKGROUND_MS, SOON_MS = 250, 10  # how long a change that the user did not make waits to be followed
-OVERVIEW_MS = 25  # after the grid, so that the new order is painted first
 CLOSING_PATIENCE_SECONDS = 1.0  # a stalled download must not hold the window open
 
 
@@ -64,12 +56,6 @@ class View(Enum):
     @property
     def is_among_all(self) -> bool:
         return self in (View.LIBRARY, View.ANYWHERE)
-
-
-class _Fit(NamedTuple):
-    book: Snapshot
-    taste: Taste
-    actions: int  # how many of the user's it takes in
 
 
 class Session(QObject):
@@ -93,7 +79,8 @@ class Session(QObject):
         self.is_read_only = project.is_read_only
         self.scheduler = scheduler = Scheduler("session", self.failed.emit)
         self.scoring = ScoringControl(project, scheduler)
-        self.upkeep = Upkeep(project, scheduler, self._bookmark)
+        self._follower = Follower(scheduler, lambda: self.book, self._grid_request)
+        self.upkeep = Upkeep(project, scheduler, self._bookmark, lambda: self._follower.owners_fit)
         self.watcher = FolderWatcher(
             project.scanner,
             lambda *progress: scheduler.post(self.importing.emit, *progress),
@@ -107,29 +94,23 @@ class Session(QObject):
         self.library = Library(scheduler, project.encoder, (left and left.newest_image) or 0)
         self.options = replace(self.options, seen_before=self.library.options.seen_before)
         self.library.changed.connect(self._library_changed)
-        self.overview = Overview()
-        self.taste_before: Taste | None = None  # before the last vote
         self.report: ScanReport | None = None
         self._has_chosen_place = left is not None
-        self._actions = 0
-        self._fit: _Fit | None = None
-        self._shown: tuple[object, Arrangement | None] = (None, None)  # what was asked for, and the answer
-        self._after_fit: list[Callable[[], object]] = []
-        self._follow_timer, self._overview_timer = (QTimer(self, singleShot=True) for _ in range(2))
-        self._follow_timer.timeout.connect(self._follow_when_free)
-        self._overview_timer.timeout.connect(self._survey)
+        self._follower.arranged.connect(self.arranged)
+        self._follower.taste_changed.connect(self.taste_changed)
+        self._follower.overview_changed.connect(self._surveyed)
 
     def start(self) -> None:
-        """The first grid has the machine to itself, and makes do with the last fit."""
+        """The first grid has the machine to itself."""
         self.project.writer.listeners.append(lambda change: self.scheduler.post(self._changed, change))
-        book = self.book = self._whole = self.project.book
+        self.book = self._whole = self.project.book
         self.go_to(self.number, chosen=self._has_chosen_place)
-        self.scheduler.run(lambda: _Fit(book, stored_taste(book), 0), self._fitted, key="fit")
+        self._follower.start()
         self.arranged.connect(self._start_background)
 
     def _start_background(self) -> None:
         self.arranged.disconnect(self._start_background)
-        self._follow()
+        self._follower.follow()
         self.upkeep.start()
         if not self.is_read_only:
             self.watcher.start()
@@ -137,8 +118,7 @@ class Session(QObject):
             self.generating.look()
 
     def close(self) -> None:
-        self._follow_timer.stop()
-        self._overview_timer.stop()
+        self._follower.stop()
         self.watcher.stop()
         self.scoring.stop()
         self.generating.stop()
@@ -146,19 +126,14 @@ class Session(QObject):
         self.library.close()
         self.scheduler.close(CLOSING_PATIENCE_SECONDS)
         self.project.close()
-        for each in (self.scoring, self.generating, self.upkeep, self.library, self):
+        for each in (self.scoring, self.generating, self.upkeep, self.library, self._follower, self):
             each.deleteLater()  # Qt holds what its signals are connected to
 
     @property
     def idle(self) -> bool:
         """Nothing that has happened is still on its way to the screen."""
-        waits = self._follow_timer.isActive() or self._whole is not self.project.book
         asked = self.scheduler.is_busy("actions", "find", "duel", "prompt", "go", "suggest", "accept")
-        return not (waits or self._is_following or asked)
-
-    @property
-    def _is_following(self) -> bool:
-        return self.scheduler.is_busy("fit", "grid", "library", "overview") or self._overview_timer.isActive()
+        return self._follower.idle and self._whole is self.project.book and not asked
 
     @property
     def is_importing(self) -> bool:
@@ -178,7 +153,15 @@ class Session(QObject):
 
     @property
     def taste(self) -> Taste | None:
-        return self._fit.taste if self._fit else None
+        return self._follower.taste
+
+    @property
+    def taste_before(self) -> Taste | None:
+        return self._follower.taste_before
+
+    @property
+    def overview(self) -> Overview:
+        return self._follower.overview
 
     def vote_as(self, actor: Actor) -> None:
         self.actor = actor
@@ -194,16 +177,15 @@ class Session(QObject):
         self.paragraph = same if same and same.number else self._nearest(self.number)
         if self.book.guest == before.guest:
             return
-        for key in ("fit", "grid", "library", "overview", "ahead", "duel", "find"):
+        for key in ("ahead", "duel", "find"):
             self.scheduler.cancel(key)
-        self._fit, self._shown, self.taste_before = None, (None, None), None
-        self.overview = replace(self.overview, winners={}, unplaced=[])
+        self._follower.forget()
         self.library.change(like=None)
         self.reviewer_changed.emit()
         self.overview_changed.emit()
         self.said.emit("")
         self._show(self.view)
-        self._follow()
+        self._follower.follow()
 
     def _nearest(self, number: int) -> BookParagraph:
         return self.book.numbered(max(1, min(number, len(self.book.paragraphs))))
@@ -266,7 +248,7 @@ class Session(QObject):
         self.view = view
         self.library.set_in_use(self.book, view.is_among_all)
         self.scoring.give_way()
-        self._arrange()
+        self._follower.arrange()
         self.moved.emit()
 
     def mark_later_images_new(self) -> None:
@@ -277,14 +259,14 @@ class Session(QObject):
 
     def _library_changed(self) -> None:
         self.scoring.give_way()
-        self._arrange()
+        self._follower.arrange()
 
     def set_options(self, **changes: Any) -> None:
         """Any change but a stack's lets go of an order that was held."""
         if "unfolded" not in changes:
             changes.setdefault("held", ())
         self.options = replace(self.options, **changes)
-        self._arrange()
+        self._follower.arrange()
         self.setup_changed.emit()
 
     def act(
@@ -310,13 +292,9 @@ class Session(QObject):
         self._in_order(lambda: None, lambda _: then(), None)
 
     def _take_back(self, command: Command[Any], actor: Actor, then: Callable[[], object]) -> None:
-        def show_no_change() -> None:
-            self.taste_before = None
-            self.taste_changed.emit()
-
         def done(_: None) -> None:
             then()
-            self.after_fit(show_no_change)
+            self.after_fit(self._follower.show_no_change_of_taste)
 
         self._in_order(lambda: self.project.writer.take_back(command, actor), done)
 
@@ -341,8 +319,7 @@ class Session(QObject):
 
     def after_fit(self, callback: Callable[[], object]) -> None:
         """Call back once the taste has taken in all that was done so far."""
-        self._after_fit.append(callback)
-        self._follow()
+        self._follower.after_fit(callback)
 
     def _changed(self, change: Change) -> None:
         before, book = self._whole, change.book
@@ -359,75 +336,33 @@ class Session(QObject):
             self.moved.emit()
         if change.notice:
             self.failed.emit(change.notice)
+        is_urgent = bool(votes or is_new_setup or not self.overview.counts)
         if change.actor.is_person:
-            self._actions += 1
             self.upkeep.note_action()
-            self._follow()
-        elif votes or is_new_setup or not self.overview.counts:
-            self._follow_timer.start(0)
-        elif not self._follow_timer.isActive() and any(map(change.touched, Topic)):
-            self._follow_timer.start(BACKGROUND_MS)
+            self._follower.follow_action()
+        elif is_urgent or any(map(change.touched, Topic)):
+            self._follower.follow_background(urgent=is_urgent)
 
     def _preferences(self, book: Snapshot) -> list[Ballot]:
         """The votes here that ask for a new order. A reject does not."""
         return [each for each in book.votes.get(self.paragraph.id, ()) if each.kind is not Kind.REJECT]
 
-    def _follow_when_free(self) -> None:
-        """A stream of changes must not outdate every result before it is shown."""
-        if self._is_following:
-            self._follow_timer.start(SOON_MS)
-        else:
-            self._follow()
-
-    def _follow(self) -> None:
-        book, actions = self.book, self._actions
-        self._follow_timer.stop()
-        self._overview_timer.stop()
-        self.scheduler.run(lambda: _Fit(book, taste_of(book), actions), self._fitted, key="fit")
-
-    def _fitted(self, fit: _Fit) -> None:
-        before, self._fit = self._fit, fit
-        self.upkeep.fitted = (
-            fit[:2] if before and not fit.book.guest else None
-        )  # the first may be out of date
-        self._arrange()
-        if before and fit.book.votes is not before.book.votes:
-            self.taste_before = before.taste
-        if not before or fit.taste is not before.taste:
-            self.taste_changed.emit()
-        while self._after_fit:
-            self._after_fit.pop(0)()
-
-    def _arrange(self) -> None:
-        if self._fit is None:
-            return
-        book, view, taste, library = self.book, self.view, self._fit.taste, self.library
+    def _grid_request(self, taste: Taste) -> GridRequest:
+        book, view, library = self.book, self.view, self.library
         paragraph, reviewer, options = self.paragraph.id, self.reviewer, self.options
-        if taste.categories != book.categories:  # the fit that is on its way will ask again
-            return
         works: dict[View, Callable[[], Arrangement]] = {
             View.PARAGRAPH: partial(arrange_paragraph, book, paragraph, reviewer, options, taste),
             View.ANYWHERE: library.anywhere(book, paragraph, reviewer, taste, options.held),
             View.LIBRARY: library.arranging(book, reviewer, options.unfolded, taste),
             View.STORYBOARD: partial(arrange_storyboard, book, library.storyboard_text),
         }
-        wish = self.subject, reviewer, options, self._fit.actions
-        # Two lanes, so that a paragraph never waits for a search's model to load.
-        key, other = ("library", "grid") if view.is_among_all else ("grid", "library")
-        self.scheduler.cancel(other)
-        self.scheduler.run(works[view], lambda arrangement: self._arranged(wish, arrangement), key=key)
+        return GridRequest(works[view], (self.subject, reviewer, options), view.is_among_all)
 
     @property
     def subject(self) -> tuple[View, object]:
         """What the grid is to be of. Within one subject, it keeps its cursor and its place."""
         own = {View.LIBRARY: self.library.options, View.STORYBOARD: self.library.storyboard_text}
         return self.view, own.get(self.view, self.paragraph.id)
-
-    def _arranged(self, wish: object, arrangement: Arrangement) -> None:
-        (earlier_wish, earlier), self._shown = self._shown, (wish, arrangement)
-        self._overview_timer.start(OVERVIEW_MS if self.overview.counts else 0)
-        if wish != earlier_wish or arrangement is not earlier:
-            self.arranged.emit(arrangement, wish != earlier_wish)
 
     def look_ahead(self) -> None:
         """Get ready the grids that Enter and Page Down lead to."""
@@ -440,18 +375,13 @@ class Session(QObject):
                 key="ahead",
             )
 
-    def _survey(self) -> None:
-        book = self.book
-        self.scheduler.run(lambda: overview_of(book), self._surveyed, key="overview")
-
-    def _surveyed(self, overview: Overview) -> None:
-        if overview is not self.overview:
-            self.overview = overview
-            if not self._has_chosen_place and self.paragraph.id not in overview.counts:
-                first = next((each for each in self.book.paragraphs if each.id in overview.counts), None)
-                if first:
-                    self.go_to(first.number, chosen=False)
-            self.overview_changed.emit()
+    def _surveyed(self) -> None:
+        counts = self.overview.counts
+        if not self._has_chosen_place and self.paragraph.id not in counts:
+            first = next((each for each in self.book.paragraphs if each.id in counts), None)
+            if first:
+                self.go_to(first.number, chosen=False)
+        self.overview_changed.emit()
 
     def _scanned(self, report: ScanReport) -> None:
         self.report = report

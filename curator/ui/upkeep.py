@@ -18,11 +18,14 @@ class Upkeep(QObject):
     troubled = Signal()  # `trouble` has changed
 
     def __init__(
-        self, project: Project, scheduler: Scheduler, bookmark: Callable[[], Bookmark | None]
+        self,
+        project: Project,
+        scheduler: Scheduler,
+        bookmark: Callable[[], Bookmark | None],
+        fitted: Callable[[], tuple[Snapshot, Taste] | None],
     ) -> None:
         super().__init__()
-        self._project, self._scheduler, self._bookmark = project, scheduler, bookmark
-        self.fitted: tuple[Snapshot, Taste] | None = None
+        self._project, self._scheduler, self._bookmark, self._fitted = project, scheduler, bookmark, fitted
         self._troubles: dict[str, CuratorError | None] = {}
         self._timer, self._backup_timer = QTimer(self, interval=LOOK_MS), QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.look)
@@ -47,7 +50,7 @@ class Upkeep(QObject):
             self._backup_timer.start(BACKUP_MS)
 
     def _remembering(self) -> Callable[[], None]:
-        project, place, fitted = self._project, self._bookmark(), self.fitted
+        project, place, fitted = self._project, self._bookmark(), self._fitted()
 
         def work() -> None:
             if place not in (None, project.refresh().settings.left_at):

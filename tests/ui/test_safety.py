@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from curator.project import Project
 from curator.storage.database import Database
-from curator.ui import session
+from curator.ui import follower
 from curator.ui.dialogs.text import NoticeDialog, TextDialog
 from curator.ui.pictures import Pictures
 from tests.support.books import picks, swap_in, table
@@ -116,7 +116,7 @@ def test_votes_under_the_owners_name_ask_whose_they_are(desk, book, material, mo
 
 
 def test_images_that_arrive_while_the_book_is_counted_are_counted_too(desk, material, monkeypatch):
-    counting, may_end, count = threading.Event(), threading.Event(), session.overview_of
+    counting, may_end, count = threading.Event(), threading.Event(), follower.overview_of
 
     def slowly(book):
         overview = count(book)
@@ -124,7 +124,7 @@ def test_images_that_arrive_while_the_book_is_counted_are_counted_too(desk, mate
         may_end.wait()
         return overview
 
-    monkeypatch.setattr(session, "overview_of", slowly)
+    monkeypatch.setattr(follower, "overview_of", slowly)
     desk.click(0, settle=False)
     desk.wait_until(counting.is_set)
     shutil.copytree(material / "images/1", material / "images/3")
