@@ -1,15 +1,12 @@
 """An open book: the documented Python interface, and the way in for the window and the commands."""
 
-import secrets
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from os import PathLike
-from os.path import lexists
 from pathlib import Path
 from typing import Self, TypeVar, Unpack
 
-from curator.book.atomic import written_atomically
 from curator.book.errors import CuratorError
 from curator.book.languages import checked_tag
 from curator.book.progress import Progress, no_progress
@@ -18,8 +15,9 @@ from curator.book.story import Role, Status, Story
 from curator.formats.names import MatchRule
 from curator.formats.story import read_story
 from curator.formats.tables import VOTE_COLUMNS, write_csv
-from curator.project import backups, retouching, settings
+from curator.project import backups, retouching
 from curator.project.ballot_page import USUAL_CANDIDATES, BallotScope, write_ballot_page
+from curator.project.creating import check_vacant, create_book
 from curator.project.draft import CURATOR, OWNER, Actor, Command, Draft, command
 from curator.project.edits import options, votes
 from curator.project.export import export
@@ -32,12 +30,9 @@ from curator.project.ingest.report import block_rows
 from curator.project.ingest.scan import Scanner
 from curator.project.ingest.scores import import_scores
 from curator.project.ingest.story import (
-    Chosen,
     recast,
     reload_story,
     set_block_roles,
-    story_rows,
-    title_page_of,
 )
 from curator.project.ingest.tables import TableReader
 from curator.project.ingest.votes import import_votes
@@ -65,7 +60,7 @@ from curator.ranking.taste import Taste
 from curator.scoring.jobs import ScorerSpec
 from curator.scoring.rubrics import DEFAULT_RUBRIC, load_rubric
 from curator.scoring.scorers import open_scorer
-from curator.storage import book_file, candidates, commits, files, paragraphs, scores, vectors, work
+from curator.storage import book_file, candidates, scores, vectors
 from curator.storage.database import Database
 
 T = TypeVar("T")
@@ -108,20 +103,13 @@ class Project:
     ) -> Self:
         """Make the book file. Its images come in with `import_images`, or when a window opens it."""
         path, listing = Path(path).resolve(), Path(manifest) if manifest else None
-        _check_vacant(path)
+        check_vacant(path)
         if not isinstance(rubric, Rubric):
             rubric = profile.rubric if profile and not rubric else load_rubric(rubric or DEFAULT_RUBRIC)
         title_page = {} if language is None else {"language": checked_tag(language)}
         text, chosen = recast(previewed or read_story(Path(story)), roles or {})
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with written_atomically(path) as draft, closing(book_file.create(draft, to_be=path)) as db:
-            story_file = files.location_of(db, Path(story))
-            _write_story(db, text, chosen, story_file=story_file, rubric=rubric, title_page=title_page)
-            writer = Writer(db)
-            writer.submit(add_folder(Path(images), rule, listing, previewed=previewed is not None), OWNER)
-            writer.submit(start_from(profile), OWNER)
-            _check_vacant(path)
-            book_file.discard_journals(path)
+        first = add_folder(Path(images), rule, listing, previewed=previewed is not None), start_from(profile)
+        create_book(path, Path(story), text, chosen, first, rubric=rubric, title_page=title_page)
         return cls.open(path)
 
     def close(self) -> None:
@@ -418,7 +406,6 @@ class Project:
         **details: Unpack[Details],
     ) -> list[str]:
         """The book keeps what `set_title_page` takes, if it can be written. It keeps no print setting."""
-
         book = self.refresh(check_whole=True)
         changes = checked_changes(book, title=title, author=author, language=language, **details)
         printing = {"trim": trim, "bleed": bleed, "placement": placement}
@@ -434,24 +421,6 @@ class Project:
         except CuratorError as error:
             notices.append(f"The title page is in this export, but the book could not keep it. {error}")
         return notices
-
-
-def _check_vacant(path: Path) -> None:
-    if lexists(path):
-        raise CuratorError(f"{path} exists already. Open it, or choose another name.")
-
-
-def _write_story(db: Database, story: Story, chosen: Chosen, **values: object) -> None:
-    """The first commit, before which there is no snapshot to give a command."""
-    values |= {"book_id": secrets.token_hex(8), "story": title_page_of(story)}
-    with db.transaction():
-        ids = {each.number: each.number for each in story.paragraphs}
-        for (table, key), row in story_rows(story, ids, chosen).items():
-            work.write(db, table, key, row)
-        for name, value in values.items():
-            work.write(db, "settings", (name,), (settings.encode(value),))
-        paragraphs.add_edition(db, paragraphs.read_all(db))
-        commits.append(db, work.checksum(db), "")
 
 
 @command("Pick", guests=True)
