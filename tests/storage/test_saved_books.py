@@ -4,6 +4,7 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,8 @@ import pytest
 from curator.book.errors import CuratorError, DamagedBook
 from curator.project import Project, overview_of, read_profile, rows
 from curator.project.taste.ranked import roster_features, roster_of
+from curator.project.views.illustrations import illustrations_of
+from curator.project.views.print_layout import pictures_of
 from curator.storage import migration, paragraphs, schema
 from tests.support.books import FakeScorer, new_book, picks, swap_in, tray, unprivileged_folder
 
@@ -23,6 +26,21 @@ def structure(project):
     story = project.book.story
     chosen = paragraphs.read_chosen_roles(project.book.db)
     return {"blocks": story.blocks(), "language": story.language, "chosen": sorted(chosen.items())}
+
+
+def publishing(project):
+    """What format 4 added."""
+    book = project.book
+    return {
+        "details": [asdict(book.settings.publication), asdict(book.settings.printing)],
+        "pictures": [
+            [each.path.name, each.crop, each.caption, each.placement, each.alt, each.alt_source]
+            for each in pictures_of(book, illustrations_of(book))
+        ],
+        "versions": [[row["filename"], row["kind"], row["in_use"]] for row in project.versions()],
+        "friends": project.friends(),
+        "new files go to": book.settings.new_files_to,
+    }
 
 
 def facts(project):
@@ -71,7 +89,9 @@ def test_a_book_of_each_format_opens_whole(tmp_path, version):
     folder = shutil.copytree(FIXTURES / f"format-{version}", tmp_path / "saved")
     with Project.open(folder / "book.curator") as project:
         project.import_images()
-        found = facts(project) | (structure(project) if version >= 3 else {})
+        found = facts(project)
+        for since, added in ((3, structure), (4, publishing)):
+            found |= added(project) if version >= since else {}
         assert rounded(json.dumps(found)) == expected(folder)
         assert project.export(tmp_path / "book.epub")[0].startswith("Exported 2 picks")
         project.pick(2, "b.png")
