@@ -6,19 +6,17 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
-import imagecodecs
-import numpy as np
 from PIL import ExifTags, Image, PngImagePlugin, UnidentifiedImageError
 
 from curator.book.errors import CuratorError
 from curator.book.limits import MAX_IMAGE_PIXELS
 from curator.images.colour import to_eight_bits, to_srgb
+from curator.images.plain_png import ends_with_pixels, plain_png_pixels
 
 FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "TIFF", "GIF", "BMP")
 SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".avif", ".tif", ".tiff", ".gif", ".bmp")
-_PNG_BIT_DEPTH = 24  # its place in the file
 _PNG_TAIL = 66_000  # enough for the last chunk of pixels, as most programs write them
 
 # Pillow refuses, from the header, twice this many pixels, and only warns below that.
@@ -105,7 +103,7 @@ def read_trailing_chunks(file: Image.Image) -> None:
     if not isinstance(file, PngImagePlugin.PngImageFile) or not (stream := file.fp):
         return
     stream.seek(max(0, stream.seek(0, io.SEEK_END) - _PNG_TAIL))
-    if _ends_with_pixels(stream.read()):
+    if ends_with_pixels(stream.read()):
         return
     chunks = PngImagePlugin.PngStream(stream)
     with suppress(SyntaxError, ValueError, OSError, IndexError, struct.error):  # what was read still counts
@@ -128,29 +126,6 @@ def _pixels(file: Image.Image) -> Image.Image:
         return Image.fromarray(pixels)
     file.load()
     return file
-
-
-def plain_png_pixels(file: Image.Image) -> np.ndarray | None:
-    """Decode with libspng the plain PNGs that generators write, which it is much quicker at.
-
-    This binding releases the GIL. One that held it would stall the window for each image.
-    """
-    if file.format == "PNG" and file.mode in ("RGB", "RGBA") and "transparency" not in file.info:
-        stream = cast(PngImagePlugin.PngImageFile, file).fp
-        assert stream
-        stream.seek(0)
-        data = stream.read()
-        if data[_PNG_BIT_DEPTH] == 8 and _ends_with_pixels(data):
-            with suppress(RuntimeError):  # it refuses odd chunks that Pillow passes over
-                return imagecodecs.spng_decode(data)
-    return None
-
-
-def _ends_with_pixels(png: bytes) -> bool:
-    """A rotation or a prompt stored behind the pixels is found only if Pillow decodes them."""
-    chunk = png.rfind(b"IDAT")
-    next_chunk = chunk + int.from_bytes(png[chunk - 4 : chunk]) + 12
-    return png.startswith(b"IEND", next_chunk)
 
 
 def _orientation(file: Image.Image) -> int:

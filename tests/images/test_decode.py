@@ -1,4 +1,5 @@
 import io
+import random
 import struct
 import zlib
 
@@ -8,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms, ImageOps, PngImagePlugin
 
-from curator.images.decode import FORMATS, UnreadableImage, load_image
+from curator.images.decode import FORMATS, UnreadableImage, load_image, opened
 from curator.images.facts import content_id_of, read_facts
+from curator.images.plain_png import plain_png_pixels
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::PIL.Image.DecompressionBombWarning")
 
@@ -135,6 +137,15 @@ def test_a_png_may_hold_thousands_of_chunks(picture):
     for number in range(1500):
         text.add_text(f"note {number}", "x")
     assert load_image(saved(picture(1), "PNG", pnginfo=text)) == picture(1)
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA"])
+def test_a_plain_png_in_many_chunks_is_decoded_exactly_the_quick_way(mode):
+    noise = Image.frombytes(mode, (301, 200), random.Random(0).randbytes(301 * 200 * len(mode)))
+    data = saved(noise, "PNG", dpi=(300, 300))
+    assert data.count(b"IDAT") > 2
+    with opened(data) as file:
+        assert plain_png_pixels(file).tobytes() == noise.tobytes()
 
 
 def png_claiming(width, height):

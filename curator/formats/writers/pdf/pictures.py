@@ -9,20 +9,18 @@ from PIL import ExifTags
 from curator.book.locations import cache_folder
 from curator.formats.writers.illustration import Illustration
 from curator.formats.writers.pdf.objects import PdfObject
-from curator.images.decode import UnreadableImage, opened, plain_png_pixels, read_bytes, read_exif
+from curator.images.decode import UnreadableImage, opened, read_bytes, read_exif
 from curator.images.disk_cache import DiskCache
 from curator.images.facts import content_id
+from curator.images.plain_png import plain_png_pixels
 
 _QUALITY = 92
 _LONGEST_JPEG = 65_500
 _CACHE_BYTES = 2_000_000_000
 _FINE_PIXELS = 3_000_000  # with more, colour at half the resolution is still finer than a press
 _START_OF_SCAN, _END_OF_IMAGE = 0xDA, b"\xff\xd9"
-_METADATA_MARKERS = {
-    *range(0xE1, 0xEE),
-    0xEF,
-    0xFE,
-}  # not JFIF's or Adobe's, which describe the colours
+# Comments, and every application's segments but JFIF's and Adobe's, which describe the colours.
+_METADATA_MARKERS = {0xFE, *range(0xE0, 0xF0)} - {0xE0, 0xEE}
 
 
 def picture_cache() -> DiskCache:
