@@ -10,6 +10,7 @@ Direction = Literal["ltr", "rtl"]
 _LETTERS = {"ltr": r"\p{bc=L}", "rtl": r"\p{bc=R}\p{bc=AL}"}
 _OTHER: dict[Direction, Direction] = {"ltr": "rtl", "rtl": "ltr"}
 _LETTER = {way: regex.compile(f"[{letters}]") for way, letters in _LETTERS.items()}
+_ANY_LETTER = regex.compile(f"[{''.join(_LETTERS.values())}]")
 _AGAINST = {
     way: regex.compile(rf"([{_LETTERS[other]}](?:[^{_LETTERS[way]}]*[{_LETTERS[other]}])?\p{{M}}*)")
     for way, other in _OTHER.items()
@@ -23,8 +24,9 @@ def direction_of(text: str) -> Direction:
 
 
 def direction_within(book: Direction, text: str) -> Direction:
-    """The book's, unless all of the text's letters run the other way."""
-    return _OTHER[book] if not _LETTER[book].search(text) and _LETTER[_OTHER[book]].search(text) else book
+    """The book's, unless the text's first letter and most of the rest run the other way."""
+    first = _ANY_LETTER.search(text)
+    return direction_of(text) if first and not _LETTER[book].match(first[0]) else book
 
 
 def stretches(paragraph: Direction, text: str) -> list[tuple[str, Direction]]:

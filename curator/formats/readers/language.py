@@ -10,6 +10,7 @@ from curator.book.story import Block, Role
 from curator.formats.readers.manuscript import Manuscript
 
 _ENOUGH_BYTES, _ENOUGH_TO_OVERRULE = 100, 400
+_LATIN, _NOT_LATIN = regex.compile(r"\p{Latin}"), regex.compile(r"[^\p{Latin}\p{Common}\p{Inherited}]")
 # In these, a few words tell the language.
 _OWN_SCRIPTS = {
     "ja": r"[\p{Hiragana}\p{Katakana}]",
@@ -36,6 +37,9 @@ def detected_language(texts: Sequence[str], setting: str = "") -> str:
 def _detected(text: str, setting: str) -> str:
     from chardet import detect
 
+    # It goes by the bytes that are not ASCII, so a quotation in another script would outvote the story.
+    if len(_LATIN.findall(text)) > 2 * len(_NOT_LATIN.findall(text)):
+        text = _NOT_LATIN.sub("", text)
     sample = text.encode(errors="replace")
     # On a few sentences, the writer's setting is the better guess.
     if len(sample) < (_ENOUGH_TO_OVERRULE if setting else _ENOUGH_BYTES):
