@@ -6,7 +6,7 @@
 #let block-height = design.lines * leading + 1pt // to spare, against rounding
 #let top-margin = (design.height * 1pt - design.lines * leading) / 2
 #let bleed = design.bleed * 1pt
-#let small = calc.min(0.85 * size, 11pt)
+#let small = calc.min(0.85 * size, 10pt)
 
 #set document(title: data.title, author: data.author)
 #set page(
@@ -52,10 +52,20 @@
   }
 }
 
+// Cut short between words, or else letters, until it fits between the folios.
+#let running-head(title) = context {
+  let shown(words) = text(tracking: if design.direction == "ltr" { 0.04em } else { 0pt }, smallcaps(words))
+  let (kept, ending) = (title, "")
+  while measure(shown(kept + ending)).width > block-width - 5 * small {
+    (kept, ending) = (kept.replace(regex("\\p{P}*\\s+\\S{1,15}$|.$"), ""), "…")
+  }
+  shown(kept + ending)
+}
+
 #let furniture(page) = pdf.artifact({
   set text(size: small, top-edge: 9pt, bottom-edge: -3pt)
   if page.head != none {
-    place(top + center, dy: -25pt, text(tracking: if design.direction == "ltr" { 0.04em } else { 0pt }, smallcaps(page.head)))
+    place(top + center, dy: -25pt, running-head(page.head))
     place(top + if page.is_right_hand { right } else { left }, dy: -25pt, page.folio)
   } else if page.folio != none {
     place(bottom + center, dy: 25pt, page.folio)

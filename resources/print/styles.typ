@@ -60,16 +60,25 @@
   size: 0.68em, baseline: -0.5em, top-edge: 0pt, bottom-edge: 0pt, style: "normal", weight: "regular", body,
 )
 
-// A word that is longer than a line may break anywhere. Scripts without spaces have rules of their own.
+// Scripts without spaces have their own rules for where a line may break.
 #let unspaced = "\\p{Han}\\p{Hiragana}\\p{Katakana}\\p{Thai}\\p{Lao}\\p{Khmer}\\p{Myanmar}\\p{Tibetan}"
-#let overlong = regex("[^\\s\\p{Pd}" + unspaced + "]{" + str(int(design.measure / design.size / 0.6)) + ",}")
-#let breakable(words) = words.replace(overlong, word => word.text.clusters().join("\u{200b}"))
+#let word-of(letters) = {
+  let at-least = "{" + str(letters) + ",}"
+  regex("[^\\s\\p{Pd}" + unspaced + "]" + at-least + "|\\p{Pd}" + at-least)
+}
+
+// A word that is wider than a line may break anywhere. Only the longest need measuring: a letter is an em at most.
+#let breakable(words, width) = {
+  let long-word = word-of(calc.max(1, int(width / size)))
+  let broken(word) = if measure(word.text).width > width { word.text.clusters().join("\u{200b}") } else { word.text }
+  if long-word in words { context words.replace(long-word, broken) } else [#words]
+}
 
 // No line may begin with the dash that follows a word.
 #let word-and-dash = regex("[\\p{Latin}\\p{P}--—]{0,19}\\p{Latin}—{1,3}[”’,.?!]*")
 
-#let inline(runs, on-mark: none) = for (words, italic, bold, notes) in runs {
-  let piece = [#breakable(words)]
+#let inline(runs, width, on-mark) = for (words, italic, bold, notes) in runs {
+  let piece = breakable(words, width)
   if "—" in words {
     piece = {
       show word-and-dash: box
@@ -92,9 +101,19 @@
   if level > 0 { heading(level: level, body) } else { par(body) }
 }
 
-#let display(body, level, points) = {
-  let scale = calc.min(points * calc.pow(design.size / 11, 0.6), design.measure / 11) / design.size
+// Large type, but not so large that a word must be broken.
+#let display(body, runs, level, points) = context {
+  let words = runs.map(run => run.first()).sum(default: "").matches(word-of(1))
+  let widest = calc.max(1pt, ..words.map(word => measure(strong(word.text)).width))
+  let wanted = calc.min(points * calc.pow(design.size / 11, 0.6), design.measure / 11) / design.size
+  let scale = calc.min(wanted, calc.max(1, block-width / widest))
   centred(body, level, scale: scale, line-height: scale * leading * 0.92)
+}
+
+// It stays small beside large type, where a long one would crowd its picture off the page.
+#let caption(body) = {
+  let scale = calc.min(0.86, 12 / design.size)
+  centred(text(style: "italic", body), 0, scale: scale, line-height: scale / 0.86 * leading)
 }
 
 #let prose(body, indent) = if design.is_picture_book {
@@ -118,7 +137,7 @@
   }
   pad(x: 2em, for line in lines {
     let is-blank = line.all(run => run.first().trim() == "")
-    par(hanging-indent: 1.5em, inline(line, on-mark: on-mark) + if is-blank { sym.space.nobreak })
+    par(hanging-indent: 1.5em, inline(line, block-width - 5.5 * size, on-mark) + if is-blank { sym.space.nobreak })
   })
 }
 
@@ -137,21 +156,22 @@
 
 #let styled(item, on-mark: none, folio: "0") = {
   let (style, level) = item
-  let body = inline(item.runs, on-mark: on-mark)
+  let indents = (indented: 1.3, footnote: 2, endnote: 2, entry: 5.6 + 1.4 * level) // in ems
+  let body = inline(item.runs, block-width - indents.at(style, default: 0) * size, on-mark)
   set text(dir: if item.dir == "rtl" { rtl } else { ltr }) if style != "entry"
   if style == "opening" { prose(body, 0pt) }
   else if style == "indented" { prose(body, if language in ("ja", "zh") { 1em } else { 1.3em }) }
   else if style == "scene" { align(center, block(align(start, par(body)))) } // centred, if it is one line
   else if style == "verse" { verse(item.runs, on-mark) }
-  else if style == "title" { display(body, 0, 28) }
-  else if style == "part" { display(body, level, 23) }
-  else if style == "chapter" { display(body, level, 18) }
+  else if style == "title" { display(body, item.runs, 0, 28) }
+  else if style == "part" { display(body, item.runs, level, 23) }
+  else if style == "chapter" { display(body, item.runs, level, 18) }
   else if style == "subheading" { centred(text(weight: "bold", body), level) }
   else if style == "author" { centred(body, 0, scale: 1.25) }
   else if style == "publisher" { centred(smallcaps(body), 0) }
   else if style == "draft" { centred(text(fill: draft-red, body), 0) }
   else if style == "dedication" { centred(text(style: "italic", body), 0) }
-  else if style == "caption" { centred(text(style: "italic", body), 0, scale: 0.86) }
+  else if style == "caption" { caption(body) }
   else if style == "imprint" { par(text(size: 0.8 * size, body)) }
   else if style == "footnote" { spaced(0.8 * leading, note(body, level)) }
   else if style == "endnote" { note(body, level) }

@@ -1,7 +1,6 @@
 import random
 import re
 import shutil
-import subprocess
 from dataclasses import replace
 
 import pytest
@@ -16,7 +15,7 @@ from curator.formats.export import Illustration, export_book
 from curator.formats.writers import pdf
 from curator.formats.writers.pages import STAND_IN_NOTICE, compose
 from curator.formats.writers.pdf.design import Design
-from tests.support.printed import printed_pages, tagged
+from tests.support.printed import distances_from_trim, printed_pages, tagged
 from tests.support.stories import prose, story_of
 
 needs_poppler = pytest.mark.skipif(not shutil.which("pdftotext"), reason="Poppler is not installed")
@@ -60,8 +59,8 @@ def body(page):
     return [line for line in page.lines if 64 < line.y < 584]
 
 
-def story_from(*blocks, **details):
-    return Story("Tale", (), (), **details).with_blocks(blocks)
+def story_from(*blocks, title="Tale", **details):
+    return Story(title, (), (), **details).with_blocks(blocks)
 
 
 @pytest.mark.parametrize(
@@ -120,14 +119,63 @@ def test_all_text_is_half_an_inch_from_the_trim(export, picture, trim):
     story = story_of([*prose(25), "é" * 400], 2, title="A very long title, " * 8)
     stand_in = picture(3, stand_in=True, caption="Words " * 20, placement=Placement.FULL_BLEED)
     export(story, [stand_in], trim=trim, list_of_plates=True)
-    words = subprocess.run(["pdftotext", "-bbox", export.path, "-"], capture_output=True, check=True).stdout
-    boxes = [
-        list(map(float, box))
-        for box in re.findall(rb'xMin="(.*?)" yMin="(.*?)" xMax="(.*?)" yMax="(.*?)"', words)
-    ]
-    width, height = (72 * side for side in Trim.parse(trim))
-    assert len(boxes) > 500
-    assert all(min(left, top, width - right, height - bottom) >= 36 for left, top, right, bottom in boxes)
+    clearances = distances_from_trim(export.path, trim)
+    assert len(clearances) > 500 and min(clearances) >= 36
+
+
+@needs_poppler
+@pytest.mark.parametrize(("trim", "type_size"), [("6x9", 0), ("6x9", 24), ("4x9", 24), ("4x4", 0)])
+def test_wide_words_and_long_captions_stay_within_the_margins(export, picture, trim, type_size):
+    words = " ".join(f"a {'W' * count}" for count in range(10, 50, 4)) + " a " + "—" * 40
+    story = story_from(
+        Block("W" * 24, Role.CHAPTER),
+        Block("M" * 26, Role.SUBHEADING),
+        Block(words),
+        Block(f"{words}\nin verse"),
+        title="W" * 20,
+    )
+    captioned = picture(1, caption="Wide words " * 27, placement=Placement.FULL_PAGE)
+    export(story, [captioned], trim=trim, type_size=type_size)
+    assert min(distances_from_trim(export.path, trim)) >= 36
+
+
+def test_a_title_shrinks_before_a_word_of_it_is_broken(export):
+    title = "Donaudampfschifffahrtsgesellschaft"
+    assert [line.text for line in export(story_of(1, title=title))[0].lines] == [title]
+
+
+def test_a_running_head_keeps_to_one_line_and_names_the_part(export):
+    chapter = "WHEN WOMEN AND MEN WOULD MOW THE MEADOW DOWN, AND WHY"
+    story = story_from(Block("Summer", Role.PART), Block(chapter, Role.CHAPTER), *map(Block, prose(30)))
+    pages = export(story)
+    opening = max(index for index, page in enumerate(pages) if "WHY" in page.text)
+    verso, recto = ([line for line in page.lines if line.y < 64] for page in pages[opening + 1 : opening + 3])
+    assert len(verso) == len(recto) == 1 and "Summer" in verso[0].text
+    assert re.match(r"WHEN WOMEN [A-Z ]+…", recto[0].text) and recto[0].x > 0.8 * 72 + 20
+
+
+def test_a_large_page_has_lines_short_enough_to_read(export):
+    assert max(len(line.text) for line in export(story_of(9), trim="17x17")[2].lines) < 100
+
+
+def test_a_picture_book_of_longer_scenes_does_not_save_up_its_pictures(export, picture):
+    texts = bracketed(["The hen ran off to the far field. " * 15] * 8)
+    pages = export(story_of(texts), [picture(n, (50 + n, 50)) for n in range(1, 9)], trim="8.25x6")
+    for number in range(2, 9):
+        assert [each.pixels[0] for each in pages[where(pages, f"E{number}E")[0]].pictures] == [50 + number]
+
+
+def test_a_story_that_begins_on_a_verso_has_a_half_title_and_no_blank_spread(export, picture):
+    story = story_from(Block("The hen ran off."))
+    pages = export(story, [picture(1)], placement=Placement.FULL_BLEED)
+    assert [page.text for page in pages[:4]] == ["Tale", "", "Tale", "The hen ran off. 2"]
+    assert pages[4].pictures
+
+
+def test_a_book_too_thin_to_bind_is_told_of(export):
+    for paragraphs, is_thin in ((3, True), (220, False)):
+        export(story_of(paragraphs))
+        assert ("KDP binds only books of 24 to 828 pages." in export.notices) is is_thin
 
 
 @pytest.mark.parametrize("seed", range(4))

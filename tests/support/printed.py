@@ -1,8 +1,12 @@
 """A PDF as a reader sees it: lines and pictures, in points from the top left of the trimmed page."""
 
+import re
+import subprocess
 from typing import NamedTuple
 
 from pypdf import PdfReader
+
+from curator.book.printing import Trim
 
 
 class Line(NamedTuple):
@@ -55,6 +59,16 @@ def _printed(page):
         for y, found in sorted(pieces.items())
     ]
     return PrintedPage(lines, pictures)
+
+
+def distances_from_trim(path, trim):
+    """Of each word in a book without bleed, as Poppler finds them."""
+    words = subprocess.run(["pdftotext", "-bbox", path, "-"], capture_output=True, check=True).stdout
+    boxes = (
+        map(float, box) for box in re.findall(rb'xMin="(.*?)" yMin="(.*?)" xMax="(.*?)" yMax="(.*?)"', words)
+    )
+    width, height = (72 * side for side in Trim.parse(trim))
+    return [min(left, top, width - right, height - bottom) for left, top, right, bottom in boxes]
 
 
 def tagged(path):

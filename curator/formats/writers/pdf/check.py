@@ -11,6 +11,7 @@ from curator.formats.writers.pdf.layout import Box, Layout
 from curator.formats.writers.plates import Plate
 
 _MUCH_CUT_OFF = 0.3
+_FEWEST_PAGES, _MOST_PAGES = 24, 828  # of a paperback from KDP
 
 
 class Finding(NamedTuple):
@@ -55,6 +56,8 @@ def book_notices(layout: Layout) -> list[str]:
         notices.append(
             "Some pictures run to the edge of the page, so a printer will need bleed, which is off."
         )
+    if not layout.cover_pages and not _FEWEST_PAGES <= len(layout.pages) <= _MOST_PAGES:
+        notices.append(f"KDP binds only books of {_FEWEST_PAGES} to {_MOST_PAGES} pages.")
     if symbols := " ".join(symbol for symbol, _ in layout.design.substitutes):
         notices.append(f"No installed font has {symbols}, so each is given by its name.")
     return notices

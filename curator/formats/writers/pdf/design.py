@@ -1,10 +1,11 @@
 """The page's proportions and type. Lengths are in points, and heights within the text block are in lines."""
 
 import math
-import re
-import unicodedata
 from dataclasses import dataclass
 
+import regex
+
+from curator.book.direction import Direction
 from curator.book.printing import BLEED, PrintSettings, Trim
 from curator.formats.writers.pages import Pages
 
@@ -18,16 +19,16 @@ _GUTTERS = ((150, 0.8), (300, 0.85), (500, 0.9), (700, 0.95))
 _WIDEST_GUTTER = 1.0
 _LETTER_WIDTH = 0.43  # of the type size, on average
 _FEWEST_LINES = 10
+_SHORTEST_LINE, _LONGEST_LINE = 13.5, 36  # in ems
 _PICTURE_BOOK_LETTERS = 550  # the most text for each picture, on average
 # Arabic, the scripts of South and South-East Asia, and those of China, Japan and Korea.
-_TALL_SCRIPTS = re.compile("[\u0600-\u109f\u1780-\u17ff\u3040-\ud7af]")
+_TALL_SCRIPTS = regex.compile("[\u0600-\u109f\u1780-\u17ff\u3040-\ud7af]")
+_WIDE, _MARKS = regex.compile(r"[\p{ea=W}\p{ea=F}]"), regex.compile(r"\p{Mn}")
 
 
-def letters_in(text: str) -> int:
-    """A text's length, with each East Asian character as two."""
-    if text.isascii():
-        return len(text)
-    return len(text) + sum(unicodedata.east_asian_width(each) in "WF" for each in text)
+def _letters_in(text: str) -> int:
+    """A text's length, with each East Asian character as two, and without accents and vowel signs."""
+    return len(text) if text.isascii() else len(text) + len(_WIDE.findall(text)) - len(_MARKS.findall(text))
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Design:
     lines: int
     is_picture_book: bool
     language: str
-    direction: str
+    direction: Direction
     uses_installed_fonts: bool = False
     substitutes: tuple[tuple[str, str], ...] = ()  # for the symbols that no font has
 
@@ -50,7 +51,7 @@ class Design:
         width, height = (side * INCH for side in Trim.parse(settings.trim))
         paragraphs = pages.story.paragraphs
         sample = "".join(each.text[:200] for each in paragraphs[:: len(paragraphs) // 40 + 1])
-        letters = sum(len(each.text) for each in paragraphs) * letters_in(sample) / max(1, len(sample))
+        letters = sum(len(each.text) for each in paragraphs) * _letters_in(sample) / max(1, len(sample))
         is_picture_book = letters < _PICTURE_BOOK_LETTERS * len(pages.plates)
         spacing = 1.7 if 3 * len(_TALL_SCRIPTS.findall(sample)) > len(sample) else 1.36
 
@@ -62,7 +63,8 @@ class Design:
             if is_picture_book
             else min(max(measure / 29.5, 10), 13)
         )
-        size = min(settings.type_size or round(2 * fitting) / 2, room / _FEWEST_LINES / spacing)
+        wanted = settings.type_size or round(2 * max(fitting, measure / _LONGEST_LINE)) / 2
+        size = min(wanted, room / _FEWEST_LINES / spacing, measure / _SHORTEST_LINE)
         leading = round(4 * size * spacing) / 4
         return cls(
             width=width,
@@ -83,7 +85,7 @@ class Design:
         return (self.height - self.lines * self.leading) / 2
 
     def estimated_lines(self, text: str) -> int:
-        return math.ceil(letters_in(text) * _LETTER_WIDTH * self.size / self.measure)
+        return math.ceil(_letters_in(text) * _LETTER_WIDTH * self.size / self.measure)
 
     def gutter(self, page_count: int) -> float:
         inches = next((gutter for most, gutter in _GUTTERS if page_count <= most), _WIDEST_GUTTER)

@@ -7,13 +7,13 @@ from curator.book.printing import Placement
 from curator.book.wording import opening
 from curator.formats.writers.pages import STAND_IN_NOTICE
 from curator.formats.writers.pdf import engine
-from curator.formats.writers.pdf.design import letters_in
 from curator.formats.writers.pdf.galley import Item, Text, caption_of
 from curator.formats.writers.pdf.layout import Box, Layout
 from curator.formats.writers.pdf.page import Figure
 from curator.formats.writers.plates import Plate
 
 Data = dict[str, object]
+_LONGEST_HEAD = 100  # the template cuts it further, to fit
 
 
 def draw_pdf(layout: Layout, indices: range, numbers: Mapping[Plate, int]) -> bytes:
@@ -78,12 +78,10 @@ def _page(layout: Layout, index: int, numbers: Mapping[Plate, int], *, is_first:
 
 
 def _running_head(layout: Layout, index: int) -> str:
-    """The book on a verso and the chapter on a recto; with no chapter, the author and the book."""
-    book, chapter = layout.book, layout.pages[index].division.title
-    recto, verso = (chapter, book.title) if chapter else (book.title, book.author or book.title)
-    head = Text.of("", verso if index % 2 else recto).plain
-    room = (layout.design.measure - 60) / 5.4  # letters, between the folios
-    return opening(head, int(room * len(head) / max(1, letters_in(head))) or 1)
+    """The last two that there are of author, book, part and chapter: one on each of the facing pages."""
+    book, division = layout.book, layout.pages[index].division
+    names = [book.author or book.title, book.title, *filter(None, (division.part, division.title))]
+    return opening(Text.of("", names[-2] if index % 2 else names[-1]).plain, _LONGEST_HEAD)
 
 
 def _figure(layout: Layout, index: int, figure: Figure, numbers: Mapping[Plate, int]) -> Data:

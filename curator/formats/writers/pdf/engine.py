@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import cache, lru_cache
@@ -10,6 +9,7 @@ from typing import Any, cast
 
 import typst
 
+from curator.book.direction import direction_within
 from curator.book.errors import CuratorError
 from curator.book.locations import RESOURCES
 from curator.formats.writers.pdf.design import Design
@@ -18,7 +18,6 @@ from curator.formats.writers.pdf.page import Extent
 
 _TEMPLATES = RESOURCES / "print"
 _CACHE_LIFETIME = 10  # Typst keeps every result until it has gone unused for this many compilations
-_DIRECTIONS = {"L": "ltr", "R": "rtl", "AL": "rtl"}
 
 
 @cache
@@ -41,18 +40,8 @@ def release_memory() -> None:
 
 
 def text_data(text: Text, design: Design) -> dict[str, object]:
-    return {"style": text.style, "level": text.level, "runs": text.runs, "dir": _direction(text, design)}
-
-
-def _direction(text: Text, design: Design) -> str:
-    """The book's, unless all the letters run the other way."""
-    found = None
-    for run in text.runs:
-        for sign in run.text:
-            found = _DIRECTIONS.get(unicodedata.bidirectional(sign), found)
-            if found == design.direction:
-                return design.direction
-    return found or design.direction
+    direction = direction_within(design.direction, text.plain)
+    return {"style": text.style, "level": text.level, "runs": text.runs, "dir": direction}
 
 
 def measure(texts: Sequence[Text], design: Design) -> list[Extent]:

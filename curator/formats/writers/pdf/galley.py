@@ -13,7 +13,8 @@ from curator.formats.writers.plates import Plate
 
 Kind = Literal["chapter", "scenes", "list", "display", "imprint"]
 
-_SPARSE = 0.4  # of a page of text for each picture; with less, a chapter is set in scenes, as a picture book
+# Pages of text for each picture. With less, a chapter is set in scenes: words and their picture together.
+_SPARSE, _SPARSE_IN_PICTURE_BOOK = 0.4, 0.6
 _LONGEST_DISPLAY = 160  # a longer heading might not fit on a page in large type
 _NO_INK = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _LARGE_STYLES = ("title", "part", "chapter")
@@ -64,6 +65,7 @@ class Division(NamedTuple):
     kind: Kind
     section: int = 0
     title: str = ""
+    part: str = ""  # the title of the one that it is in
 
     @property
     def has_folios(self) -> bool:
@@ -74,6 +76,7 @@ class Galley(NamedTuple):
     front: list[Division]
     body: list[Division]
     notes: dict[int, Text]  # those with a mark in the text, by number
+    half_title: Division  # for the story's first page, should that be blank
 
 
 def galley_of(pages: Pages, settings: PrintSettings, design: Design) -> Galley:
@@ -87,13 +90,14 @@ def galley_of(pages: Pages, settings: PrintSettings, design: Design) -> Galley:
     notes: dict[int, Text] = {}
     body: list[Division] = []
     for section in pages.sections:
-        body += _divisions(section, design)
+        body += _divisions(section, design, body[-1].part if body else "")
         for note in _whole_notes(section.notes):
             if note.level in marked:
                 notes[note.level] = note
             else:
                 body[-1].items.append(endnote(note, body[-1].items[-1]))
-    return Galley(list(_front_matter(pages, settings)), body, notes)
+    half_title = Division([Item(Text.of("part", pages.title))], "display")
+    return Galley(list(_front_matter(pages, settings)), body, notes, half_title)
 
 
 def endnote(note: Text, previous: Item) -> Item:
@@ -116,21 +120,22 @@ def _whole_notes(blocks: Sequence[Passage]) -> list[Text]:
     return notes
 
 
-def _divisions(section: Section, design: Design) -> list[Division]:
+def _divisions(section: Section, design: Design, part: str) -> list[Division]:
     pictures = sum(len(each.plates) for each in section.passages)
     lines = sum(design.estimated_lines(each.text) for each in section.passages)
-    is_dense = lines < _SPARSE * design.lines * pictures
-    kind: Kind = "scenes" if is_dense else "chapter"
+    sparse = _SPARSE_IN_PICTURE_BOOK if design.is_picture_book else _SPARSE
+    kind: Kind = "scenes" if lines < sparse * design.lines * pictures else "chapter"
     divisions: list[Division] = []
     previous: Passage | None = None
     for passage in section.passages:
         if passage.role is Role.PART:
-            divisions.append(Division([], "display", section.number))
+            part = passage.text
+            divisions.append(Division([], "display", section.number, part=part))
         elif passage.role is Role.CHAPTER:
-            divisions.append(Division([], kind, section.number, passage.text))
+            divisions.append(Division([], kind, section.number, passage.text, part))
         elif previous is None or previous.role is Role.PART:
-            divisions.append(Division([], kind, section.number))
-        divisions[-1].items.append(_item(passage, previous, is_dense and design.is_picture_book))
+            divisions.append(Division([], kind, section.number, part=part))
+        divisions[-1].items.append(_item(passage, previous, kind == "scenes" and design.is_picture_book))
         previous = passage
     return divisions
 
@@ -185,8 +190,9 @@ def _list(title: str, lines: Iterable[Item]) -> Division:
 
 
 def _contents(entries: Sequence[Entry], depth: int) -> Iterator[Item]:
+    has_groups = not depth and any(entry.children for entry in entries)
     for entry in entries:
         heads_a_group = bool(entry.children) and not depth
         text = Text.of("entry", opening(entry.title, _LONGEST_DISPLAY), depth)
-        yield Item(text, (int(heads_a_group), 0), heads_a_group, target=entry.anchor)
+        yield Item(text, (int(has_groups), 0), heads_a_group, target=entry.anchor)
         yield from _contents(entry.children, depth + 1)

@@ -138,6 +138,7 @@ def lay_out(
     exact = [*galley.notes.values()]
     exact += [note._replace(style="endnote") for note in galley.notes.values()]
     exact += [caption_of(plate) for plate in book.plates if plate.caption]
+    exact += [item.text for item in galley.half_title.items]
     for division in (*galley.front, *galley.body):
         is_wanted = sections is None or division.section in sections
         (exact if is_wanted else roughly).extend(item.text for item in division.items)
@@ -150,10 +151,16 @@ def lay_out(
         pages += [Page(BLANK, figures=[Figure(cover, Placement.FULL_BLEED, 0, 0, 0, False)]), Page(BLANK)]
     cover_pages = len(pages)
 
+    def paginated(division: Division, notes: dict[int, Text]) -> list[Page]:
+        return Paginator(division, design, settings, extents, notes).pages()
+
     def add(division: Division, notes: dict[int, Text]) -> None:
         if len(pages) % 2 and division.kind != "imprint":
             pages.append(Page(BLANK))
-        pages.extend(Paginator(division, design, settings, extents, notes).pages())
+        first, *rest = paginated(division, notes)
+        # A story with no heading may begin on a verso, to face its picture.
+        pages.extend([first] if first.used or not rest else paginated(galley.half_title, {})[:1])
+        pages.extend(rest)
 
     for division in galley.front:
         add(division, {})

@@ -174,7 +174,7 @@ class Paginator:
         """Put waiting pictures on this new page. Returns whether text may follow them."""
         page, full, first = self._page, self._design.lines, self._waiting[0]
         if (placement := self._sizes.placement(first)) is not Placement.INLINE:
-            caption = min(self._sizes.caption_lines(first), full // 2)
+            caption = min(self._sizes.caption_lines(first), full - 1)
             page.figures.append(Figure(self._waiting.pop(0), placement, 0, full - caption, caption, False))
             page.top = full
             return False
