@@ -172,6 +172,23 @@ def test_a_story_that_begins_on_a_verso_has_a_half_title_and_no_blank_spread(exp
     assert pages[4].pictures
 
 
+def test_a_full_page_among_scenes_in_line_leaves_no_page_blank(export, picture):
+    pictures = [
+        picture(n, (50 + n, 90), placement=Placement.FULL_PAGE if n == 3 else None) for n in (1, 2, 3)
+    ]
+    pages = export(story_of(bracketed(["The hen ran off. " * 8] * 3)), pictures)
+    assert [where(pages, f"B{number}B")[0] for number in (1, 2, 3)] == [2, 3, 5]
+    assert [[each.pixels[0] for each in page.pictures] for page in pages[2:7]] == [[51], [], [52], [], [53]]
+
+
+@pytest.mark.parametrize("placement", Placement)
+def test_a_subheading_in_a_picture_book_stays_with_its_scene(export, picture, placement):
+    scenes = [(Block(f"H{n}H", Role.SUBHEADING), Block(f"B{n}B The hen ran off.")) for n in range(1, 5)]
+    story = story_from(*(block for scene in scenes for block in scene))
+    pages = export(story, [picture(number) for number in range(1, 5)], placement=placement)
+    assert all(f"H{n}H" in pages[where(pages, f"B{n}B")[0]].text for n in range(1, 5))
+
+
 def test_a_book_too_thin_to_bind_is_told_of(export):
     for paragraphs, is_thin in ((3, True), (220, False)):
         export(story_of(paragraphs))

@@ -227,8 +227,12 @@ class Paginator:
                 > self._room
             ):
                 self._turn()
-            for index, item in enumerate(scene):
-                if item.paragraph and (item.plates or not any(each.paragraph for each in scene[:index])):
+            # A page may turn before the scene or its last paragraph. A chapter's title stays where it is.
+            first, last = int(scene[0] is items[0] and bool(self._division.title)), len(scene) - 1
+            while last > first and scene[last - 1].keeps_with_next:
+                last -= 1
+            for index in range(len(scene)):
+                if index in (first, last):
                     self._make_room(scene[index:], is_facing)
                 self._set_text(scene, index)
             self._offer(plates[:1], _AT_MOST)
@@ -242,7 +246,19 @@ class Paginator:
             if need > self._room:
                 self._turn()
             if is_facing and len(self._pages) % 2:
+                self._fill_blank_recto()
                 self._turn()
+
+    def _fill_blank_recto(self) -> None:
+        """With the picture that ends the page before, which then faces its words."""
+        if self._page.used or len(self._pages) == 1:
+            return
+        verso = self._pages[-2]
+        if verso.flow and isinstance(figure := verso.flow[-1], Figure) and figure.line:
+            del verso.flow[-2:], verso.figures[-1]  # with the blank line above it
+            verso.used = int(figure.line) - 1
+            self._waiting.append(figure.plate)
+            self._seat_waiting()
 
 
 def _scenes(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
