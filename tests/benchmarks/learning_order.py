@@ -11,7 +11,7 @@ import numpy as np
 from curator.ranking.advice import most_informative_paragraph
 from curator.ranking.features import Features
 from curator.ranking.taste import TasteOptions, fit_taste
-from tests.benchmarks.learning_scores import agreement, read_groups, top_rated
+from tests.benchmarks.learning_scores import agreement, is_set_aside, read_groups, top_rated
 from tests.support.choices import names, pick
 
 POOL, PICKS, SHUFFLES = 60, (3, 5, 10, 20), 40
@@ -20,14 +20,16 @@ POOL, PICKS, SHUFFLES = 60, (3, 5, 10, 20), 40
 def accuracy(groups, seed, suggested):
     """Held-out pairwise accuracy, averaged over the pick counts."""
     random = np.random.default_rng(seed)
-    shuffled = [groups[position] for position in random.permutation(len(groups))]
-    winners = [top_rated(ratings, random).argmax() for ratings, _ in shuffled[:POOL]]
-    left = {paragraph: Features.of_scores(scores) for paragraph, (_, scores) in enumerate(shuffled[:POOL])}
+    tested = [group for number, group in enumerate(groups, 1) if is_set_aside(number)]
+    others = [group for number, group in enumerate(groups, 1) if not is_set_aside(number)]
+    pool = [others[position] for position in random.permutation(len(others))[:POOL]]
+    winners = [top_rated(ratings, random).argmax() for ratings, _ in pool]
+    left = {paragraph: Features.of_scores(scores) for paragraph, (_, scores) in enumerate(pool)}
     categories, choices, found = names(groups[0][1].shape[1]), [], []
     for count in range(max(PICKS) + 1):
         taste = fit_taste(choices, categories, TasteOptions())
         if count in PICKS:
-            right, pairs = sum(agreement(ratings, x @ taste.coefficients) for ratings, x in shuffled[POOL:])
+            right, pairs = sum(agreement(ratings, x @ taste.coefficients) for ratings, x in tested)
             found.append(right / pairs)
         paragraph = most_informative_paragraph(taste, left) if suggested else min(left)
         choices.append(pick(left.pop(paragraph), winners[paragraph], paragraph))
