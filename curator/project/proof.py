@@ -11,7 +11,8 @@ from curator.project.views.illustrations import Chosen, everything_but_scores, i
 from curator.project.views.print_layout import pictures_of, plate_choice
 
 if TYPE_CHECKING:
-    from curator.formats.writers.pdf.layout import Box, Layout, Ruler
+    from curator.formats.writers.pdf.layout import Box, PrintLayout
+    from curator.formats.writers.pdf.measuring import Measurer
     from curator.formats.writers.plates import Plate
 
 
@@ -33,11 +34,11 @@ class PrintedPicture(NamedTuple):
 class Proof:
     """Pages are named by their index. Only `draw` is slow."""
 
-    def __init__(self, book: Snapshot, layout: "Layout", chosen: "dict[Plate, Chosen]") -> None:
+    def __init__(self, book: Snapshot, layout: "PrintLayout", chosen: "dict[Plate, Chosen]") -> None:
         from curator.formats.writers.pdf import check
 
         self._layout = layout
-        self.is_final = layout.is_exact  # or else the other chapters' lengths are estimates
+        self.is_final = layout.is_final  # or else the other chapters' lengths are estimates
         self.page_count, self.size = len(layout.pages), (layout.design.width, layout.design.height)
         self.is_right_to_left = layout.design.direction == "rtl"
         self.notices = check.book_notices(layout)
@@ -77,7 +78,7 @@ class Proofer:
     """Remembers how the lines broke, so that a change measures only what is new. For one thread at a time."""
 
     def __init__(self) -> None:
-        self._ruler: Ruler | None = None
+        self._measurer: Measurer | None = None
 
     @staticmethod
     def inputs(book: Snapshot, draft: bool) -> object:
@@ -93,12 +94,13 @@ class Proofer:
     ) -> Proof:
         """Given `chapters`, only those need be exact."""
         from curator.formats.writers.pages import compose
-        from curator.formats.writers.pdf.layout import Ruler, lay_out
+        from curator.formats.writers.pdf.layout import lay_out
+        from curator.formats.writers.pdf.measuring import Measurer
         from curator.formats.writers.plates import measure_plates
 
-        self._ruler, settings = self._ruler or Ruler(), book.settings.printing
+        self._measurer, settings = self._measurer or Measurer(), book.settings.printing
         chosen, publication = illustrations_of(book, draft=draft), book.settings.publication
         plates = measure_plates(pictures_of(book, chosen))
         pages = compose(book.story, publication, plates, isbn=publication.isbns()[0])
-        layout = lay_out(pages, settings, progress, self._ruler, chapters)
+        layout = lay_out(pages, settings, progress, self._measurer, chapters)
         return Proof(book, layout, dict(zip(pages.plates, chosen, strict=True)))

@@ -14,7 +14,7 @@ from curator.book.story import Block, Role, Story, Style
 from curator.formats.export import Illustration, export_book
 from curator.formats.writers import pdf
 from curator.formats.writers.pages import STAND_IN_NOTICE, compose
-from curator.formats.writers.pdf.design import Design
+from curator.formats.writers.pdf.design import PageDesign
 from tests.support.printed import distances_from_trim, printed_pages, tagged
 from tests.support.stories import prose, story_of
 
@@ -106,7 +106,7 @@ def test_chapters_open_on_rectos_under_mirrored_margins_and_heads(export):
 
 
 def test_the_gutter_is_never_less_than_the_printer_asks():
-    design = Design.of(compose(story_of(1), Publication(), []), PrintSettings())
+    design = PageDesign.of(compose(story_of(1), Publication(), []), PrintSettings())
     for count, least in ((24, 0.5), (151, 0.5), (301, 0.625), (501, 0.75), (701, 0.875)):
         assert design.gutter(count) > least * 72
         assert design.width - design.measure - design.gutter(count) >= 36

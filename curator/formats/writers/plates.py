@@ -1,8 +1,9 @@
 """The book's pictures as files that are ready to be set."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from curator.book.progress import Progress
 from curator.formats.writers.illustration import Illustration
 
 _LONGEST_SIDE = 2400  # enough for any screen
-MOST_THREADS = 4  # each holds a whole decoded image
+_MOST_THREADS = 4  # each holds a whole decoded image
 
 
 class Plate(NamedTuple):
@@ -33,6 +34,16 @@ class Plate(NamedTuple):
         return self.source.caption
 
 
+@contextmanager
+def picture_pool() -> Iterator[ThreadPoolExecutor]:
+    """Threads that drop their queue when an export fails or is cancelled."""
+    pool = ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def _alt(illustration: Illustration) -> str:
     return " ".join(illustration.alt.split()) or f"Illustration for paragraph {illustration.paragraph}"
 
@@ -52,11 +63,8 @@ def make_plates(illustrations: Sequence[Illustration], scratch: Path, progress: 
         return Plate(file, *image.size, _alt(illustration), illustration)
 
     plates: list[Plate] = []
-    pool = ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1))
-    try:
+    with picture_pool() as pool:
         for plate in pool.map(make_plate, range(len(illustrations)), illustrations):
             plates.append(plate)
             progress("Preparing pictures", len(plates), len(illustrations))
-    finally:
-        pool.shutdown(cancel_futures=True)
     return plates

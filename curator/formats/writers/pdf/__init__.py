@@ -1,12 +1,10 @@
 """The book as a PDF for print.
 
-`galley` styles the text, `engine` has Typst measure it, `pagination` and `layout` plan the pages, `drawing`
-has Typst draw them, and `binder` joins them with the pictures.
+`galley` styles the text, `measuring` has Typst measure it, `pagination` and `layout` plan the pages,
+`drawing` has Typst draw them, and `binder` joins them with the pictures.
 """
 
-import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from PIL import ImageCms
@@ -18,10 +16,10 @@ from curator.formats.writers.pages import Pages
 from curator.formats.writers.pdf import check, engine
 from curator.formats.writers.pdf.binder import Binder
 from curator.formats.writers.pdf.drawing import draw_pdf
-from curator.formats.writers.pdf.layout import Layout, lay_out, printed_plates
+from curator.formats.writers.pdf.layout import PrintLayout, lay_out, printed_plates
 from curator.formats.writers.pdf.objects import ObjectWriter
 from curator.formats.writers.pdf.pictures import image_object, picture_cache
-from curator.formats.writers.plates import MOST_THREADS
+from curator.formats.writers.plates import picture_pool
 
 _BATCH_PAGES = 60
 
@@ -40,8 +38,7 @@ def write_pdf(pages: Pages, out: Path, progress: Progress, settings: PrintSettin
         sources = {(plate.source.path, plate.source.crop): plate.source for plate in plates}
         objects = {key: writer.reserve() for key in sources}
         numbers = {plate: objects[plate.source.path, plate.source.crop] for plate in plates}
-        pool = ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1))
-        try:
+        with picture_pool() as pool:
             pictures = pool.map(write_picture, sources.values())
             layout = lay_out(pages, settings, progress)
             binder = Binder(writer, layout)
@@ -51,13 +48,11 @@ def write_pdf(pages: Pages, out: Path, progress: Progress, settings: PrintSettin
                 engine.release_memory()
             for done, _ in enumerate(pictures, 1):
                 progress("Adding the pictures", done, len(sources))
-        finally:
-            pool.shutdown(cancel_futures=True)
         binder.finish()
     return [check.summary(layout, settings), *check.notices(layout)]
 
 
-def _batches(layout: Layout) -> Iterator[range]:
+def _batches(layout: PrintLayout) -> Iterator[range]:
     start = 0
     for index, page in enumerate(layout.pages):
         if index - start >= _BATCH_PAGES and not page.interrupts:

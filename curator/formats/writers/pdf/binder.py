@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Mapping, Sequence
 
 from curator.formats.writers.pages import Entry
-from curator.formats.writers.pdf.layout import Layout
+from curator.formats.writers.pdf.layout import PrintLayout
 from curator.formats.writers.pdf.objects import (
     ObjectWriter,
     PdfObject,
@@ -22,7 +22,7 @@ from curator.formats.writers.pdf.objects import (
 
 
 class Binder:
-    def __init__(self, writer: ObjectWriter, layout: Layout) -> None:
+    def __init__(self, writer: ObjectWriter, layout: PrintLayout) -> None:
         self._writer, self._layout = writer, layout
         self._page_tree, self._structure, self._document, self._metadata, self._info = (
             writer.reserve() for _ in range(5)

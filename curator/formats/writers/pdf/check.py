@@ -7,7 +7,7 @@ from typing import NamedTuple
 from curator.book.printing import PRINT_PPI, Placement, PrintSettings
 from curator.book.wording import counted, listed
 from curator.formats.writers.pdf.design import INCH
-from curator.formats.writers.pdf.layout import Box, Layout
+from curator.formats.writers.pdf.layout import Box, PrintLayout
 from curator.formats.writers.plates import Plate
 
 _MUCH_CUT_OFF = 0.3
@@ -20,7 +20,7 @@ class Finding(NamedTuple):
     problem: str
 
 
-def findings(layout: Layout) -> list[Finding]:
+def findings(layout: PrintLayout) -> list[Finding]:
     return [
         Finding(figure.plate, index, "; ".join(problems))
         for index, page in enumerate(layout.pages[layout.cover_pages :], layout.cover_pages)
@@ -43,12 +43,12 @@ def _problems(plate: Plate, visible: Box, picture: Box) -> Iterator[str]:
         yield f"filling the page cuts off {lost:.0%} of it"
 
 
-def summary(layout: Layout, settings: PrintSettings) -> str:
+def summary(layout: PrintLayout, settings: PrintSettings) -> str:
     bleed = "with" if settings.bleed else "without"
     return f"{counted(len(layout.pages), 'page')} of {settings.trim}, {bleed} bleed."
 
 
-def book_notices(layout: Layout) -> list[str]:
+def book_notices(layout: PrintLayout) -> list[str]:
     """Those that concern no single picture."""
     notices = []
     figures = (figure for page in layout.pages[layout.cover_pages :] for figure in page.figures)
@@ -63,7 +63,7 @@ def book_notices(layout: Layout) -> list[str]:
     return notices
 
 
-def notices(layout: Layout) -> list[str]:
+def notices(layout: PrintLayout) -> list[str]:
     lines = [
         (
             f"paragraph {each.plate.paragraph}, page {layout.folio(each.page)}, {each.plate.file.name}",

@@ -31,8 +31,19 @@ def _letters_in(text: str) -> int:
     return len(text) if text.isascii() else len(text) + len(_WIDE.findall(text)) - len(_MARKS.findall(text))
 
 
+def _fitting_size(measure: float, height: float, is_picture_book: bool) -> float:
+    """Of the type for a text block, to half a point."""
+    if is_picture_book:
+        size = min(
+            max(min(measure / 24, height / 28), 12), 18
+        )  # 24 ems to a line, if the page is tall enough
+    else:
+        size = min(max(measure / 29.5, 10), 13)  # about 68 letters to a line
+    return round(2 * max(size, measure / _LONGEST_LINE)) / 2
+
+
 @dataclass(frozen=True)
-class Design:
+class PageDesign:
     width: float
     height: float
     bleed: float
@@ -47,7 +58,7 @@ class Design:
     substitutes: tuple[tuple[str, str], ...] = ()  # for the symbols that no font has
 
     @classmethod
-    def of(cls, pages: Pages, settings: PrintSettings) -> "Design":
+    def of(cls, pages: Pages, settings: PrintSettings) -> "PageDesign":
         width, height = (side * INCH for side in Trim.parse(settings.trim))
         paragraphs = pages.story.paragraphs
         sample = "".join(each.text[:200] for each in paragraphs[:: len(paragraphs) // 40 + 1])
@@ -58,12 +69,7 @@ class Design:
         # A large page gets wider margins and larger type, so that a line stays short enough to read.
         measure = width - _SIDE_MARGINS - max(0, width - 6 * INCH) * (0.1 if is_picture_book else 0.35)
         room = height - 2 * (_SAFE_MARGIN + _HEAD_ROOM) - max(0, height - 9 * INCH) * 0.2
-        fitting = (
-            min(max(min(measure / 24, room / 28), 12), 18)
-            if is_picture_book
-            else min(max(measure / 29.5, 10), 13)
-        )
-        wanted = settings.type_size or round(2 * max(fitting, measure / _LONGEST_LINE)) / 2
+        wanted = settings.type_size or _fitting_size(measure, room, is_picture_book)
         size = min(wanted, room / _FEWEST_LINES / spacing, measure / _SHORTEST_LINE)
         leading = round(4 * size * spacing) / 4
         return cls(

@@ -8,7 +8,7 @@ from curator.book.wording import opening
 from curator.formats.writers.pages import STAND_IN_NOTICE
 from curator.formats.writers.pdf import engine
 from curator.formats.writers.pdf.galley import Item, Text, caption_of
-from curator.formats.writers.pdf.layout import Box, Layout
+from curator.formats.writers.pdf.layout import Box, PrintLayout
 from curator.formats.writers.pdf.page import Figure
 from curator.formats.writers.plates import Plate
 
@@ -16,12 +16,12 @@ Data = dict[str, object]
 _LONGEST_HEAD = 100  # the template cuts it further, to fit
 
 
-def draw_pdf(layout: Layout, indices: range, numbers: Mapping[Plate, int]) -> bytes:
+def draw_pdf(layout: PrintLayout, indices: range, numbers: Mapping[Plate, int]) -> bytes:
     """The pages must begin and end between paragraphs. Each picture is a pixel that holds its number."""
     return engine.draw_pdf(layout.design, _document(layout, indices, numbers))
 
 
-def draw_pngs(layout: Layout, indices: range, ppi: float) -> list[bytes]:
+def draw_pngs(layout: PrintLayout, indices: range, ppi: float) -> list[bytes]:
     """Any pages, trimmed, on a clear ground and without their pictures."""
     first = indices.start
     while layout.pages[first].interrupts and (first == indices.start or not layout.pages[first].flow):
@@ -31,7 +31,7 @@ def draw_pngs(layout: Layout, indices: range, ppi: float) -> list[bytes]:
     return drawn[indices.start - first : indices.stop - first]
 
 
-def _document(layout: Layout, indices: range, numbers: Mapping[Plate, int] | None) -> Data:
+def _document(layout: PrintLayout, indices: range, numbers: Mapping[Plate, int] | None) -> Data:
     spans: list[list[Data]] = []
     for index in indices:
         if not (spans and layout.pages[index].interrupts):
@@ -47,7 +47,7 @@ def _document(layout: Layout, indices: range, numbers: Mapping[Plate, int] | Non
     }
 
 
-def _page(layout: Layout, index: int, numbers: Mapping[Plate, int], *, is_first: bool) -> Data:
+def _page(layout: PrintLayout, index: int, numbers: Mapping[Plate, int], *, is_first: bool) -> Data:
     page, design = layout.pages[index], layout.design
     left_out = page.carried if is_first else 0  # the end of a paragraph that began before these pages
     is_numbered = page.division.has_folios and page.used > 0
@@ -77,14 +77,14 @@ def _page(layout: Layout, index: int, numbers: Mapping[Plate, int], *, is_first:
     }
 
 
-def _running_head(layout: Layout, index: int) -> str:
+def _running_head(layout: PrintLayout, index: int) -> str:
     """The last two that there are of author, book, part and chapter: one on each of the facing pages."""
     book, division = layout.book, layout.pages[index].division
     names = [book.author or book.title, book.title, *filter(None, (division.part, division.title))]
     return opening(Text.of("", names[-2] if index % 2 else names[-1]).plain, _LONGEST_HEAD)
 
 
-def _figure(layout: Layout, index: int, figure: Figure, numbers: Mapping[Plate, int]) -> Data:
+def _figure(layout: PrintLayout, index: int, figure: Figure, numbers: Mapping[Plate, int]) -> Data:
     design, plate = layout.design, figure.plate
     visible, picture = layout.frames(index, figure)
     left, top = layout.text_left(index), layout.top_of(index, figure) if figure.in_flow else design.top

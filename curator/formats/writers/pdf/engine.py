@@ -12,7 +12,7 @@ import typst
 from curator.book.direction import direction_within
 from curator.book.errors import CuratorError
 from curator.book.locations import RESOURCES
-from curator.formats.writers.pdf.design import Design
+from curator.formats.writers.pdf.design import PageDesign
 from curator.formats.writers.pdf.galley import Text
 from curator.formats.writers.pdf.page import Extent
 
@@ -26,7 +26,7 @@ def fonts(installed: bool = True) -> typst.Fonts:
     return typst.Fonts(installed, include_embedded_fonts=False, font_paths=[RESOURCES / "fonts"])
 
 
-def _compiler(template: str, design: Design, **data: object) -> typst.Compiler:
+def _compiler(template: str, design: PageDesign, **data: object) -> typst.Compiler:
     inputs = {"design": json.dumps(asdict(design)), "data": json.dumps(data, ensure_ascii=False)}
     return typst.Compiler(
         _TEMPLATES / template, _TEMPLATES, fonts(design.uses_installed_fonts), sys_inputs=inputs
@@ -39,12 +39,12 @@ def release_memory() -> None:
         typst.compile(b"", format="svg", font_paths=fonts(False))
 
 
-def text_data(text: Text, design: Design) -> dict[str, object]:
+def text_data(text: Text, design: PageDesign) -> dict[str, object]:
     direction = direction_within(design.direction, text.plain)
     return {"style": text.style, "level": text.level, "runs": text.runs, "dir": direction}
 
 
-def measure(texts: Sequence[Text], design: Design) -> list[Extent]:
+def measure(texts: Sequence[Text], design: PageDesign) -> list[Extent]:
     compiler = _compiler("measure.typ", design, texts=[text_data(text, design) for text in texts])
     ends, marks = json.loads(compiler.query("<extents>", field="value", one=True))
     lines: list[list[int]] = [[] for _ in texts]
@@ -53,16 +53,16 @@ def measure(texts: Sequence[Text], design: Design) -> list[Extent]:
     return [Extent(height, tuple(found)) for height, found in zip(ends, lines, strict=True)]
 
 
-def draw_pdf(design: Design, data: Mapping[str, Any]) -> bytes:
+def draw_pdf(design: PageDesign, data: Mapping[str, Any]) -> bytes:
     return cast(bytes, _draw(design, data, format="pdf"))
 
 
-def draw_pngs(design: Design, data: Mapping[str, Any], ppi: float) -> list[bytes]:
+def draw_pngs(design: PageDesign, data: Mapping[str, Any], ppi: float) -> list[bytes]:
     drawn = _draw(design, data, format="png", ppi=ppi)
     return drawn if isinstance(drawn, list) else [drawn]
 
 
-def _draw(design: Design, data: Mapping[str, Any], **options: Any) -> Any:
+def _draw(design: PageDesign, data: Mapping[str, Any], **options: Any) -> Any:
     try:
         return _compiler("pages.typ", design, **data).compile(**options)
     except typst.TypstError as error:

@@ -8,10 +8,10 @@ from curator.book.printing import PrintSettings
 from curator.book.story import Role, Run
 from curator.book.wording import opening
 from curator.formats.writers.pages import DRAFT_NOTICE, Entry, Pages, Passage, Section
-from curator.formats.writers.pdf.design import Design
+from curator.formats.writers.pdf.design import PageDesign
 from curator.formats.writers.plates import Plate
 
-Kind = Literal["chapter", "scenes", "list", "display", "imprint"]
+Kind = Literal["prose", "scenes", "display", "imprint"]
 
 # Pages of text for each picture. With less, a chapter is set in scenes: words and their picture together.
 _SPARSE, _SPARSE_IN_PICTURE_BOOK = 0.4, 0.6
@@ -79,7 +79,7 @@ class Galley(NamedTuple):
     half_title: Division  # for the story's first page, should that be blank
 
 
-def galley_of(pages: Pages, settings: PrintSettings, design: Design) -> Galley:
+def galley_of(pages: Pages, settings: PrintSettings, design: PageDesign) -> Galley:
     marked = {
         number
         for section in pages.sections
@@ -120,11 +120,11 @@ def _whole_notes(blocks: Sequence[Passage]) -> list[Text]:
     return notes
 
 
-def _divisions(section: Section, design: Design, part: str) -> list[Division]:
+def _divisions(section: Section, design: PageDesign, part: str) -> list[Division]:
     pictures = sum(len(each.plates) for each in section.passages)
     lines = sum(design.estimated_lines(each.text) for each in section.passages)
     sparse = _SPARSE_IN_PICTURE_BOOK if design.is_picture_book else _SPARSE
-    kind: Kind = "scenes" if lines < sparse * design.lines * pictures else "chapter"
+    kind: Kind = "scenes" if lines < sparse * design.lines * pictures else "prose"
     divisions: list[Division] = []
     previous: Passage | None = None
     for passage in section.passages:
@@ -186,7 +186,7 @@ def _front_matter(pages: Pages, settings: PrintSettings) -> Iterator[Division]:
 
 def _list(title: str, lines: Iterable[Item]) -> Division:
     heading = Item(Text.of("chapter", title, 1), (0, 2), keeps_with_next=True)
-    return Division([heading, *lines], "list", title=title)
+    return Division([heading, *lines], "prose", title=title)
 
 
 def _contents(entries: Sequence[Entry], depth: int) -> Iterator[Item]:

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from curator.book.errors import CuratorError
 from curator.formats.writers.pdf import engine
-from curator.formats.writers.pdf.design import Design
+from curator.formats.writers.pdf.design import PageDesign
 from curator.formats.writers.pdf.galley import Galley, caption_of
 
 
-def with_fonts(design: Design, galley: Galley) -> Design:
+def with_fonts(design: PageDesign, galley: Galley) -> PageDesign:
     """A symbol can be given by its name, but words that cannot be set make the book useless."""
     texts = [(where, text) for where, text in _texts(galley) if not text.isascii()]
     used = set("".join(text for _, text in texts))

@@ -1,25 +1,25 @@
 """The whole book as numbered pages."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from curator.book.printing import Placement, PrintSettings
 from curator.book.progress import Progress, no_progress
+from curator.formats.readers.numerals import numeral
 from curator.formats.writers.illustration import Illustration
 from curator.formats.writers.pages import Pages
-from curator.formats.writers.pdf import engine, glyphs
-from curator.formats.writers.pdf.design import Design
+from curator.formats.writers.pdf import glyphs
+from curator.formats.writers.pdf.design import PageDesign
 from curator.formats.writers.pdf.galley import Division, Galley, Item, Text, caption_of, endnote, galley_of
+from curator.formats.writers.pdf.measuring import Measurer
 from curator.formats.writers.pdf.page import Extent, Figure, Page
 from curator.formats.writers.pdf.pagination import Paginator
 from curator.formats.writers.plates import Plate
 
-_BATCH_LETTERS = 100_000  # about fifty pages: how often progress is told, and Typst's memory released
-_ROMAN = (("c", 100), ("xc", 90), ("l", 50), ("xl", 40), ("x", 10), ("ix", 9), ("v", 5), ("iv", 4), ("i", 1))
 _DIGITS = {"ar": "٠١٢٣٤٥٦٧٨٩", "fa": "۰۱۲۳۴۵۶۷۸۹"}
-BLANK = Division([], "display")
+_BLANK = Division([], "display")
 
 
 class Box(NamedTuple):
@@ -36,43 +36,15 @@ class Frames(NamedTuple):
     picture: Box  # larger, where a full bleed cuts some of it off
 
 
-class Ruler:
-    """Remembers how texts broke into lines, for as long as the design stays the same."""
-
-    def __init__(self) -> None:
-        self._design: Design | None = None
-        self._extents: dict[Text, Extent] = {}
-
-    def measure(self, texts: Sequence[Text], design: Design, progress: Progress) -> dict[Text, Extent]:
-        """Returns all that is known."""
-        if (design := replace(design, bleed=0)) != self._design:
-            self._design, self._extents = design, {}
-        batches = list(_batches([text for text in dict.fromkeys(texts) if text not in self._extents]))
-        for done, batch in enumerate(batches):
-            progress("Breaking the lines", done, len(batches))
-            self._extents.update(zip(batch, engine.measure(batch, design), strict=True))
-            engine.release_memory()
-        return self._extents
-
-
-def _batches(texts: Sequence[Text]) -> Iterator[Sequence[Text]]:
-    start = letters = 0
-    for end, text in enumerate(texts, 1):
-        letters += len(text.plain) + 50
-        if letters > _BATCH_LETTERS or end == len(texts):
-            yield texts[start:end]
-            start, letters = end, 0
-
-
 @dataclass(frozen=True)
-class Layout:
+class PrintLayout:
     book: Pages
-    design: Design
+    design: PageDesign
     extents: dict[Text, Extent]
     pages: list[Page]
     cover_pages: int
     front_pages: int  # before the one that is numbered 1
-    is_exact: bool
+    is_final: bool  # or else some chapters' lengths are estimates
 
     @cached_property
     def places(self) -> dict[str | int | Plate, int]:
@@ -85,7 +57,7 @@ class Layout:
 
     def folio(self, index: int) -> str:
         if index < self.front_pages:
-            return _roman(max(0, index + 1 - self.cover_pages))
+            return numeral(index + 1 - self.cover_pages, "lowerRoman")
         language = self.design.language.partition("-")[0] if self.design.direction == "rtl" else ""
         digits = _DIGITS.get(language, "0123456789")
         return "".join(digits[int(digit)] for digit in str(index + 1 - self.front_pages))
@@ -127,28 +99,21 @@ def lay_out(
     book: Pages,
     settings: PrintSettings,
     progress: Progress = no_progress,
-    ruler: Ruler | None = None,
+    measurer: Measurer | None = None,
     sections: Collection[int] | None = None,
-) -> Layout:
+) -> PrintLayout:
     """Given `sections`, the lengths of the others may be estimates, and so may the page numbers."""
-    design = Design.of(book, settings)
+    design = PageDesign.of(book, settings)
     galley = galley_of(book, settings, design)
     design = glyphs.with_fonts(design, galley)
-    roughly: list[Text] = []
-    exact = [*galley.notes.values()]
-    exact += [note._replace(style="endnote") for note in galley.notes.values()]
-    exact += [caption_of(plate) for plate in book.plates if plate.caption]
-    exact += [item.text for item in galley.half_title.items]
-    for division in (*galley.front, *galley.body):
-        is_wanted = sections is None or division.section in sections
-        (exact if is_wanted else roughly).extend(item.text for item in division.items)
-    extents = (ruler or Ruler()).measure(exact, design, progress)
-    guesses = {text: Extent(design.estimated_lines(text.plain)) for text in roughly if text not in extents}
-    extents, is_exact = extents | guesses, not guesses
+    exact, rough = _texts(book, galley, sections)
+    extents = (measurer or Measurer()).measure(exact, design, progress)
+    guesses = {text: Extent(design.estimated_lines(text.plain)) for text in rough if text not in extents}
+    extents = extents | guesses  # the measurer's own must not be changed
 
     pages: list[Page] = []
     for cover in _cover(book, settings):
-        pages += [Page(BLANK, figures=[Figure(cover, Placement.FULL_BLEED, 0, 0, 0, False)]), Page(BLANK)]
+        pages += [Page(_BLANK, figures=[Figure(cover, Placement.FULL_BLEED, 0, 0, 0)]), Page(_BLANK)]
     cover_pages = len(pages)
 
     def paginated(division: Division, notes: dict[int, Text]) -> list[Page]:
@@ -156,7 +121,7 @@ def lay_out(
 
     def add(division: Division, notes: dict[int, Text]) -> None:
         if len(pages) % 2 and division.kind != "imprint":
-            pages.append(Page(BLANK))
+            pages.append(Page(_BLANK))
         first, *rest = paginated(division, notes)
         # A story with no heading may begin on a verso, to face its picture.
         pages.extend([first] if first.used or not rest else paginated(galley.half_title, {})[:1])
@@ -169,13 +134,24 @@ def lay_out(
         add(division, notes)
         if not division.section:  # what stands before the first chapter
             front_pages = len(pages) + len(pages) % 2
-    return Layout(
-        book, design, extents, pages + [Page(BLANK)] * (len(pages) % 2), cover_pages, front_pages, is_exact
-    )
+    pages += [Page(_BLANK)] * (len(pages) % 2)
+    return PrintLayout(book, design, extents, pages, cover_pages, front_pages, is_final=not guesses)
+
+
+def _texts(book: Pages, galley: Galley, sections: Collection[int] | None) -> tuple[list[Text], list[Text]]:
+    """Those that must be measured, and those for which an estimate will do."""
+    rough: list[Text] = []
+    exact = [*galley.notes.values()]
+    exact += [note._replace(style="endnote") for note in galley.notes.values()]
+    exact += [caption_of(plate) for plate in book.plates if plate.caption]
+    for division in (*galley.front, galley.half_title, *galley.body):
+        is_wanted = sections is None or division.section in sections
+        (exact if is_wanted else rough).extend(item.text for item in division.items)
+    return exact, rough
 
 
 def _with_notes(
-    galley: Galley, design: Design, extents: dict[Text, Extent]
+    galley: Galley, design: PageDesign, extents: dict[Text, Extent]
 ) -> Iterator[tuple[Division, dict[int, Text]]]:
     """Each division and its footnotes. If some would crowd the text off a page, all go to its end."""
     unset = dict(galley.notes)
@@ -194,11 +170,3 @@ def _with_notes(
                 items.append(endnote(note, items[-1]))
             division, notes = division._replace(items=items), {}
         yield division, notes
-
-
-def _roman(number: int) -> str:
-    numeral = ""
-    for letters, value in _ROMAN:
-        count, number = divmod(number, value)
-        numeral += letters * count
-    return numeral

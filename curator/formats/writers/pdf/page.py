@@ -26,7 +26,7 @@ class Figure(NamedTuple):
     line: float  # where it begins in the text block or, if it is in the flow, in that
     lines: int  # for the picture itself
     caption_lines: int
-    in_flow: bool  # between paragraphs, and not floated
+    in_flow: bool = False  # between paragraphs, and not floated
 
 
 @dataclass

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
 from curator.book.printing import Placement, PrintSettings
-from curator.formats.writers.pdf.design import Design
+from curator.formats.writers.pdf.design import PageDesign
 from curator.formats.writers.pdf.galley import Division, Item, Text
 from curator.formats.writers.pdf.page import Extent, Figure, Page
 from curator.formats.writers.pdf.sizes import Sizes
@@ -27,7 +27,7 @@ class Paginator:
     def __init__(
         self,
         division: Division,
-        design: Design,
+        design: PageDesign,
         settings: PrintSettings,
         extents: Mapping[Text, Extent],
         notes: Mapping[int, Text],
@@ -146,36 +146,27 @@ class Paginator:
 
     # Pictures.
 
-    def _set_in_line(self, plate: Plate, least_scale: float) -> bool:
-        self._space = 1
-        natural, caption = self._sizes.natural_lines(plate), self._sizes.caption_lines(plate)
-        lines = min(natural, self._room - caption)
-        if (
-            self._waiting
-            or self._sizes.placement(plate) is not Placement.INLINE
-            or lines < least_scale * natural
-        ):
-            return False
-        figure = Figure(
-            plate, Placement.INLINE, self._page.used + bool(self._page.used), lines, caption, True
-        )
-        self._append(figure, lines + caption)
-        self._page.figures.append(figure)
-        return True
-
     def _offer(self, plates: Sequence[Plate], least_scale: float) -> None:
+        """Set each picture here if it fits and none is ahead of it, or else have it wait."""
         for plate in plates:
-            space = self._space
-            if not self._set_in_line(plate, least_scale):
+            natural, caption = self._sizes.natural_lines(plate), self._sizes.caption_lines(plate)
+            gap = 1 if self._page.used else 0
+            lines = min(natural, self._room_on(self._page) - gap - caption)
+            is_in_line = self._sizes.placement(plate) is Placement.INLINE
+            if is_in_line and not self._waiting and lines >= least_scale * natural:
+                figure = Figure(plate, Placement.INLINE, self._page.used + gap, lines, caption, in_flow=True)
+                self._space = 1
+                self._append(figure, lines + caption)
+                self._page.figures.append(figure)
+            else:
                 self._waiting.append(plate)
-                self._space = space
 
     def _seat_waiting(self) -> bool:
         """Put waiting pictures on this new page. Returns whether text may follow them."""
         page, full, first = self._page, self._design.lines, self._waiting[0]
         if (placement := self._sizes.placement(first)) is not Placement.INLINE:
             caption = min(self._sizes.caption_lines(first), full - 1)
-            page.figures.append(Figure(self._waiting.pop(0), placement, 0, full - caption, caption, False))
+            page.figures.append(Figure(self._waiting.pop(0), placement, 0, full - caption, caption))
             page.top = full
             return False
         group = [self._waiting.pop(0)]
@@ -188,11 +179,9 @@ class Paginator:
         fixed = self._sizes.need(group, 0)
         scale = min(1, (full + 1 - fixed) / (self._sizes.need(group, 1) - fixed))
         for plate in group:
-            lines, caption = (
-                max(1, int(scale * self._sizes.natural_lines(plate))),
-                self._sizes.caption_lines(plate),
-            )
-            page.figures.append(Figure(plate, Placement.INLINE, page.top, lines, caption, False))
+            lines = max(1, int(scale * self._sizes.natural_lines(plate)))
+            caption = self._sizes.caption_lines(plate)
+            page.figures.append(Figure(plate, Placement.INLINE, page.top, lines, caption))
             page.top += lines + caption + 1
         return not self._waiting and self._room >= _FEWEST_TEXT_LINES
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from curator.book.printing import Placement, PrintSettings
-from curator.formats.writers.pdf.design import Design
+from curator.formats.writers.pdf.design import PageDesign
 from curator.formats.writers.pdf.galley import Text, caption_of
 from curator.formats.writers.pdf.page import Extent
 from curator.formats.writers.plates import Plate
@@ -13,7 +13,7 @@ _TALLEST, _TALLEST_IN_PICTURE_BOOK = 0.7, 0.8  # of the text block, for a pictur
 
 
 class Sizes:
-    def __init__(self, design: Design, settings: PrintSettings, extents: Mapping[Text, Extent]) -> None:
+    def __init__(self, design: PageDesign, settings: PrintSettings, extents: Mapping[Text, Extent]) -> None:
         self._design, self._settings, self._extents = design, settings, extents
 
     def placement(self, plate: Plate) -> Placement:
