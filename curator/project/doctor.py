@@ -5,12 +5,20 @@ import sqlite3
 from importlib import metadata
 
 from curator import __version__
-from curator.book.locations import cache_folder, data_folder, log_file, models_folder
+from curator.book.locations import cache_folder, config_folder, data_folder, log_file, models_folder
 from curator.scoring.catalog import INDEX, MODELS, installed_files
 from curator.scoring.scorers import survey_machine
 from curator.storage.schema import FORMAT
 
-_PACKAGES = ("llama-cpp-python", "onnxruntime", "PySide6-Essentials", "numpy", "pillow", "scikit-learn")
+_PACKAGES = (
+    "llama-cpp-python",
+    "onnxruntime",
+    "PySide6-Essentials",
+    "numpy",
+    "pillow",
+    "scikit-learn",
+    "typst",
+)
 
 
 def _version(package: str) -> str:
@@ -31,6 +39,8 @@ def findings() -> dict[str, str]:
         "Models": ", ".join(model.name for model in (INDEX, *MODELS) if installed_files(model.name))
         or "none installed",
         "Model folder": str(models_folder()),
+        "Settings": str(config_folder()),
+        "Data": str(data_folder()),
         "Backups": str(data_folder() / "backups"),
         "Cache": str(cache_folder()),
         "Log": str(log_file()),
