@@ -101,6 +101,6 @@ class Proofer:
         self._measurer, settings = self._measurer or Measurer(), book.settings.printing
         chosen, publication = illustrations_of(book, draft=draft), book.settings.publication
         plates = measure_plates(pictures_of(book, chosen))
-        pages = compose(book.story, publication, plates, isbn=publication.isbns()[0])
+        pages = compose(book.story, publication, plates, isbn=publication.print_isbn)
         layout = lay_out(pages, settings, progress, self._measurer, chapters)
         return Proof(book, layout, dict(zip(pages.plates, chosen, strict=True)))

@@ -83,3 +83,14 @@ def tagged(path):
                 yield from walk(child)
 
     return list(walk(PdfReader(path).root_object["/StructTreeRoot"]))
+
+
+def where(pages, text):
+    return next(
+        (index, line.y) for index, page in enumerate(pages) for line in page.lines if text in line.text
+    )
+
+
+def body(page):
+    """Of a 6 x 9 page, without its head and folio."""
+    return [line for line in page.lines if 64 < line.y < 584]

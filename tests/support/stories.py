@@ -57,3 +57,12 @@ def prose(count, seed=0):
         return " ".join(word() for _ in range(generator.randint(6, 16))).capitalize() + "."
 
     return [" ".join(sentence() for _ in range(generator.randint(2, 6))) for _ in range(count)]
+
+
+def bracketed(texts):
+    """So that each paragraph's ends can be found."""
+    return [f"B{number}B {text} E{number}E" for number, text in enumerate(texts, 1)]
+
+
+def story_from(*blocks, title="Tale", **details):
+    return Story(title, (), (), **details).with_blocks(blocks)

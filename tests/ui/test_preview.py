@@ -127,6 +127,21 @@ def test_each_line_of_the_check_before_export_leads_to_its_picture(desk, materia
     assert desk.session.number == 4
 
 
+def test_an_unfinished_isbn_does_not_stop_it(desk):
+    desk.project.submit(commands.set_details({"print_isbn": "978-3"}))
+    assert "pages." in opened_at(desk, 1).check.summary.text()
+
+
+def test_why_the_pages_cannot_be_set_is_shown_until_that_is_mended(desk):
+    preview = opened_at(desk, 4)
+    image, check = preview.spread.shown[-1].candidate, preview.check
+    desk.session.act(commands.set_caption(image, "\U00031340"))
+    assert settled(desk).check.problem.isVisible() and "No font" in check.problem.text()
+    assert not check.lines.isVisible()
+    desk.session.undo()
+    assert not settled(desk).check.problem.isVisible() and check.lines.isVisible()
+
+
 def test_a_guest_is_not_shown_the_owners_pages(desk):
     preview = opened_at(desk, 1)
     desk.session.vote_as(Actor("Guest"))

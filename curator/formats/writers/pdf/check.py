@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from curator.book.printing import PRINT_PPI, Placement, PrintSettings
+from curator.book.printing import PRINT_PPI, TRIM_SIZES, Placement, PrintSettings
 from curator.book.wording import counted, listed
 from curator.formats.writers.pdf.design import INCH
 from curator.formats.writers.pdf.layout import Box, PrintLayout
@@ -45,7 +45,8 @@ def _problems(plate: Plate, visible: Box, picture: Box) -> Iterator[str]:
 
 def summary(layout: PrintLayout, settings: PrintSettings) -> str:
     bleed = "with" if settings.bleed else "without"
-    return f"{counted(len(layout.pages), 'page')} of {settings.trim}, {bleed} bleed."
+    size = TRIM_SIZES.get(settings.trim, settings.trim).partition(", ")[0]
+    return f"{counted(len(layout.pages), 'page')} of {size}, {bleed} bleed."
 
 
 def book_notices(layout: PrintLayout) -> list[str]:

@@ -17,17 +17,24 @@ class CheckList(QWidget):
         super().__init__()
         self._pictures: list[PrintedPicture] = []
         self.summary = label("Checking the pictures…", "muted", wrap=True)
+        self.problem = set_up(label(role="problem", wrap=True), visible=False)
         self.lines = set_up(QListWidget(), accessibleName="Pictures to look at", wordWrap=True, visible=False)
         self.lines.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.lines.setLayoutMode(QListWidget.LayoutMode.Batched)
         for signal in (self.lines.itemClicked, self.lines.itemActivated):
             signal.connect(lambda item: self.chosen.emit(self._pictures[self.lines.row(item)]))
-        self.setLayout(layout := column(self.summary, self.lines, spacing=6))
-        layout.setAlignment(self.summary, Qt.AlignmentFlag.AlignTop)
+        self.setLayout(layout := column(self.summary, self.problem, self.lines, spacing=6))
+        layout.setAlignment(Qt.AlignmentFlag.AlignTop)
         proofing.changed.connect(self._show)
-        proofing.failed.connect(lambda: self.summary.setText("The pages cannot be set."))
+        proofing.failed.connect(self._show_failure)
+
+    def _show_failure(self, reason: str) -> None:
+        set_up(self.problem, text=reason, visible=True)
+        self.summary.setText("The pages cannot be set.")
+        self.lines.hide()
 
     def _show(self, proof: Proof) -> None:
+        self.problem.hide()
         if not proof.is_final:
             return
         self._pictures = [each for each in proof.pictures if each.problem]

@@ -12,7 +12,7 @@ class Proofing(QObject):
     """Follows the book while it is active, until its dialog closes."""
 
     changed = Signal(object)  # a Proof
-    failed = Signal()
+    failed = Signal(str)  # the reason
 
     def __init__(self, dialog: Dialog, session: Session) -> None:
         super().__init__(dialog)
@@ -57,8 +57,7 @@ class Proofing(QObject):
         scheduler.run(work, self._arrived, key="proof", handlers={CuratorError: self._refused})
 
     def _refused(self, error: CuratorError) -> None:
-        self._dialog.show_problem(str(error))
-        self.failed.emit()
+        self.failed.emit(str(error))
 
     def _arrived(self, proof: Proof) -> None:
         self.proof = proof

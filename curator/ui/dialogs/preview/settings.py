@@ -22,7 +22,7 @@ _SWITCHES = {
     "bleed": "Bleed of 0.125 in, for pictures to the edge",
     "captions": "Captions",
     "list_of_plates": "List of illustrations",
-    "cover_page": "Cover as the first page, not for printers",
+    "cover_page": "Start with the cover (to read on a screen)",
 }
 
 

@@ -45,6 +45,7 @@ class Preview(Dialog):
         self._arrange()
 
         self.proofing.changed.connect(self._proofed)
+        self.proofing.failed.connect(self.folios.clear)
         self.spread.clicked.connect(self._select)
         self.spread.menu_requested.connect(self._show_menu)
         self.spread.turned.connect(self.turn)
