@@ -3,12 +3,14 @@
 These bindings release the GIL. One that held it would stall the window for each image.
 """
 
-import zlib
 from contextlib import suppress
+from typing import Any
 
 import imagecodecs
 import numpy as np
 from PIL import Image, PngImagePlugin
+
+Buffer = Any  # the bindings take any, though their annotations name only bytes
 
 _BIT_DEPTH = 24  # its place in the file
 _HEADER = 33  # the length of the signature and the first chunk
@@ -23,8 +25,7 @@ def plain_png_pixels(file: Image.Image) -> np.ndarray | None:
         png = file.fp.read()
         if png[_BIT_DEPTH] == 8 and ends_with_pixels(png):
             with suppress(RuntimeError):
-                inflated_size = file.height * (1 + file.width * len(file.mode))
-                return imagecodecs.spng_decode(_uncompressed(png, inflated_size))
+                return _decoded(png, file.height, file.width, len(file.mode))
     return None
 
 
@@ -35,15 +36,29 @@ def ends_with_pixels(png: bytes) -> bool:
     return png.startswith(b"IEND", next_chunk)
 
 
-def _uncompressed(png: bytes, inflated_size: int) -> bytes:
-    """The same picture with its rows stored plainly. libspng would inflate them with the slower zlib."""
+def _decoded(png: bytes, height: int, width: int, channels: int) -> np.ndarray:
+    # Fresh memory costs as much as inflating, so the pixels take the place of the filtered rows.
+    buffer = np.empty(height * (1 + width * channels), np.uint8)
+    rows = imagecodecs.deflate_decode(_compressed_rows(png), out=buffer.data)
+    pixels = buffer[:-height].reshape(height, width, channels)
+    return imagecodecs.spng_decode(_uncompressed_png(png[:_HEADER], rows), out=pixels)
+
+
+def _compressed_rows(png: bytes) -> bytes:
     pieces, position = [], _HEADER
-    while position < len(png):
+    while position < len(png) and not png.startswith(b"IEND", position + 4):
         end = position + 8 + int.from_bytes(png[position : position + 4])
         if png.startswith(b"IDAT", position + 4):
             pieces.append(memoryview(png)[position + 8 : end])
         position = end + 4
-    rows = imagecodecs.deflate_decode(b"".join(pieces), out=inflated_size)
-    rows = imagecodecs.deflate_encode(rows, level=0)
-    checksum = imagecodecs.deflate_crc32(rows, zlib.crc32(b"IDAT")).to_bytes(4)
-    return b"".join([png[:_HEADER], len(rows).to_bytes(4), b"IDAT", rows, checksum, _LAST_CHUNK])
+    return b"".join(pieces)
+
+
+def _uncompressed_png(header: bytes, rows: Buffer) -> Buffer:
+    """libspng takes only a whole PNG, and would inflate it with the slower zlib."""
+    png: Buffer = np.empty(len(rows) + len(rows) // 1000 + 100, np.uint8).data  # with room for the framing
+    start, ending = len(header) + 8, 4 + len(_LAST_CHUNK)
+    end = start + len(imagecodecs.deflate_encode(rows, level=0, out=png[start:-ending]))
+    png[:start] = header + (end - start).to_bytes(4) + b"IDAT"
+    png[end : end + ending] = imagecodecs.deflate_crc32(png[start - 4 : end]).to_bytes(4) + _LAST_CHUNK
+    return png[: end + ending]

@@ -140,12 +140,20 @@ def test_a_png_may_hold_thousands_of_chunks(picture):
 
 
 @pytest.mark.parametrize("mode", ["RGB", "RGBA"])
-def test_a_plain_png_in_many_chunks_is_decoded_exactly_the_quick_way(mode):
-    noise = Image.frombytes(mode, (301, 200), random.Random(0).randbytes(301 * 200 * len(mode)))
+@pytest.mark.parametrize("size", [(1, 1), (1, 900), (900, 1), (601, 400)])
+def test_a_plain_png_is_decoded_exactly_the_quick_way(mode, size):
+    noise = Image.frombytes(mode, size, random.Random(0).randbytes(size[0] * size[1] * len(mode)))
     data = saved(noise, "PNG", dpi=(300, 300))
-    assert data.count(b"IDAT") > 2
     with opened(data) as file:
         assert plain_png_pixels(file).tobytes() == noise.tobytes()
+
+
+def test_a_png_with_too_few_rows_never_shows_stale_memory():
+    data = saved(Image.new("RGB", (8, 8)), "PNG")
+    header = b"IHDR" + struct.pack(">II", 8, 9) + data[24:29]
+    with opened(data[:12] + header + zlib.crc32(header).to_bytes(4) + data[33:]) as file:
+        pixels = plain_png_pixels(file)
+    assert pixels is None
 
 
 def png_claiming(width, height):
