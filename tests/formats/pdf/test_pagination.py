@@ -24,6 +24,12 @@ def test_a_story_that_begins_on_a_verso_has_a_half_title_and_no_blank_spread(exp
     assert pages[4].pictures
 
 
+def test_a_chapters_title_that_is_alone_is_set_as_a_title_page(export, picture):
+    page = export(story_of(["The hen ran off."]), [picture(1)], placement=Placement.FULL_BLEED)[2]
+    (title,) = body(page)
+    assert title.text == "Chapter 1" and 648 / 3 < title.y < 648 / 2
+
+
 def test_a_full_page_among_scenes_in_line_leaves_no_page_blank(export, picture):
     pictures = [
         picture(n, (50 + n, 90), placement=Placement.FULL_PAGE if n == 3 else None) for n in (1, 2, 3)

@@ -54,7 +54,8 @@ class Paginator:
             self._page.top += self._room
         for page, following in zip_longest(self._pages, self._pages[1:]):
             runs_on = page.interrupts or (following and following.interrupts)
-            if not page.used or (is_dense and not (page.opens or runs_on)):
+            keeps_its_sink = page.opens and len(page.flow) > 1  # a title that is alone makes a title page
+            if not page.used or (is_dense and not (keeps_its_sink or runs_on)):
                 self._centre(page)
         return self._pages
 
