@@ -26,14 +26,17 @@ def tallied(counts: Counter[str], prefix: str = "") -> str:
 
 
 def ranges(numbers: Iterable[int]) -> str:
-    """Sorted numbers, with each run of more than five as its ends: "1, 2, 7–40"."""
+    """Sorted numbers, with each run of more than five as its ends: "1, 2, 7–40 and 95 more"."""
     runs: list[list[int]] = []
     for number in numbers:
         if runs and runs[-1][-1] == number - 1:
             runs[-1].append(number)
         else:
             runs.append([number])
-    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 5 else ", ".join(map(str, run)) for run in runs)
+    pieces = [piece for run in runs for piece in ([run] if len(run) > 5 else [[each] for each in run])]
+    named, rest = pieces[:NAMED_AT_MOST], sum(map(len, pieces[NAMED_AT_MOST:]))
+    text = ", ".join(f"{piece[0]}–{piece[-1]}" if len(piece) > 1 else str(piece[0]) for piece in named)
+    return f"{text} and {rest:,} more" if rest else text
 
 
 def opening(text: str, length: int) -> str:
