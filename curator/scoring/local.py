@@ -9,7 +9,7 @@ from pathlib import Path
 from curator.book.locations import cache_folder
 from curator.scoring import llama
 from curator.scoring.jobs import Job, Result, ScorerSpec
-from curator.scoring.messages import Critique, Load
+from curator.scoring.messages import Load, Write
 from curator.scoring.model_files import identity, locate
 from curator.scoring.prompts import key_for
 from curator.scoring.supervisor import Supervisor
@@ -29,4 +29,4 @@ class LocalScorer(Supervisor[Job, Result]):
         return super().submit(replace(job, path=job.path.absolute()))
 
     def write(self, path: Path, prompt: str) -> Generator[str, None, None]:
-        return self.stream(Critique(path.absolute(), prompt))
+        return self.stream(Write(path.absolute(), prompt))

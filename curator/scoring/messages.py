@@ -2,7 +2,7 @@
 
 The parent opens with a `Load` or a `LoadIndex`, or with None to ask only for the device. The child answers
 with its `Device`, or with a CuratorError and ends. From then on each request has a number, and each reply
-is (number, value): a job's result; text and then `Finished` for a critique; a CuratorError for either.
+is (number, value): a job's result; text and then `Finished` for a `Write`; a CuratorError for either.
 A `Convert` is answered with the number of each step, and then `Finished`.
 """
 
@@ -29,14 +29,14 @@ class Convert:
 
 
 @dataclass(frozen=True)
-class Critique:
+class Write:
     path: Path
     prompt: str
 
 
 class Stop:
-    """Sent with the number of a critique that nobody is reading any more."""
+    """Sent with the number of a `Write` that nobody is reading any more."""
 
 
 class Finished:
-    """The end of a critique or a conversion."""
+    """The end of a text or a conversion."""

@@ -16,7 +16,7 @@ import psutil
 from curator.book.errors import CuratorError
 from curator.scoring.jobs import Job
 from curator.scoring.llama_setup.cuda import load_cuda_libraries
-from curator.scoring.messages import URGENT_VARIABLE, Convert, Critique, Finished, Load, Stop
+from curator.scoring.messages import URGENT_VARIABLE, Convert, Finished, Load, Stop, Write
 
 if TYPE_CHECKING:
     from curator.scoring.engine import Engine, Picture
@@ -98,7 +98,7 @@ def _listen(requests: IO[bytes], inbox: SimpleQueue[Any]) -> None:
 class _Worker:
     def __init__(self, engine: "Engine", send: Callable[[object], None]) -> None:
         self._engine, self._send = engine, send
-        self._ready: PriorityQueue[tuple[bool, int, Job | Critique, Future[Picture]]] = PriorityQueue()
+        self._ready: PriorityQueue[tuple[bool, int, Job | Write, Future[Picture]]] = PriorityQueue()
         self._wanted: set[int] = set()
 
     def serve(self, inbox: SimpleQueue[Any]) -> None:
@@ -110,14 +110,14 @@ class _Worker:
                 if isinstance(request, Job):
                     reply = self._engine.score(request, picture.result())
                 else:
-                    reply = self._critique(number, request, picture.result())
+                    reply = self._write(number, request, picture.result())
             except CuratorError as error:
                 reply = error
             self._wanted.discard(number)
             self._send((number, reply))
 
     def _prepare(self, inbox: SimpleQueue[Any]) -> None:
-        """Decode the next image while the model works on this one. Critiques go first: someone is waiting."""
+        """Decode the next image while the model works on this one. Texts go first: someone is waiting."""
         decoder = ThreadPoolExecutor(1)
         while True:
             number, request = inbox.get()
@@ -129,7 +129,7 @@ class _Worker:
             picture = decoder.submit(self._engine.prepare, request.path, request.image if is_job else "")
             self._ready.put((is_job, number, request, picture))
 
-    def _critique(self, number: int, request: Critique, picture: "Picture") -> Finished:
+    def _write(self, number: int, request: Write, picture: "Picture") -> Finished:
         pieces = self._engine.write(picture, request.prompt)
         while number in self._wanted and (piece := next(pieces, None)) is not None:
             self._send((number, piece))
