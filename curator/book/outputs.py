@@ -29,6 +29,13 @@ def _check_replaceable(target: Path) -> None:
         )
 
 
+def cannot_write(target: Path, error: OSError) -> CuratorError:
+    """Windows says only that access is denied while a reader has the file open."""
+    may_be_open = isinstance(error, PermissionError) and os.path.lexists(target)
+    advice = " If it is open in another program, close it there." if may_be_open else ""
+    return CuratorError(f"Cannot write {target}: {error.strerror or error}.{advice}")
+
+
 @contextmanager
 def output_file(target: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `target` if the block succeeds."""
@@ -43,4 +50,4 @@ def output_file(target: Path) -> Iterator[Path]:
                 receipt.touch()
             _check_replaceable(target)  # a long export gives another program time to save there
     except OSError as error:
-        raise CuratorError(f"Cannot write {target}: {error.strerror or error}.") from error
+        raise cannot_write(target, error) from error

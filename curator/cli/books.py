@@ -149,9 +149,6 @@ def import_(
     yes: Annotated[bool, typer.Option("--yes", help="Go ahead where Curator would ask first.")] = False,
 ) -> None:
     """Bring images, scores, votes, an edited story or a taste profile into a book."""
-    sources = sum(source is not None for source in (images, scores, votes, story, role or None, taste))
-    if sources > 1 or (not sources and language is None):
-        raise typer.BadParameter("give one of --images, --scores, --votes, --story, --role and --taste.")
     changes = _given(pattern=pattern, offset=offset, numbering=numbering)
     if not images and (manifest or changes):
         raise typer.BadParameter("--manifest, --pattern, --offset and --numbering go with --images.")
@@ -159,6 +156,9 @@ def import_(
         raise typer.BadParameter("--categories goes with --scores.")
     if reviewer and not votes:
         raise typer.BadParameter("--reviewer goes with --votes.")
+    sources = sum(source is not None for source in (images, scores, votes, story, role or None, taste))
+    if sources > 1 or (not sources and language is None):
+        raise typer.BadParameter("give one of --images, --scores, --votes, --story, --role and --taste.")
     with Project.open(book) as project:
         if language is not None:
             project.set_title_page(language=language)

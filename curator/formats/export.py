@@ -8,14 +8,21 @@ from pathlib import Path
 
 from curator.book.atomic import unused_name
 from curator.book.errors import CuratorError
-from curator.book.outputs import output_file
+from curator.book.outputs import cannot_write, output_file
 from curator.book.printing import BLEED, PRINT_PPI, PrintSettings, Trim
 from curator.book.progress import Progress, no_progress
 from curator.book.publication import Publication
 from curator.book.story import Story
 from curator.formats.csv_out import Rows
 from curator.formats.files import AlreadyThere
-from curator.formats.writers.cover import EBOOK_SIZE, CannotLetter, CoverPicture, Size, make_cover
+from curator.formats.writers.cover import (
+    EBOOK_SIZE,
+    CannotLetter,
+    CoverPicture,
+    Size,
+    make_cover,
+    size_notice,
+)
 from curator.formats.writers.illustration import Illustration
 from curator.formats.writers.pages import Pages, compose
 from curator.formats.writers.plates import make_plates, measure_plates
@@ -23,6 +30,7 @@ from curator.formats.writers.plates import make_plates, measure_plates
 __all__ = ["BOOK_SUFFIXES", "CoverPicture", "Illustration", "cover_size", "export_book"]
 
 BOOK_SUFFIXES = (".epub", ".pdf", ".docx", ".html", ".htm")
+_SOLD = (".epub", ".pdf")  # each has an ISBN of its own, and a size that its cover must have
 # Nobody who types one of these wants a folder of that name.
 _OTHER_FILES = (".azw3", ".csv", ".curator", ".doc", ".json", ".md", ".mobi", ".odt", ".rtf", ".txt", ".zip")
 
@@ -60,7 +68,7 @@ def export_book(
         else:
             job.write_folder(out, tables or {}, replace)
     except OSError as error:
-        raise CuratorError(f"Cannot write {out}: {error.strerror or error}.") from error
+        raise cannot_write(out, error) from error
     return job.notices
 
 
@@ -96,8 +104,9 @@ class _Export:
             self._write(suffix, pages, draft)
             self.progress("Finishing", 1, 1)  # the last moment to cancel
             if suffix == ".pdf" and pages.cover:
-                beside = out.with_name(f"{out.stem} cover.jpg")
-                with output_file(beside := beside if replace else unused_name(beside)) as copy:
+                wanted = out.with_name(f"{out.stem} cover.jpg")
+                beside = wanted if replace else unused_name(wanted)
+                with output_file(beside) as copy:
                     shutil.copyfile(pages.cover.file, copy)
                 self.notices.append(f"A printer takes the cover by itself: it is in {beside.name}.")
 
@@ -109,7 +118,7 @@ class _Export:
             else make_plates(self.illustrations, scratch, self.progress)
         )
         pages = compose(self.story, self.publication, plates, isbn=ebook if suffix == ".epub" else printed)
-        if ebook and suffix not in (".epub", ".pdf"):  # neither edition, so it names both
+        if ebook and suffix not in _SOLD:  # neither edition, so it names both
             pages.copyright.append(f"ISBN {ebook} (EPUB)")
         if not pages.language:
             self.notices.append(
@@ -124,7 +133,7 @@ class _Export:
         self.progress("Making the cover", 0, 0)
         size = cover_size(suffix, self.printing)
         try:
-            cover, notices = make_cover(pages, self.cover, size, folder / "cover.jpg")
+            cover = make_cover(pages, self.cover, size, folder / "cover.jpg")
         except CannotLetter as error:
             if self.cover:
                 raise
@@ -132,8 +141,8 @@ class _Export:
             return pages
         if not self.cover:
             self.notices.append("No cover is chosen, so it has a plain one with the title.")
-        elif suffix in (".epub", ".pdf"):  # where a shop or a printer sets a size
-            self.notices += notices
+        elif suffix in _SOLD and (notice := size_notice(self.cover, size)):
+            self.notices.append(notice)
         return pages._replace(cover=cover)
 
     def _write(self, suffix: str, pages: Pages, draft: Path) -> None:

@@ -1,6 +1,6 @@
 """The finished book, from the owner's picks."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -47,6 +47,21 @@ def _check_target(book: Snapshot, out: Path) -> None:
         raise CuratorError(f"{out} lies in the image folder, where the winners would be imported again.")
 
 
+def _tables(book: Snapshot) -> dict[str, tuple[Sequence[str], Iterator[rows.Row]]]:
+    """Only a folder has them, so no row is worked out until it is read."""
+    ranked = cache(lambda: rows.rank_rows(book, book.paragraphs, taste_of(book)))
+
+    def later(make: Callable[[], list[rows.Row]]) -> Iterator[rows.Row]:
+        yield from make()
+
+    return {
+        "scores": (("paragraph", "filename", *book.categories), later(lambda: rows.score_rows(ranked()))),
+        "composites": ([column for column in rows.RANK_COLUMNS if column != "scores"], later(ranked)),
+        "votes": (VOTE_COLUMNS, later(lambda: rows.vote_rows(book))),
+        "weights": (rows.WEIGHT_COLUMNS, later(lambda: rows.weight_rows(book))),
+    }
+
+
 def export(
     book: Snapshot,
     rescan: Callable[[], Snapshot],
@@ -64,25 +79,14 @@ def export(
     book = with_details(book, changes)
     chosen = illustrations_of(book, draft=draft)
     if _lost(chosen) or _has_lost_cover(book):  # perhaps only renamed
-        chosen = illustrations_of(book := with_details(rescan(), changes), draft=draft)
+        book = with_details(rescan(), changes)
+        chosen = illustrations_of(book, draft=draft)
         if lost := _lost(chosen):
             places = [(f"paragraph {each.paragraph.number}", str(each.candidate.path)) for each in lost]
             count = counted(len(lost), "picture")
             problem = f"{count} cannot be exported: the file is missing or has been overwritten."
             raise CuratorError("\n".join([problem, *listed(places, len(places))]))
     pictures = pictures_of(book, chosen)
-    ranked = cache(lambda: rows.rank_rows(book, book.paragraphs, taste_of(book)))
-
-    def later(make: Callable[[], list[rows.Row]]) -> Iterator[rows.Row]:
-        """Only a folder has tables, so no row is worked out until it is read."""
-        yield from make()
-
-    tables = {
-        "scores": (("paragraph", "filename", *book.categories), later(lambda: rows.score_rows(ranked()))),
-        "composites": ([column for column in rows.RANK_COLUMNS if column != "scores"], later(ranked)),
-        "votes": (VOTE_COLUMNS, later(lambda: rows.vote_rows(book))),
-        "weights": (rows.WEIGHT_COLUMNS, later(lambda: rows.weight_rows(book))),
-    }
     notices = export_book(
         book.story,
         pictures,
@@ -90,7 +94,7 @@ def export(
         publication=book.settings.publication,
         cover=cover_picture(book),
         printing=book.settings.printing.changed(**printing),
-        tables=tables,
+        tables=_tables(book),
         replace=replacing,
         progress=progress,
     )
@@ -100,8 +104,5 @@ def export(
     summary = counted(len(chosen) - stand_ins, "pick")
     if stand_ins:
         summary += f" and {counted(stand_ins, 'stand-in')}"
-    return list(
-        filter(
-            None, [f"Exported {summary} to {out}.", unpicked_notice(book), *notices, *unplaced_notices(book)]
-        )
-    )
+    lines = [f"Exported {summary} to {out}.", unpicked_notice(book), *notices, *unplaced_notices(book)]
+    return [line for line in lines if line]

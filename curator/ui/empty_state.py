@@ -94,6 +94,9 @@ class EmptyState(QFrame):
                 f"{text} {NO_INDEX}" if session.scoring.lacks_index else text,
                 [everything],
             )
+        if options.show == "unassigned" and any(each.done < each.total for each in session.overview.chapters):
+            text = "They are candidates now. Only those that you pick go into the book."
+            return "Every image has a paragraph", text, [("Go and pick", self._go_and_pick), everything]
         if options.show == "unassigned":
             return (
                 "Every image has a paragraph",
@@ -101,6 +104,13 @@ class EmptyState(QFrame):
                 [back, everything],
             )
         return "Nothing fits this filter", "The library has other images.", [everything]
+
+    def _go_and_pick(self) -> None:
+        session = self._session
+        session.show_view(View.PARAGRAPH)
+        here = session.paragraph
+        if not (here.id in session.overview.counts and session.book.is_open(here, session.reviewer)):
+            session.go_to_next_open()
 
     def _in_paragraph(self, shown: Arrangement) -> Explanation:
         session, overview = self._session, self._session.overview

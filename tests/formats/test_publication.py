@@ -262,3 +262,12 @@ def test_letters_that_no_font_has_never_become_boxes_on_a_cover(tmp_path, pictur
         export_book(
             story, [], tmp_path / "b.epub", cover=CoverPicture(0, pictures[0].path, title=CoverTitle.TOP)
         )
+
+
+@pytest.mark.parametrize("place", CoverTitle)
+def test_a_thin_strip_never_shrinks_to_nothing(tmp_path, place):
+    Image.new("RGB", (9000, 2), BLUE).save(path := tmp_path / "rule.png")
+    cover = CoverPicture(0, path, crop=(0, 0, 0.9, 1), title=place)
+    assert cover.load(64).size == (64, 1)
+    export_book(STORY, [], out := tmp_path / "book.epub", cover=cover)
+    assert cover_of(out).height

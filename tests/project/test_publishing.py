@@ -9,7 +9,7 @@ from curator.book.alt_text import narration, tidied_draft
 from curator.book.errors import Cancelled, CuratorError
 from curator.project import Project, commands
 from curator.scoring.jobs import ScorerSpec
-from tests.support.books import candidate, curator, picture
+from tests.support.books import candidate, curator, picture, write_story
 from tests.support.exports import EBOOK_ISBN, PRINT_ISBN
 from tests.support.loopback import serving
 from tests.support.servers import Vllm, picture_in, set_up
@@ -197,3 +197,33 @@ def test_the_cover_and_the_draft_follow_a_winner_that_is_retouched(picked, spec,
     picked.replace_with_file(1, picture(tmp_path / "painted over.png", 9, (192, 144)))
     assert cover_size(picked, tmp_path / "a.epub") == (192, 144)
     assert states(picked) == ["draft"] * 3
+
+
+def test_a_cover_file_that_has_gone_is_named_with_the_way_on_and_nothing_is_left_behind(picked, tmp_path):
+    picked.set_title_page(cover=(path := picture(tmp_path / "front.png", 1)))
+    path.unlink()
+    with pytest.raises(CuratorError, match=r"missing from .*front\.png\. Put it back, or choose another"):
+        picked.export(tmp_path / "new" / "a.epub")
+    assert not (tmp_path / "new").exists()
+    assert picked.export(tmp_path / "a.epub", cover="")[0].startswith("Exported 3 picks")
+
+
+def test_an_export_that_a_reader_holds_open_is_kept_and_the_cause_is_named(picked, tmp_path, monkeypatch):
+    before = page(picked, out := tmp_path / "a.html")
+
+    def as_windows_does(*_):
+        raise PermissionError(13, "Access is denied")
+
+    monkeypatch.setattr("pathlib.Path.replace", as_windows_does)
+    with pytest.raises(CuratorError, match="open in another program"):
+        picked.export(out, replace=True, title="Other")
+    assert out.read_text("utf-8") == before
+
+
+def test_an_export_without_pictures_says_that_the_images_have_no_paragraphs(tmp_path):
+    for seed in (1, 2):
+        picture(tmp_path / "flat" / f"{'ab'[seed - 1]}.png", seed)
+    with Project.create(tmp_path / "b.curator", write_story(tmp_path / "s.md"), tmp_path / "flat") as project:
+        project.import_images()
+        assert project.export(tmp_path / "a.html")[1].startswith("2 images have no paragraph yet")
+    assert "go with --images" in curator("import", project.path, "--manifest", tmp_path / "s.md").err

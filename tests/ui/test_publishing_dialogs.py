@@ -1,6 +1,8 @@
 import threading
+import zipfile
 
 import pytest
+from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
@@ -10,7 +12,7 @@ from curator.ui.dialogs.alt_text import AltTextDialog
 from curator.ui.dialogs.crop import CropDialog
 from curator.ui.dialogs.export import ExportDialog
 from curator.ui.dialogs.image_choice import ImageChoiceDialog
-from tests.support.books import PATIENCE_SECONDS
+from tests.support.books import PATIENCE_SECONDS, picture
 from tests.support.loopback import serving
 from tests.support.servers import Vllm, set_up
 
@@ -33,6 +35,7 @@ def test_what_is_typed_is_kept_without_an_export_even_if_it_is_unfinished(desk, 
     dialog.fields.suggest.click()
     dialog.export.click()
     assert "is no ISBN" in dialog.fields.isbn_problem.text()
+    assert dialog.focusWidget() is dialog.fields.ebook_isbn
     dialog.reject()
     fields = exporting(desk.settle()).fields
     assert (fields.illustrator.text(), fields.ebook_isbn.text()) == ("Ivy", "978-0")
@@ -125,3 +128,68 @@ def test_what_the_dialog_cannot_save_still_reaches_the_export(desk, material):
     dialog.export.click()
     desk.wait_until(lambda: dialog.summary.text().startswith("Exported"))
     assert "Salt Press" in (material / "test illustrated.html").read_text("utf-8")
+
+
+def test_a_read_only_book_whose_cover_is_lost_is_exported_with_another_cropped(desk, material):
+    project = desk.session.project
+    project.set_title_page(cover=(lost := picture(material / "lost.png", 1)))
+    lost.unlink()
+    desk.settle().session.is_read_only = True
+    dialog = exporting(desk)
+    assert "not kept" in dialog.summary.text()
+    desk.wait_until(lambda: "lost.png" in dialog.cover.note.text())
+    assert dialog.cover.choose.isEnabled()
+    dialog.cover.use_file(picture(material / "front.png", 2, (200, 160)))
+    desk.wait_until(dialog.cover.crop.isEnabled)
+    dialog.cover.crop.click()
+    crop = desk.dialog(CropDialog)
+    crop.boxes[2].setValue(50)
+    crop.buttons.buttons()[0].click()
+    desk.wait_until(lambda: "enlarge it 16.0 times" in dialog.cover.note.text())
+    dialog.export.click()
+    desk.wait_until(lambda: dialog.summary.text().startswith("Exported"))
+    with zipfile.ZipFile(material / "test illustrated.epub") as epub:
+        assert Image.open(epub.open("EPUB/images/cover.jpg")).size == (100, 160)
+
+
+def test_a_read_only_book_takes_no_alt_text_that_it_would_lose(desk):
+    pick_three(desk)
+    desk.session.is_read_only = True
+    desk.choose("Alt text of all winners…")
+    dialog = desk.dialog(AltTextDialog)
+    desk.wait_until(lambda: dialog.list.count() > 0)
+    QTest.keyClicks(dialog.edit, "Mine")
+    assert not dialog.edit.toPlainText() and not dialog.draft.isEnabled()
+    assert "read-only" in dialog.problem.text()
+
+
+def test_a_title_that_is_rubbed_out_slowly_is_not_left_as_its_first_letter(desk):
+    dialog = exporting(desk)
+    title = dialog.fields.title.text()
+    dialog.fields.title.setText(title[0])
+    desk.wait_until(lambda: desk.session.book.title_page["title"] == title[0])
+    dialog.fields.title.clear()
+    dialog.reject()
+    assert desk.settle().session.book.title_page["title"] == title
+
+
+def test_what_was_said_of_one_export_is_not_shown_beside_the_next(desk, material):
+    (material / "test illustrated.html").write_text("Mine")
+    dialog = exporting(desk)
+    dialog.export.click()
+    desk.wait_until(lambda: dialog.summary.text().startswith("Exported"))
+    dialog.kind.buttons[".html"].click()
+    assert not dialog.summary.text()
+    dialog.replace.click()
+    dialog.export.click()
+    desk.wait_until(lambda: "is in the way" in dialog.problem.text())
+    dialog.kind.buttons[".docx"].click()
+    assert not dialog.problem.text()
+
+
+def test_an_emptied_tray_leads_to_a_paragraph_that_waits_for_its_pick(desk):
+    desk.session.project.pick(1, "a.webp")
+    desk.settle().press("U")
+    assert "Only those that you pick" in desk.image_pane.empty.text.text()
+    desk.image_pane.empty.buttons[0].click()
+    assert (desk.settle().session.number, len(desk.names())) == (2, 6)

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 from curator.book.errors import CuratorError
 from curator.book.locations import RESOURCES
+from curator.book.printing import PRINT_PPI
 from curator.book.publication import CoverTitle
-from curator.formats.writers.illustration import Illustration
+from curator.formats.writers.illustration import Illustration, shrunk
 from curator.formats.writers.pages import Cover, Pages
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ EBOOK_SIZE = 1600, 2560  # what Kindle asks for
 _PLAIN_GROUND = 31, 50, 71
 _PALE = 150  # of 255; on a lighter ground the letters are dark
 _NOT_PRINTED = re.compile("[\\x00-\\x1f\\ud800-\\udfff]")
+_FRAME = 0.84, 0.54  # the share of the cover's width and height for a picture below the title
+_SOFT = 1.15  # enlarged this much, a picture looks it
 _WIDEST = 3  # times the cover's longer side: a panorama that is cut to its shape is still sharp
 _FACES = ["Gentium Book Plus", "Noto Naskh Arabic", "Noto Serif Hebrew", "Times New Roman"]
 
@@ -38,37 +41,46 @@ class CoverPicture(Illustration):
         return CuratorError(f"Cannot use {self.path}, the cover: {reason}.")
 
 
-def draw_cover(pages: Pages, picture: CoverPicture | None, size: Size) -> tuple["Image", float]:
-    """With how much the picture was enlarged. One without a title keeps its shape, and is only shrunk."""
+def draw_cover(pages: Pages, picture: CoverPicture | None, size: Size) -> "Image":
+    """A picture without a title keeps its shape, and is only shrunk."""
     from PIL import Image, ImageOps
 
     if picture is None:
-        return _lettered(Image.new("RGB", size, _PLAIN_GROUND), pages, CoverTitle.NONE), 0
+        return _lettered(Image.new("RGB", size, _PLAIN_GROUND), pages, CoverTitle.NONE)
     image = picture.load(_WIDEST * max(size))
-    scales = size[0] / image.width, size[1] / image.height
-    scale = max(scales)  # at which it fills the cover
-    if picture.title is CoverTitle.NONE:
-        image.thumbnail((round(image.width * scale), round(image.height * scale)), Image.Resampling.LANCZOS)
-        return image, min(scales)
-    if picture.title is not CoverTitle.ABOVE:
-        return _lettered(ImageOps.fit(image, size, Image.Resampling.LANCZOS), pages, picture.title), scale
     width, height = size
+    if picture.title is CoverTitle.NONE:
+        return shrunk(image, max(width / image.width, height / image.height))
+    if picture.title is not CoverTitle.ABOVE:
+        return _lettered(ImageOps.fit(image, size, Image.Resampling.LANCZOS), pages, picture.title)
     ground = Image.new("RGB", size, _dark_tint(image))
-    framed = ImageOps.contain(image, (width * 84 // 100, height * 54 // 100), Image.Resampling.LANCZOS)
-    top = height * 55 // 100 - framed.height // 2
-    ground.paste(framed, ((width - framed.width) // 2, top))
-    edges = top / height, (top + framed.height) / height
-    return _lettered(ground, pages, picture.title, edges), framed.width / image.width
+    scale = _enlargement(picture.title, image.size, size)
+    framed_width, framed_height = (max(1, round(side * scale)) for side in image.size)
+    left, top = (width - framed_width) // 2, height * 55 // 100 - framed_height // 2
+    ground.paste(image.resize((framed_width, framed_height), Image.Resampling.LANCZOS), (left, top))
+    return _lettered(ground, pages, picture.title, (top / height, (top + framed_height) / height))
 
 
-def make_cover(pages: Pages, picture: CoverPicture | None, size: Size, file: Path) -> tuple[Cover, list[str]]:
-    """Writes it to `file`, and says if its picture is too small for that size."""
-    image, scale = draw_cover(pages, picture, size)
-    image.save(file, "JPEG", quality=92, dpi=(300, 300))
+def make_cover(pages: Pages, picture: CoverPicture | None, size: Size, file: Path) -> Cover:
+    image = draw_cover(pages, picture, size)
+    image.save(file, "JPEG", quality=92, dpi=(PRINT_PPI, PRINT_PPI))
     words = ", ".join(filter(None, (pages.title, pages.author)))
     alt = ". ".join(filter(None, (f"{pages.labels.cover}: {words}", picture.alt if picture else "")))
+    return Cover(file, *image.size, alt)
+
+
+def size_notice(picture: CoverPicture, size: Size) -> str:
+    """Empty if the picture is large enough for a cover of that size."""
+    scale = _enlargement(picture.title, picture.cropped_size(), size)
     notice = f"The cover’s picture is small: enlarge it {scale:.1f} times for {size[0]} × {size[1]} pixels."
-    return Cover(file, *image.size, alt), [notice] if scale >= 1.15 else []
+    return notice if scale >= _SOFT else ""
+
+
+def _enlargement(place: CoverTitle, picture: Size, cover: Size) -> float:
+    """At which the picture has its size on the cover."""
+    shares = _FRAME if place is CoverTitle.ABOVE else (1, 1)
+    scales = [share * room / side for share, room, side in zip(shares, cover, picture, strict=True)]
+    return max(scales) if place in (CoverTitle.TOP, CoverTitle.BOTTOM) else min(scales)
 
 
 def _dark_tint(image: "Image") -> tuple[int, int, int]:

@@ -13,6 +13,14 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 
+def shrunk(image: "Image", scale: float) -> "Image":
+    """Never enlarged, and never to less than a pixel, as Pillow's `thumbnail` does to a thin strip."""
+    from PIL.Image import Resampling
+
+    width, height = (max(1, round(side * min(scale, 1))) for side in image.size)
+    return image.resize((width, height), Resampling.LANCZOS, reducing_gap=2)
+
+
 @dataclass(frozen=True)
 class Illustration:
     paragraph: int  # its number in the story
@@ -38,7 +46,7 @@ class Illustration:
         if self.crop:
             image = image.crop(self._box(image.size))
             if longest_side:
-                image.thumbnail((longest_side, longest_side))
+                image = shrunk(image, longest_side / max(image.size))
         return ImageOps.mirror(image) if is_mirrored(self.crop) else image
 
     def cropped_size(self) -> tuple[int, int]:

@@ -184,9 +184,8 @@ def _sections(
             passages += map(passage, around.above.get(each.number, ()))
             passages.append(Passage(Role.PARAGRAPH, runs(each), each.number, plates.get(each.number, ())))
             passages += map(passage, around.below.get(each.number, ()))
-        text, notes = (
-            [p for p in passages if (p.role is Role.FOOTNOTE) is wanted] for wanted in (False, True)
-        )
+        text = [each for each in passages if each.role is not Role.FOOTNOTE]
+        notes = [each for each in passages if each.role is Role.FOOTNOTE]
         yield Section(chapter, titles.get(chapter, ""), text, notes)
 
 

@@ -148,8 +148,13 @@ class Preview:
             )
             said.append(f"{matched} ({tallied(self.placed, 'by ')}).")
         if self.unplaced:
-            reasons = "; ".join(f"{count:,}: {reason}" for reason, count in self.unplaced.most_common())
-            said.append(f"{self.unplaced.total():,} will wait in the Unassigned tray ({reasons}).")
+            reasons = "; ".join(
+                f"{count:,}: {reason}" if len(self.unplaced) > 1 else reason
+                for reason, count in self.unplaced.most_common()
+            )
+            waiting = counted(self.unplaced.total(), "image")
+            said.append(f"{waiting} will wait in the Unassigned tray ({reasons}).")
+            said.append("There, Curator suggests a paragraph for each by what it shows.")
         if self.unread:
             said.append(f"The prompts of {self.unread:,} more will be read on import.")
         if self.unmatched:

@@ -1,6 +1,6 @@
 """What a book is published with: its names, front pages and cover."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -21,6 +21,11 @@ from curator.storage import files
 Changes = Mapping[str, Any]  # of the title page's keys and the fields of Publication
 NO_COVER: Changes = {"cover_image": "", "cover_file": None, "cover_crop": None}
 _OF_THE_STORY = ("title", "author", "language")
+_CHECKS: Mapping[str, Callable[[str], str]] = {
+    "language": checked_tag,
+    "print_isbn": checked_isbn,
+    "ebook_isbn": checked_isbn,
+}
 
 
 class Details(TypedDict, total=False):
@@ -37,13 +42,12 @@ class Details(TypedDict, total=False):
 
 
 def checked_changes(book: Snapshot, **given: Any) -> Changes:
+    """Takes Details, and also the fields of NO_COVER, in which the window has its choice of cover."""
+    changes = {name: given.pop(name) for name in NO_COVER if name in given}
     if unknown := given.keys() - {*_OF_THE_STORY, *Details.__annotations__}:
         raise TypeError(f"A book has no detail named {min(unknown)!r}.")
-    checks = {"language": checked_tag, "print_isbn": checked_isbn, "ebook_isbn": checked_isbn}
     cover, place = given.pop("cover", None), given.pop("cover_title", None)
-    changes: dict[str, Any] = {
-        name: checks.get(name, _stripped)(text) for name, text in given.items() if text is not None
-    }
+    changes |= {name: _CHECKS.get(name, str.strip)(text) for name, text in given.items() if text is not None}
     if place is not None:
         changes["cover_title"] = CoverTitle.named(place)
     if cover is not None:
@@ -51,10 +55,6 @@ def checked_changes(book: Snapshot, **given: Any) -> Changes:
     if changes.keys() & {"print_isbn", "ebook_isbn"}:
         with_details(book, changes).settings.publication.isbns()
     return changes
-
-
-def _stripped(text: str) -> str:
-    return text.strip()
 
 
 def _cover_named(book: Snapshot, name: str | PathLike[str]) -> Changes:

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from curator.book.candidate import Candidate
@@ -64,25 +65,31 @@ def _unpicked(book: Snapshot) -> list[BookParagraph]:
 
 def illustrations_of(book: Snapshot, *, draft: bool = False) -> list[Chosen]:
     chosen = [each for each in winners_of(book) if each.paragraph.number]
-    used = {each.candidate.image for each in chosen}
-    taste = taste_of(book) if draft else None
-    for paragraph in _unpicked(book) if taste else ():
-        assert taste
+    if draft:
+        chosen += _stand_ins(book, used={each.candidate.image for each in chosen})
+    return sorted(chosen, key=lambda each: each.paragraph.number)
+
+
+def _stand_ins(book: Snapshot, used: set[int]) -> Iterator[Chosen]:
+    taste = taste_of(book)
+    for paragraph in _unpicked(book):
         ranked, rejects = ranked_paragraph(book, paragraph.id, taste), book.rejects(paragraph.id, book.owner)
         best_first = (ranked.candidates[row] for row in in_order(book, book.owner, ranked))
         if usable := [each for each in best_first if each.present and each.image not in rejects]:
             is_ranked = latest_ranking(ballots_by(book, book.owner, paragraph.id))  # then a repeat is wanted
             best = next((each for each in usable if is_ranked or each.image not in used), usable[0])
             used.add(best.image)
-            chosen.append(Chosen(paragraph, best, stand_in=True))
-    return sorted(chosen, key=lambda each: each.paragraph.number)
+            yield Chosen(paragraph, best, stand_in=True)
 
 
 def unpicked_notice(book: Snapshot) -> str:
-    numbers = [paragraph.number for paragraph in _unpicked(book)]
-    verb = "has" if len(numbers) == 1 else "have"
-    notice = f"{counted(len(numbers), 'paragraph')} {verb} candidates but no pick: {ranges(numbers)}."
-    return notice if numbers else ""
+    """Why the book has fewer pictures than it might. Empty if nothing is waiting."""
+    if numbers := [paragraph.number for paragraph in _unpicked(book)]:
+        paragraphs = counted(len(numbers), "paragraph has", "paragraphs have")
+        return f"{paragraphs} candidates but no pick: {ranges(numbers)}."
+    if not candidate_counts(book) and (unassigned := candidates.count_unassigned(book.db)):
+        return f"{counted(unassigned, 'image has', 'images have')} no paragraph yet, and so cannot be picked."
+    return ""
 
 
 def unplaced_notices(book: Snapshot) -> list[str]:

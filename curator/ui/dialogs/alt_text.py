@@ -25,6 +25,10 @@ _STATES = {
 }
 
 
+def _key(winner: Candidate) -> tuple[int, int]:
+    return winner.paragraph, winner.image
+
+
 class _Picture(QWidget):
     """As it is exported: cropped and mirrored."""
 
@@ -79,6 +83,7 @@ class AltTextDialog(Dialog):
         self.edit = set_up(
             QPlainTextEdit(), accessibleName="Alt text", tabChangesFocus=True, fixedHeight=scaled(84)
         )
+        self.edit.setReadOnly(True)  # until there is a picture to describe
         self.edit.installEventFilter(self)
         self.draft = button("Draft the rest with the model", self._draft_or_stop)
         self._models = button("Models…", lambda: ModelsDialog(self, session).open())
@@ -97,6 +102,8 @@ class AltTextDialog(Dialog):
         )
         self.resize(scaled(980), scaled(720))
         self.finished.connect(self._closing)
+        if session.is_read_only:
+            self.show_problem("The book is read-only, so its alt text cannot be changed.")
         self.edit.setFocus()
         self._reload()
 
@@ -123,9 +130,9 @@ class AltTextDialog(Dialog):
                 self._list(position)
             self.list.setCurrentRow(self._opening_row())
         # Later, only drafts are news: what the user has written may still be on its way to the book.
-        drafts = {each.candidate[:2]: alt for each, alt in rows if alt.source is AltSource.MODEL}
+        drafts = {_key(each.candidate): alt for each, alt in rows if alt.source is AltSource.MODEL}
         for position, (each, alt) in enumerate(self._rows):
-            if alt.source is AltSource.STORY and (draft := drafts.get(each.candidate[:2])):
+            if alt.source is AltSource.STORY and (draft := drafts.get(_key(each.candidate))):
                 self._replace(position, draft)
                 if position == self._shown and not self.edit.document().isModified():
                     self._show(position)
@@ -133,7 +140,9 @@ class AltTextDialog(Dialog):
 
     def _opening_row(self) -> int:
         def is_wanted(each: Chosen, alt: AltText) -> bool:
-            return each.candidate[:2] == self._first[:2] if self._first else alt.source is not AltSource.USER
+            return (
+                _key(each.candidate) == _key(self._first) if self._first else alt.source is not AltSource.USER
+            )
 
         return next((position for position, found in enumerate(self._rows) if is_wanted(*found)), 0)
 
@@ -153,9 +162,10 @@ class AltTextDialog(Dialog):
 
     def _count(self) -> None:
         sources = [alt.source for _, alt in self._rows]
-        for control in (self.next, self.edit):
-            control.setEnabled(bool(sources))
-        self.draft.setEnabled(bool(self._stopping) or AltSource.STORY in sources)
+        can_write = bool(sources) and not self._session.is_read_only
+        self.next.setEnabled(can_write)
+        self.edit.setReadOnly(not can_write)
+        self.draft.setEnabled(can_write and (bool(self._stopping) or AltSource.STORY in sources))
         if not self._stopping:
             reviewed = f"{sources.count(AltSource.USER):,} of {len(sources):,} reviewed"
             self.tally.setText(reviewed if sources else "No picture has been picked yet.")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit
 
 from curator.book.errors import CuratorError
 from curator.book.labels import labels_for
-from curator.book.publication import Publication
+from curator.book.publication import Publication, checked_isbn
 from curator.project import Changes, Snapshot, commands, with_details
 from curator.ui.dialogs.base import form
 from curator.ui.dialogs.language import LanguageBox
@@ -28,10 +28,10 @@ class DetailsKeeper(QObject):
         super().__init__(dialog)
         self._session = session
         self.changes: dict[str, Any] = {}
+        self._unsaved: dict[str, Any] = {}
         self._pause = QTimer(self, singleShot=True, interval=_SAVE_AFTER_MS)
         self._pause.timeout.connect(self.save)
         dialog.finished.connect(self.save)
-        self._unsaved: dict[str, Any] = {}
 
     @property
     def book(self) -> Snapshot:
@@ -56,6 +56,7 @@ class DetailFields:
         self._keeper = keeper
         self._saved = {**keeper.book.title_page, **vars(keeper.book.settings.publication)}
         self.title, self.author = self._line("title"), self._line("author")
+        self.title.setPlaceholderText(self._saved["title"])
         self.illustrator, self.publisher = self._line("illustrator"), self._line("publisher")
         self.print_isbn, self.ebook_isbn = (
             self._line(name, "Optional: 978-…") for name in ("print_isbn", "ebook_isbn")
@@ -98,7 +99,8 @@ class DetailFields:
         return set_up(field, accessibleName=name.capitalize())
 
     def _typed(self, name: str, text: str) -> None:
-        self._keeper.change({name: text.strip()})
+        # A book has to have a title, and it must not be the letters that were left at the last pause.
+        self._keeper.change({name: text.strip() or (self._saved[name] if name == "title" else "")})
 
     def check_isbns(self) -> bool:
         try:
@@ -108,6 +110,14 @@ class DetailFields:
             return False
         self.isbn_problem.hide()
         return True
+
+    def focus_wrong_isbn(self) -> None:
+        try:
+            checked_isbn(self.print_isbn.text())
+        except CuratorError:
+            self.print_isbn.setFocus()
+        else:
+            self.ebook_isbn.setFocus()
 
     def _offer_suggestion(self) -> None:
         self.suggest.setEnabled(not self.copyright.toPlainText().strip())

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, QTimer
+from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
@@ -26,7 +26,7 @@ TITLES = {
     CoverTitle.BOTTOM: "Title on it, at the bottom",
     CoverTitle.ABOVE: "Title above the whole picture",
 }
-_IMAGES = patterns("Images", (".png", ".jpg", ".jpeg", ".webp", ".avif", ".tif", ".tiff", ".gif", ".bmp"))
+_PLAIN = "Until then, an e-book gets this plain one."
 _PROOF_SIDE, _REDRAW_AFTER_MS = 640, 150
 _UPRIGHT = 1.2  # a picture this much taller than wide loses little to a cover's shape
 
@@ -35,15 +35,20 @@ class _Proof(QWidget):
     def __init__(self) -> None:
         super().__init__(accessibleName="The cover")
         self.image = QImage()
-        self.setMinimumSize(scaled(220), scaled(150))
+        self.setMinimumSize(scaled(240), scaled(130))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), colours().surround)
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             if not self.image.isNull():
-                box = QRectF(self.rect()).adjusted(8, 8, -8, -8)
-                painter.drawImage(fitted(self.image.width(), self.image.height(), box), self.image)
+                box = fitted(
+                    self.image.width(), self.image.height(), QRectF(self.rect()).adjusted(8, 8, -8, -8)
+                )
+                # The painter's own smoothing skips pixels, which breaks up small letters.
+                pixels = (box.size() * self.devicePixelRatioF()).toSize()
+                painter.drawImage(
+                    box, self.image.scaled(pixels, mode=Qt.TransformationMode.SmoothTransformation)
+                )
 
 
 class CoverPanel(QWidget):
@@ -89,10 +94,9 @@ class CoverPanel(QWidget):
         self._pause.start()
 
     def _redraw(self) -> None:
-        book = self._keeper.book
-        width, height = (side * _PROOF_SIDE // max(self._size) for side in self._size)
+        book, size = self._keeper.book, self._size
         self._dialog.scheduler.run(
-            lambda: cover_proof(book, (width, height)),
+            lambda: cover_proof(book, size, _PROOF_SIDE),
             self._drawn,
             key="cover",
             handlers={CuratorError: self._lost},
@@ -103,7 +107,7 @@ class CoverPanel(QWidget):
         image = QImage(
             picture.tobytes(), *picture.size, 3 * picture.width, QImage.Format.Format_RGB888
         ).copy()
-        self._show(image, proof.source, "" if proof.source else "Or an e-book gets this plain one.")
+        self._show(image, proof.source, proof.notice if proof.source else _PLAIN)
 
     def _lost(self, error: CuratorError) -> None:
         self._show(QImage(), None, str(error))
@@ -127,7 +131,11 @@ class CoverPanel(QWidget):
         )
 
     def _ask_for_file(self) -> None:
-        if path := ask_for_file(self, "Choose the cover", self._keeper.book.db.home, _IMAGES):
+        from curator.images.decode import SUFFIXES
+
+        if path := ask_for_file(
+            self, "Choose the cover", self._keeper.book.db.home, patterns("Images", SUFFIXES)
+        ):
             self.use_file(path)
 
     def use_file(self, path: Path) -> None:

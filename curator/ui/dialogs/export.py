@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QTabWidget, QWidget
 from curator.book.log import explain
 from curator.book.wording import counted, opening
 from curator.formats.export import BOOK_SUFFIXES, cover_size
-from curator.project import Details, Snapshot, alt_text_notice, described_winners, unpicked_notice
+from curator.project import Snapshot, alt_text_notice, described_winners, unpicked_notice
 from curator.ui.dialogs.alt_text import AltTextDialog
 from curator.ui.dialogs.base import Dialog
 from curator.ui.dialogs.book_details import DetailFields, DetailsKeeper
@@ -23,6 +23,8 @@ from curator.ui.pictures import Pictures
 from curator.ui.session import Session
 from curator.ui.theme import scaled
 from curator.ui.widgets import ElidedLabel, Meter, button, framed, label, plain_tip, row, set_up
+
+_READ_ONLY = "The book is read-only: what you change here goes into the export, but is not kept."
 
 
 def _readiness(book: Snapshot) -> tuple[int, str, str]:
@@ -39,7 +41,6 @@ class ExportDialog(Dialog):
         self._keeper = DetailsKeeper(self, session)
         self.kind, self.fields = FormatChoice(), DetailFields(self._keeper)
         self.cover = CoverPanel(self, self._keeper, pictures)
-        self.cover.choose.setEnabled(not session.is_read_only)
         self.tabs = set_up(QTabWidget(), accessibleName="Details")
         self.tabs.addTab(
             framed(row(self.cover, self.fields.names, spacing=18, margins=(0, 12))), "Cover and title"
@@ -48,14 +49,14 @@ class ExportDialog(Dialog):
         self.printing = PrintOptions(self, session)
         self._print_tab = self.tabs.addTab(framed(row(self.printing, margins=(0, 12))), "Pages for print")
         self.picked, self.described = ElidedLabel(), ElidedLabel()
-        self.draft = QCheckBox("Fill the gaps, as a draft")
+        self.draft = QCheckBox("Use the top-ranked there, as a draft")
         self.draft.setToolTip("Where there is no pick, the top-ranked image stands in, plainly marked")
         self.review = button("Write or review…", self._review, "compact")
         self.target = PathField(
             "Save as", "", lambda start: ask_to_save(self, "Export as", start, "", confirm=False)
         )
         self.replace = QCheckBox("Replace the one that is there")
-        self.summary, self._meter = label(role="muted", wrap=True), Meter("Export progress")
+        self.summary, self._meter = label(wrap=True), Meter("Export progress")
         self.export = self.add_primary("Export", self._export)
         self.stop, self._open = button("Stop", self._stop), button("Open it", self._open_export)
         for each in (self.stop, self._open):
@@ -82,7 +83,6 @@ class ExportDialog(Dialog):
         self.finished.connect(self._end_attempt)
         session.overview_changed.connect(self._survey)
         self.target.set_path(self._project.path.with_name(f"{self._project.path.stem} illustrated.epub"))
-        self._say("")
         self._kind_changed()
         self._survey()
 
@@ -92,9 +92,9 @@ class ExportDialog(Dialog):
 
     def _surveyed(self, readiness: tuple[int, str, str]) -> None:
         count, unpicked, undescribed = self._readiness = readiness
-        self.picked.setText(f"{counted(count, 'picture')} picked. {opening(unpicked, 300)}")
-        self.picked.setToolTip(plain_tip(opening(unpicked, 1000)))
-        self.draft.setVisible(bool(unpicked))
+        self.picked.setText(f"{counted(count, 'picture')} picked. {unpicked}")
+        self.picked.setToolTip(plain_tip(unpicked))
+        self.draft.setVisible(bool(unpicked and self._session.overview.counts))
         self.described.setText(undescribed or "Alt text: all reviewed.")
         for each in (self.described, self.review):
             each.setVisible(bool(count))
@@ -126,6 +126,8 @@ class ExportDialog(Dialog):
             self.kind.choose(suffix)
         self.replace.setChecked(False)
         self._check()
+        self.show_problem("")  # like the summary, it was about another file
+        self._say(_READ_ONLY if self._session.is_read_only else "")
 
     def _check(self) -> None:
         out, is_busy = self._out(), self._attempt is not None
@@ -145,6 +147,7 @@ class ExportDialog(Dialog):
     def _export(self) -> None:
         if not self.fields.check_isbns():
             self.tabs.setCurrentIndex(0)
+            self.fields.focus_wrong_isbn()
             return
         self._attempt = attempt = object()
         self.show_problem("")
@@ -159,14 +162,13 @@ class ExportDialog(Dialog):
             return
         out, scheduler = self._out(), self.scheduler
         assert out
-        typed = {"title", "author", "language", *Details.__annotations__} & self._keeper.changes.keys()
         export = partial(
             self._project.export,
             out,
             draft=self.draft.isChecked(),
             replace=self.replace.isChecked(),
             progress=lambda *now: scheduler.report(self._advance, *now),
-            **{name: self._keeper.changes[name] for name in typed},  # a read-only book has not kept them
+            **self._keeper.changes,  # a read-only book has not kept them
         )
         scheduler.run(export, self._exported, key="export", handlers={Exception: self._failed})
 
