@@ -74,8 +74,11 @@ def test_every_format_can_be_stopped_and_started_again(desk, material, monkeypat
     pick_three(desk)
     dialog = exporting(desk)
     dialog.kind.buttons[suffix].click()
+    clicked = dialog.export.mapTo(dialog, dialog.export.rect().center())
     dialog.export.click()
     desk.wait_until(begun.is_set)
+    dialog.layout().activate()
+    assert dialog.childAt(clicked) is dialog.export  # so a double click does not stop it
     dialog.stop.click()
     stopped.set()
     desk.wait_until(lambda: not dialog.scheduler.is_busy("export"))
@@ -179,12 +182,12 @@ def test_what_was_said_of_one_export_is_not_shown_beside_the_next(desk, material
     dialog.export.click()
     desk.wait_until(lambda: dialog.summary.text().startswith("Exported"))
     dialog.kind.buttons[".html"].click()
-    assert not dialog.summary.text()
+    assert dialog.summary.text().startswith("That name is taken") and not dialog.export.isEnabled()
     dialog.replace.click()
     dialog.export.click()
     desk.wait_until(lambda: "is in the way" in dialog.problem.text())
     dialog.kind.buttons[".docx"].click()
-    assert not dialog.problem.text()
+    assert not dialog.problem.text() and not dialog.summary.text()
 
 
 def test_an_emptied_tray_leads_to_a_paragraph_that_waits_for_its_pick(desk):

@@ -24,6 +24,7 @@ from curator.ui.session import Session
 from curator.ui.theme import scaled
 from curator.ui.widgets import ElidedLabel, Meter, button, framed, label, plain_tip, row, set_up
 
+_TAKEN = "That name is taken. Choose another, or tick “Replace”."
 _READ_ONLY = "The book is read-only: what you change here goes into the export, but is not kept."
 
 
@@ -58,16 +59,17 @@ class ExportDialog(Dialog):
         self.replace = QCheckBox("Replace the one that is there")
         self.summary, self._meter = label(wrap=True), Meter("Export progress")
         self.export = self.add_primary("Export", self._export)
-        self.stop, self._open = button("Stop", self._stop), button("Open it", self._open_export)
-        for each in (self.stop, self._open):
-            self.buttons.addButton(each, QDialogButtonBox.ButtonRole.ActionRole)
+        # Not among the buttons, where it would take Export's place and the second half of a double click.
+        self.stop = button("Stop", self._stop, "compact")
+        self._open = button("Open it", self._open_export)
+        self.buttons.addButton(self._open, QDialogButtonBox.ButtonRole.ActionRole)
         self.lay_out(
             self.kind,
             self.tabs,
             row(self.picked, self.draft),
             row(self.described, self.review),
             row(label("Save as"), self.target, self.replace),
-            self._meter,
+            row(self._meter, self.stop),
             self.summary,
             dismiss="Close",
             grows=1,
@@ -127,7 +129,8 @@ class ExportDialog(Dialog):
         self.replace.setChecked(False)
         self._check()
         self.show_problem("")  # like the summary, it was about another file
-        self._say(_READ_ONLY if self._session.is_read_only else "")
+        hints = {_TAKEN: not self.replace.isHidden(), _READ_ONLY: self._session.is_read_only}
+        self._say(" ".join(hint for hint, applies in hints.items() if applies))
 
     def _check(self) -> None:
         out, is_busy = self._out(), self._attempt is not None
