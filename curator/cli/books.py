@@ -37,7 +37,7 @@ def _file(help_text: str) -> typer.models.OptionInfo:
 
 Manifest = Annotated[Path | None, _file("A CSV of paragraph, filename and optionally picked.")]
 Pattern = Annotated[
-    str | None, typer.Option(help="Where names hold the number, such as 'scene_{paragraph}_*'.")
+    str | None, typer.Option(help='Where names hold the number, such as "scene_{paragraph}_*".')
 ]
 Offset = Annotated[int | None, typer.Option(help="Add this to the numbers found: 1 if they count from 0.")]
 Numbering = Annotated[

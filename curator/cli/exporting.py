@@ -39,7 +39,7 @@ def export(
     ] = None,
     copyright: Annotated[list[str] | None, _kept("A line of the copyright page; repeatable.")] = None,
     dedication: Annotated[list[str] | None, _kept("A line of the dedication; repeatable.")] = None,
-    cover: Annotated[str | None, _kept("A file, or an image of the book; '' for none.", "FILENAME")] = None,
+    cover: Annotated[str | None, _kept('A file, or an image of the book; "" for none.', "FILENAME")] = None,
     cover_title: Annotated[
         CoverTitle | None, typer.Option(help="Where the title is set on the cover. Kept in the book.")
     ] = None,

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import docx
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,7 +17,7 @@ from PIL import Image
 from pypdf import PdfReader
 
 from curator.book.alt_text import AltSource
-from curator.book.errors import CuratorError
+from curator.book.errors import Cancelled, CuratorError
 from curator.book.labels import labels_for
 from curator.book.languages import LANGUAGES
 from curator.book.publication import CoverTitle, Publication, checked_isbn
@@ -271,3 +272,17 @@ def test_a_thin_strip_never_shrinks_to_nothing(tmp_path, place):
     assert cover.load(64).size == (64, 1)
     export_book(STORY, [], out := tmp_path / "book.epub", cover=cover)
     assert cover_of(out).height
+
+
+@pytest.mark.parametrize("suffix", [".epub", ".docx", ".html"])
+def test_a_cancelled_export_holds_no_file_open(tmp_path, pictures, suffix):
+    def cancel(stage, *_):
+        if stage == "Writing the book":
+            raise Cancelled
+
+    before = 0 if psutil.WINDOWS else psutil.Process().num_fds()
+    with pytest.raises(Cancelled) as held:
+        export_book(STORY, pictures, tmp_path / f"book{suffix}", progress=cancel)
+    assert held.traceback and not list(tmp_path.glob(".curator-*"))
+    # Elsewhere an open file can be removed, and so leaves no such trace.
+    assert psutil.WINDOWS or psutil.Process().num_fds() <= before

@@ -25,6 +25,7 @@ from curator.formats.writers.word_package import (
     begin_field,
     end_field,
     new_document,
+    save_document,
 )
 
 _MARGIN, _ROOM_FOR_WORDS = Inches(0.75), Inches(1.6)
@@ -233,4 +234,4 @@ class _Book:
         about.title, about.author = (fit_for_xml(text)[:255] for text in (pages.title, pages.author))
         about.language, about.comments, about.last_modified_by = pages.language, "", ""
         about.created = about.modified = datetime.now(UTC)
-        self._document.save(str(out))
+        save_document(self._document, out)

@@ -1,5 +1,6 @@
 """A Word file's parts and elements, where python-docx has no call for them or only a slow one."""
 
+import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -64,6 +65,15 @@ def new_document(templates: Environment) -> tuple[Document, Element]:
     notes_part = XmlPart(PackURI("/word/footnotes.xml"), CONTENT_TYPE.WML_FOOTNOTES, footnotes, package)
     part.relate_to(notes_part, RELATIONSHIP_TYPE.FOOTNOTES)
     return document, footnotes
+
+
+def save_document(document: Document, out: Path) -> None:
+    try:
+        document.save(str(out))
+    except BaseException as error:
+        # python-docx leaves its zip open in these frames, and Windows cannot remove an open file.
+        traceback.clear_frames(error.__traceback__)
+        raise
 
 
 class _PictureOnDisk(Part):
