@@ -45,9 +45,14 @@ def try_out(program: Path, folder: Path) -> None:
     (folder / "votes.csv").write_text("\n".join(["reviewer,ballot,kind,paragraph,filename,value", *votes]))
     curator("import", "b.curator", "--votes", "votes.csv")
     for suffix in EXPORTS:
-        curator("export", "b.curator", f"out.{suffix}")
+        curator(
+            "export", "b.curator", f"out.{suffix}", "--cover", rows[0]["filename"], "--cover-title", "top"
+        )
         if (folder / f"out.{suffix}").stat().st_size < 1000:
             sys.exit(f"out.{suffix} is nearly empty.")
+    curator("ballot", "b.curator", "ballot.html")
+    if (folder / "ballot.html").read_text("utf-8").count("data:image/") < len(rows):
+        sys.exit("The ballot lacks its pictures.")
     try:
         curator("open", "b.curator", seconds=WINDOW_SECONDS)
     except subprocess.TimeoutExpired:
