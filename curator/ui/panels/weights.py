@@ -100,6 +100,8 @@ class WeightsSection(Section):
             bars.append(bar if bar.faded or bar.icon else bar._replace(interval=(low, high)))
         self.bars.show_bars(bars, -0.5, 2.5)
         about = "How much you care about each category; 1 is average."
+        if not (any(book.votes.values()) or book.settings.profile):
+            about = "Starting weights, until you pick: categories that score alike share one weight."
         if not book.scorer:
             about = "The categories have no scores yet. A second model can add them, under Scoring."
         elif taste.trust < SLIGHT_SHARE and abs(sources[-1].value) < SLIGHT_SHARE * sum(
