@@ -24,6 +24,8 @@ analysis = Analysis(
         *copy_metadata("llama-cpp-python"),
     ],
     hiddenimports=[*collect_submodules("curator"), "socksio"],
+    # It finds its templates by way of its modules' folders, which must therefore exist.
+    module_collection_mode={"docx": "pyz+py"},
     # Optional imports of our dependencies. GNU readline is under the GPL.
     excludes=["hypothesis", "mypy", "pandas", "pytest", "readline", "setuptools", "tkinter"],
 )
