@@ -1,4 +1,5 @@
 import io
+import random
 import struct
 import zlib
 
@@ -8,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms, ImageOps, PngImagePlugin
 
-from curator.images.decode import FORMATS, UnreadableImage, load_image
+from curator.images.decode import FORMATS, UnreadableImage, load_image, opened
 from curator.images.facts import content_id_of, read_facts
+from curator.images.plain_png import plain_png_pixels
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::PIL.Image.DecompressionBombWarning")
 
@@ -135,6 +137,23 @@ def test_a_png_may_hold_thousands_of_chunks(picture):
     for number in range(1500):
         text.add_text(f"note {number}", "x")
     assert load_image(saved(picture(1), "PNG", pnginfo=text)) == picture(1)
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA"])
+@pytest.mark.parametrize("size", [(1, 1), (1, 900), (900, 1), (601, 400)])
+def test_a_plain_png_is_decoded_exactly_the_quick_way(mode, size):
+    noise = Image.frombytes(mode, size, random.Random(0).randbytes(size[0] * size[1] * len(mode)))
+    data = saved(noise, "PNG", dpi=(300, 300))
+    with opened(data) as file:
+        assert plain_png_pixels(file).tobytes() == noise.tobytes()
+
+
+def test_a_png_with_too_few_rows_never_shows_stale_memory():
+    data = saved(Image.new("RGB", (8, 8)), "PNG")
+    header = b"IHDR" + struct.pack(">II", 8, 9) + data[24:29]
+    with opened(data[:12] + header + zlib.crc32(header).to_bytes(4) + data[33:]) as file:
+        pixels = plain_png_pixels(file)
+    assert pixels is None
 
 
 def png_claiming(width, height):

@@ -1,8 +1,12 @@
 """A PDF as a reader sees it: lines and pictures, in points from the top left of the trimmed page."""
 
+import re
+import subprocess
 from typing import NamedTuple
 
 from pypdf import PdfReader
+
+from curator.book.printing import Trim
 
 
 class Line(NamedTuple):
@@ -57,6 +61,16 @@ def _printed(page):
     return PrintedPage(lines, pictures)
 
 
+def distances_from_trim(path, trim):
+    """Of each word in a book without bleed, as Poppler finds them."""
+    words = subprocess.run(["pdftotext", "-bbox", path, "-"], capture_output=True, check=True).stdout
+    boxes = (
+        map(float, box) for box in re.findall(rb'xMin="(.*?)" yMin="(.*?)" xMax="(.*?)" yMax="(.*?)"', words)
+    )
+    width, height = (72 * side for side in Trim.parse(trim))
+    return [min(left, top, width - right, height - bottom) for left, top, right, bottom in boxes]
+
+
 def tagged(path):
     """The structure's elements in reading order."""
 
@@ -69,3 +83,14 @@ def tagged(path):
                 yield from walk(child)
 
     return list(walk(PdfReader(path).root_object["/StructTreeRoot"]))
+
+
+def where(pages, text):
+    return next(
+        (index, line.y) for index, page in enumerate(pages) for line in page.lines if text in line.text
+    )
+
+
+def body(page):
+    """Of a 6 x 9 page, without its head and folio."""
+    return [line for line in page.lines if 64 < line.y < 584]

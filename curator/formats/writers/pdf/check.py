@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from curator.book.printing import PRINT_PPI, Placement, PrintSettings
+from curator.book.printing import PRINT_PPI, TRIM_SIZES, Placement, PrintSettings
 from curator.book.wording import counted, listed
 from curator.formats.writers.pdf.design import INCH
-from curator.formats.writers.pdf.layout import Box, Layout
+from curator.formats.writers.pdf.layout import Box, PrintLayout
 from curator.formats.writers.plates import Plate
 
 _MUCH_CUT_OFF = 0.3
+_FEWEST_PAGES, _MOST_PAGES = 24, 828  # of a paperback from KDP
 
 
 class Finding(NamedTuple):
@@ -19,7 +20,7 @@ class Finding(NamedTuple):
     problem: str
 
 
-def findings(layout: Layout) -> list[Finding]:
+def findings(layout: PrintLayout) -> list[Finding]:
     return [
         Finding(figure.plate, index, "; ".join(problems))
         for index, page in enumerate(layout.pages[layout.cover_pages :], layout.cover_pages)
@@ -42,12 +43,13 @@ def _problems(plate: Plate, visible: Box, picture: Box) -> Iterator[str]:
         yield f"filling the page cuts off {lost:.0%} of it"
 
 
-def summary(layout: Layout, settings: PrintSettings) -> str:
+def summary(layout: PrintLayout, settings: PrintSettings) -> str:
     bleed = "with" if settings.bleed else "without"
-    return f"{counted(len(layout.pages), 'page')} of {settings.trim}, {bleed} bleed."
+    size = TRIM_SIZES.get(settings.trim, settings.trim).partition(", ")[0]
+    return f"{counted(len(layout.pages), 'page')} of {size}, {bleed} bleed."
 
 
-def book_notices(layout: Layout) -> list[str]:
+def book_notices(layout: PrintLayout) -> list[str]:
     """Those that concern no single picture."""
     notices = []
     figures = (figure for page in layout.pages[layout.cover_pages :] for figure in page.figures)
@@ -55,12 +57,14 @@ def book_notices(layout: Layout) -> list[str]:
         notices.append(
             "Some pictures run to the edge of the page, so a printer will need bleed, which is off."
         )
+    if not layout.cover_pages and not _FEWEST_PAGES <= len(layout.pages) <= _MOST_PAGES:
+        notices.append(f"KDP binds only books of {_FEWEST_PAGES} to {_MOST_PAGES} pages.")
     if symbols := " ".join(symbol for symbol, _ in layout.design.substitutes):
         notices.append(f"No installed font has {symbols}, so each is given by its name.")
     return notices
 
 
-def notices(layout: Layout) -> list[str]:
+def notices(layout: PrintLayout) -> list[str]:
     lines = [
         (
             f"paragraph {each.plate.paragraph}, page {layout.folio(each.page)}, {each.plate.file.name}",
