@@ -6,6 +6,8 @@ or to take for markup. The bytes are big-endian, and each text has two bytes of 
     the length (3) and CRC-32 (4) of the rest: the book's tag (4), the sender (6), the time (6), the name;
     then for each paragraph its id (3), how many pictures were shown (1) and placed (1), their tags (3 each)
     and the comment
+
+A page that runs no script gives another form, which preview_replies.py reads.
 """
 
 import hashlib
@@ -14,22 +16,26 @@ import re
 import unicodedata
 import zlib
 from base64 import b32decode
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from curator.book.errors import CuratorError
-from curator.formats.files import read_bytes
+from curator.formats.files import decode, read_bytes
+from curator.formats.preview_replies import BOOK_TAG_BYTES, PICTURE_TAG_BYTES, Reply, replies_in
 
 MARKER = "CURATORANSWERONE"
 LONGEST_NAME, LONGEST_COMMENT, MOST_PLACES = 60, 1000, 3
 MOST_BYTES = 5_000_000
-_BOOK_TAG_BYTES, _PICTURE_TAG_BYTES, _HEADER_BYTES = 4, 3, 7
+_HEADER_BYTES = 7
 _NO_CODE = re.compile(rb"[^A-Z2-7]+")
 _WORD = re.compile(rb"(?<![A-Z0-9])[A-Z2-7]{16}(?![A-Z0-9])")
 _TRACES = re.compile(rb"AN\W+ANSWER\W+FOR\W+CURATOR|(?:\b[A-Z2-7]{16}\s+){3}")
 _PAGE = b'<meta name="generator" content="Curator ballot">'
 # Controls, and the signs that are invisible or turn the text around them.
-_UNWANTED = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+_UNWANTED = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
+)
 INCOMPLETE = "was cut short or changed on its way. Ask for it again, best as a file."
 
 
@@ -41,10 +47,10 @@ class Verdict(NamedTuple):
 
 
 class Answer(NamedTuple):
-    time: int  # of its last change, in milliseconds
+    time: int  # of its last change, in milliseconds; 0 from a preview, which has no clock
     book: bytes  # its tag
-    sender: str  # random, and kept by the friend's browser
-    name: str
+    sender: str  # random, and kept by the friend's browser; from a preview, a digest of the answer
+    name: str  # empty if a preview's reply gives none
     verdicts: tuple[Verdict, ...]
 
 
@@ -56,12 +62,12 @@ class Found(NamedTuple):
 
 
 def book_tag(book_id: str) -> bytes:
-    return hashlib.blake2b(book_id.encode(), digest_size=_BOOK_TAG_BYTES).digest()
+    return hashlib.blake2b(book_id.encode(), digest_size=BOOK_TAG_BYTES).digest()
 
 
 def picture_tag(book_id: str, content_id: str) -> bytes:
     """It tells a picture from its paragraph's others, and says nothing else of it."""
-    return hashlib.blake2b(f"{book_id}/{content_id}".encode(), digest_size=_PICTURE_TAG_BYTES).digest()
+    return hashlib.blake2b(f"{book_id}/{content_id}".encode(), digest_size=PICTURE_TAG_BYTES).digest()
 
 
 def read_answers(path: Path) -> Found | None:
@@ -74,8 +80,11 @@ def read_answers(path: Path) -> Found | None:
         )
     if len(data) > MOST_BYTES:
         return None
-    found = _find(_unpacked_mail(data) if path.suffix.lower() == ".eml" else data)
     is_table = path.suffix.lower() in (".csv", ".tsv")
+    if path.suffix.lower() == ".eml":
+        found = _find(*_unpacked_mail(data))
+    else:  # only a preview's reply needs the encoding, which takes a while to tell
+        found = _find(data, decode(data, path.name) if b"Passage" in data.replace(b"\0", b"") else "")
     if found.damaged and not found.whole and not is_table:
         raise CuratorError(f"The answer in {path.name} {INCOMPLETE}")
     return found if found.whole else None
@@ -84,7 +93,7 @@ def read_answers(path: Path) -> Found | None:
 def pasted_answers(text: str) -> Found:
     if len(text) > MOST_BYTES:
         raise CuratorError("That text is too long to be a friend's answer. Copy only their message.")
-    found = _find(text.encode(errors="replace"))
+    found = _find(text.encode(errors="replace"), text)
     if found.whole:
         return found
     if found.damaged:
@@ -92,14 +101,39 @@ def pasted_answers(text: str) -> Found:
     raise CuratorError("That text holds no answer. Copy all of your friend's message, then paste it here.")
 
 
-def _unpacked_mail(data: bytes) -> bytes:
-    from email import message_from_bytes
+def _unpacked_mail(data: bytes) -> tuple[bytes, str]:
+    """All of its parts, and its plain text."""
+    from email import message_from_bytes, policy
 
-    parts = (part.get_payload(decode=True) for part in message_from_bytes(data).walk())
-    return b"\n".join(part for part in parts if isinstance(part, bytes))
+    mail = message_from_bytes(data, policy=policy.default)
+    parts, text = (part.get_payload(decode=True) for part in mail.walk()), ""
+    with suppress(LookupError):  # of an unknown character set
+        text = body.get_content() if (body := mail.get_body(("plain",))) else ""
+    return b"\n".join(part for part in parts if isinstance(part, bytes)), text
 
 
-def _find(data: bytes) -> Found:
+def _find(data: bytes, text: str) -> Found:
+    coded, replies = _find_codes(data), replies_in(text)
+    whole = coded.whole + [_from_preview(each) for each in replies if each]
+    has_traces = not whole and _TRACES.search(data.replace(b"\0", b"").upper())
+    return Found(whole, coded.damaged + replies.count(None) or int(bool(has_traces)))
+
+
+def _from_preview(reply: Reply) -> Answer:
+    verdicts = tuple(
+        Verdict(each.paragraph, each.shown, 1, _cleaned(each.comment, LONGEST_COMMENT))
+        for each in reply.choices
+    )
+    name = " ".join(_cleaned(reply.name, LONGEST_NAME).split())
+    digest = hashlib.blake2b(ascii((name, verdicts)).encode(), digest_size=6).hexdigest()
+    return Answer(0, reply.choices[0].book, digest, name, verdicts)
+
+
+def _cleaned(text: str, longest: int) -> str:
+    return unicodedata.normalize("NFC", _UNWANTED.sub("", text)).strip()[:longest]
+
+
+def _find_codes(data: bytes) -> Found:
     """Two readings: all letters, for lines broken inside words; whole words, for text between the lines."""
     text = data.replace(b"\0", b"").upper()  # the code is ASCII, also in UTF-16
     answers: set[Answer] = set()
@@ -108,8 +142,7 @@ def _find(data: bytes) -> Found:
         decoded = [_decode(code) for code in letters.split(MARKER.encode())[1:]]
         answers.update(filter(None, decoded))
         starts, whole = max(starts, len(decoded)), max(whole, len(decoded) - decoded.count(None))
-    damaged = starts - max(whole, len(answers)) if starts else int(bool(_TRACES.search(text)))
-    return Found(sorted(answers), max(0, damaged))
+    return Found(sorted(answers), max(0, starts - max(whole, len(answers))))
 
 
 def _decode(code: bytes) -> Answer | None:
@@ -142,17 +175,16 @@ class _Fields:
         return int.from_bytes(self.take(count))
 
     def text(self, longest: int) -> str:
-        text = self.take(self.number(2)).decode(errors="replace")
-        return unicodedata.normalize("NFC", _UNWANTED.sub("", text)).strip()[:longest]
+        return _cleaned(self.take(self.number(2)).decode(errors="replace"), longest)
 
 
 def _answer(fields: _Fields) -> Answer:
-    book, sender, time = fields.take(_BOOK_TAG_BYTES), fields.take(6).hex(), fields.number(6)
+    book, sender, time = fields.take(BOOK_TAG_BYTES), fields.take(6).hex(), fields.number(6)
     name = " ".join(fields.text(LONGEST_NAME).split()) or "A friend"
     verdicts: dict[int, Verdict] = {}
     while fields.are_left:
         paragraph, count, placed = fields.number(3), fields.number(1), fields.number(1)
-        shown = tuple(fields.take(_PICTURE_TAG_BYTES) for _ in range(count))
+        shown = tuple(fields.take(PICTURE_TAG_BYTES) for _ in range(count))
         if len(set(shown)) < count or placed > min(count, MOST_PLACES):
             raise ValueError("no page gives such a verdict")
         verdicts[paragraph] = Verdict(paragraph, shown, placed, fields.text(LONGEST_COMMENT))

@@ -17,6 +17,7 @@ from curator.project.generation.generator import DEFAULT_RUNS, MOST_RUNS, Genera
 from curator.project.generation.request import NO_SEED, Request, see_through
 from curator.project.generation.sources import favourites, recipe_of, suggested_prompt, usual_prompt
 from curator.project.generation.status import GenerationStatus
+from curator.project.ingest.answers import NamelessAnswer
 from curator.project.ingest.folders import rule_of
 from curator.project.ingest.match import Preview, preview
 from curator.project.ingest.report import ScanReport, left_out_summary, story_notices, story_summary

@@ -64,6 +64,10 @@ def name_of_sender(db: Database, sender: str) -> str | None:
     return db.value("SELECT reviewer FROM answers WHERE sender = ? ORDER BY time DESC", sender)
 
 
+def last_answer_time(db: Database, reviewer: str) -> int:
+    return db.value("SELECT coalesce(max(time), 0) FROM answers WHERE reviewer = ?", reviewer)
+
+
 def read_castings(db: Database) -> dict[tuple[str, str], Casting]:
     """By reviewer and ballot name."""
     return {(row[0], row[1]): Casting(*row[2:]) for row in db.rows("SELECT * FROM castings")}

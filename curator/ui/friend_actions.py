@@ -9,9 +9,10 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QWidget
 
 from curator.book.errors import CuratorError
-from curator.project import Command, commands
+from curator.project import Command, NamelessAnswer, commands
 from curator.ui.dialogs.ballot import BallotDialog
 from curator.ui.dialogs.text import NoticeDialog, TextDialog
+from curator.ui.scheduler import Handlers
 from curator.ui.session import Session
 from curator.ui.widgets import button
 
@@ -49,9 +50,14 @@ class FriendActions:
         """One that fails does not stop the others, and all are reported together."""
         reports: list[list[str]] = []
 
+        def ask_whose(source: Importing, _: Exception) -> None:
+            prompt = "This answer gives no name. Who sent it?"
+            self._ask_for_name("Whose answer is this?", prompt, lambda name: self._import([source], name))
+            report([], was_read=False)
+
         def report(lines: list[str], *, was_read: bool = True) -> None:
             reports.append(lines)
-            if len(reports) < len(sources):
+            if len(reports) < len(sources) or not any(reports):
                 return
             dialog = NoticeDialog(self._parent, "Friends' answers", list(chain(*reports)))
             if len(sources) == 1 and was_read:
@@ -59,24 +65,27 @@ class FriendActions:
             dialog.open()
 
         for source in sources:
-            take_back = self._session.act(
-                source(reviewer), report, {CuratorError: lambda error: report([str(error)], was_read=False)}
-            )
+            handlers: Handlers = {
+                NamelessAnswer: partial(ask_whose, source),
+                CuratorError: lambda error: report([str(error)], was_read=False),
+            }
+            take_back = self._session.act(source(reviewer), report, handlers)
+
+    def _ask_for_name(self, title: str, prompt: str, then: Callable[[str], object]) -> None:
+        dialog = TextDialog(self._parent, title, prompt, "", 1)
+        dialog.entered.connect(lambda name: name.strip() and then(name))
+        dialog.open()
 
     def _offer_other_name(
         self, notice: NoticeDialog, source: Importing, take_back: Callable[[Callable[[], object]], None]
     ) -> None:
         """Two friends may give the same name, and the second would replace the first."""
 
-        def entered(name: str) -> None:
-            if name.strip():
-                take_back(lambda: self._import([source], name))
-
         def ask() -> None:
             notice.accept()
             prompt = "If two friends gave the same name, tell them apart here. Count this answer as:"
-            dialog = TextDialog(self._parent, "Another name", prompt, "", 1)
-            dialog.entered.connect(entered)
-            dialog.open()
+            self._ask_for_name(
+                "Another name", prompt, lambda name: take_back(lambda: self._import([source], name))
+            )
 
         notice.buttons.addButton(button("Use another name…", ask), QDialogButtonBox.ButtonRole.ActionRole)

@@ -212,6 +212,7 @@ function resume() {
 }
 
 function start() {
+  for (const each of document.querySelectorAll(".preview")) each.remove();
   questions = [...document.querySelectorAll(".question")].map(prepareQuestion);
   const clicks = {
     back: () => turnTo(state.page - 1),

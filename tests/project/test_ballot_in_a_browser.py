@@ -104,14 +104,22 @@ def test_a_story_stays_text_and_reads_from_the_right(friend, tmp_path, request):
     assert ("</script> &" in text.text, friend.driver.title) == (True, MARKUP)
 
 
-def test_without_scripts_it_shows_the_pictures_and_says_what_to_do(friend, page):
+def test_without_scripts_a_friend_taps_favourites_and_copies_a_reply(friend, project, page):
     friend.command("Emulation.setScriptExecutionDisabled", value=True)
     try:
         text, pictures = friend.open(page.path).text(), len(friend.all("img"))
         assert ("open it in a web browser" in text, pictures, friend.all("button")) == (True, 12, [])
+        for name in ("1/a.png", "1/b.png", "2/a.png", "4/c.png"):
+            friend.one(f'[data-tag="{page.tags[name]}"]').click()
+        friend.one('[data-id="2"] label').click()
+        assert list(friend.badges()) == [page.tags["1/b.png"], page.tags["4/c.png"]]
+        friend.one("#reply").click()
+        reply = friend.driver.execute_script("return getSelection().toString()")
     finally:
         friend.command("Emulation.setScriptExecutionDisabled", value=False)
-    assert "only a preview" not in friend.open(page.path).text()
+    project.import_answer(reply.replace("My name:", "My name: Ann"))
+    assert chosen(project) == [(1, "Ann", "1/b.png"), (4, "Ann", "4/c.png")]
+    assert "This preview" not in friend.open(page.path).text()
 
 
 def test_a_browser_that_refuses_storage_says_so_and_still_sends(project, page, tmp_path):

@@ -62,6 +62,15 @@ class Page:
             body += _text(comments.get(paragraph, ""))
         return wrapped(body)
 
+    def reply(self, name, *favourites):
+        """As it is copied from a preview. A favourite is a filename, and perhaps a comment after a space."""
+        lines = []
+        for filename, _, comment in (each.partition(" ") for each in favourites):
+            (radio,) = self.root.xpath(f"//li[@data-tag='{self.tags[filename]}']/input/@id")
+            lines.append(f"{self.root.get_element_by_id(f'line-{radio}').text} {comment}")
+        opening, *_, closing = self.root.get_element_by_id("reply")
+        return "\n".join([f"{opening.text} {name}", *lines, closing.text])
+
 
 def chosen(project):
     return [(row["paragraph"], row["reviewer"], row["filename"]) for row in project.friends()]

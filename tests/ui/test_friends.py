@@ -112,6 +112,16 @@ def test_a_second_friend_of_the_same_name_can_be_told_apart(desk, page):
     assert chosen(desk.project) == [(1, "Sam", "1/b.webp"), (1, "Sam B", "1/c.webp")]
 
 
+def test_the_window_asks_who_sent_a_reply_that_gives_no_name(desk, page):
+    QApplication.clipboard().setText(page.reply("", "1/b.webp"))
+    desk.press("Ctrl+V")
+    asking = desk.dialog(TextDialog)
+    asking.edit.setPlainText("Sam")
+    asking.accept()
+    assert "Imported Sam's answer" in desk.dialog(NoticeDialog).text.toPlainText()
+    assert chosen(desk.project) == [(1, "Sam", "1/b.webp")]
+
+
 def test_a_guest_is_removed_in_the_reviewers_dialog(desk, page):
     desk.project.import_answer(page.answer("Ann", {}, {1: "Only words"}))
     desk.project.import_answer(page.answer("Bo", {1: ["1/b.webp"]}))

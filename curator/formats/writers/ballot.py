@@ -15,7 +15,7 @@ from curator.book.languages import tag_of
 from curator.book.locations import RESOURCES
 from curator.book.progress import Progress
 from curator.book.story import BookParagraph, Run, Story
-from curator.formats import answers
+from curator.formats import answers, preview_replies
 from curator.formats.writers.ballot_pictures import Offer, Picture, fit_pictures
 
 _FOLDER = RESOURCES / "ballot"
@@ -45,10 +45,25 @@ def _base64(data: bytes) -> str:
     return b64encode(data).decode()
 
 
-def _source(*names: str) -> tuple[str, str]:
-    """The files' text, and the hash by which the page's policy allows it and nothing else."""
-    text = "\n".join((_FOLDER / name).read_text("utf-8") for name in names)
-    return text, f"'sha256-{_base64(hashlib.sha256(text.encode()).digest())}'"
+def _source(*names: str) -> str:
+    return "\n".join((_FOLDER / name).read_text("utf-8") for name in names)
+
+
+def _allowance(source: str) -> str:
+    """The hash by which the page's policy allows it and nothing else."""
+    return f"'sha256-{_base64(hashlib.sha256(source.encode()).digest())}'"
+
+
+def _reply_lines(book_tag: bytes, questions: Sequence[Question]) -> dict[str, str]:
+    """By the id of a picture's radio button, the line that it adds to a reply where no script runs."""
+    lines = {}
+    for passage, (paragraph, offers) in enumerate(questions, 1):
+        tags = [each.tag for each in offers]
+        for number, tag in enumerate(tags, 1):
+            lines[f"p{passage}-{number}"] = preview_replies.line_for(
+                passage, book_tag, paragraph.id, tag, tags
+            )
+    return lines
 
 
 def write_ballot(
@@ -64,8 +79,10 @@ def write_ballot(
     # In the order of their tags, which knows nothing of the ranking.
     questions = [each._replace(offers=sorted(each.offers)) for each in questions]
     tags = b"".join(offer.tag for each in questions for offer in each.offers)
-    style, style_hash = _source("ballot.css")
-    script, script_hash = _source("answer.js", "sending.js", "ballot.js")
+    lines = _reply_lines(book_tag, questions)
+    reveals = (f"main:has(#{each}:checked) #line-{each} {{ display: block; }}\n" for each in lines)
+    style = _source("ballot.css", "preview.css") + "".join(reveals)
+    script = _source("answer.js", "sending.js", "ballot.js")
 
     def render(pictures: Iterator[list[Picture]]) -> Iterator[str]:
         return templates.get_template("ballot.html").generate(
@@ -77,9 +94,11 @@ def write_ballot(
             book=book_tag.hex(),
             ballot=hashlib.blake2b(book_tag + tags, digest_size=8).hexdigest(),
             answers=answers,
+            replies=preview_replies,
+            lines=lines,
             style=style,
             script=script,
-            hashes=(style_hash, script_hash),
+            hashes=(_allowance(style), _allowance(script)),
             direction=lambda paragraph: direction_of(paragraph.text[:_LONGEST_TEXT]),
             runs=_runs,
             base64=_base64,

@@ -1,5 +1,6 @@
 """Friends' answers. For each paragraph a friend's latest word counts, and none speaks for the owner."""
 
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -36,6 +37,10 @@ _REMARKS = {
 }
 
 
+class NamelessAnswer(CuratorError):
+    """It was copied from a preview, and the friend typed no name into it."""
+
+
 @command("Import votes", casts=False)
 def import_answer(draft: Draft, source: Path | str, reviewer: str | None = None) -> list[str]:
     """From a file or from pasted text. `reviewer` is a name to count it under, in place of its own."""
@@ -51,10 +56,13 @@ def take_answers(draft: Draft, found: Found, reviewer: str | None) -> list[str]:
     ours = [each for each in found.whole if each.book == book_tag(book.settings.book_id)]
     if not ours:
         raise CuratorError(
-            f"{found.whole[0].name}'s answer is for another book than “{book.title_page['title']}”. "
+            f"{found.whole[0].name or 'A friend'}'s answer is for another book than "
+            f"“{book.title_page['title']}”. "
             "Open the book that the ballot was made from. Nothing was changed."
         )
-    if reviewer is not None and len({each.name.casefold() for each in ours}) > 1:
+    if reviewer is None and not all(each.name for each in ours):
+        raise NamelessAnswer("This answer gives no name. Type it after “My name:”, or give --reviewer NAME.")
+    if reviewer is not None and len({each.name.casefold() for each in ours if each.name}) > 1:
         raise CuratorError("These are several friends' answers, so they cannot be counted under one name.")
     notices = []
     for answer in ours:
@@ -73,11 +81,17 @@ def tagged_images(book: Snapshot, paragraph: int) -> dict[bytes, Generated]:
 
 class _Import:
     def __init__(self, draft: Draft, answer: Answer, reviewer: str | None) -> None:
+        if reviewer is not None and not answer.name:  # two friends may have chosen alike
+            answer = answer._replace(sender=f"{answer.sender} {spelled(draft.book, reviewer).casefold()}")
         self._draft, self._answer, self._tally = draft, answer, Counter[str]()
         self._known_as = ballots.name_of_sender(draft.db, answer.sender)
         given = spelled(draft.book, self._known_as or answer.name if reviewer is None else reviewer)
         self._gave_owners_name = given == draft.reviewer
         self._name = spelled(draft.book, f"{given} (friend)") if self._gave_owners_name else given
+        # One that has no time of its own is the friend's latest.
+        self._time = answer.time or max(
+            time.time_ns() // 1_000_000, ballots.last_answer_time(draft.db, self._name) + 1
+        )
 
     def run(self) -> list[str]:
         for verdict in self._answer.verdicts:
@@ -104,18 +118,17 @@ class _Import:
         shown = [tagged[tag].image for tag in verdict.shown if tag in tagged]
         if not shown or not tagged.keys() >= set(verdict.shown[: verdict.placed]):
             return ["unknown"]
-        time, sender, comment = work.read(draft.db, "answers", (paragraph, self._name)) or (
-            -1,
-            answer.sender,
-            "",
-        )
+        earlier = work.read(draft.db, "answers", (paragraph, self._name))
+        last_time, sender, comment = earlier or (-1, answer.sender, "")
         doubts = ["namesake"] if sender != answer.sender else []
-        if answer.time <= time:
-            return ["known", "counted"] if answer.time == time else ["outdated", *doubts]
+        if self._time == last_time or (earlier and not answer.time and not doubts):
+            return ["known", "counted"]
+        if self._time < last_time:
+            return ["outdated", *doubts]
         if draft.book.owner is None:  # or else the first to vote would become it
             draft.configure(owner=draft.reviewer)
             draft.book = draft.book.advanced()
-        draft.put("answers", (paragraph, self._name), (answer.time, answer.sender, verdict.comment))
+        draft.put("answers", (paragraph, self._name), (self._time, answer.sender, verdict.comment))
         outcomes = self._leave_earlier_name(paragraph) + self._vote(paragraph, shown, verdict.placed)
         outcomes += ["comment"] if verdict.comment not in ("", comment) else []
         outcomes += ["unplaced"] if outcomes and not draft.book.by_id[paragraph].number else []
@@ -124,10 +137,10 @@ class _Import:
     def _leave_earlier_name(self, paragraph: int) -> list[str]:
         """An answer that is imported again under another name still counts once."""
         draft, earlier = self._draft, self._known_as
-        row = earlier not in (None, self._name, draft.reviewer) and work.read(
-            draft.db, "answers", (paragraph, earlier)
-        )
-        if not (earlier and row and row[1] == self._answer.sender):
+        if earlier is None or earlier in (self._name, draft.reviewer):
+            return []
+        row = work.read(draft.db, "answers", (paragraph, earlier))
+        if not (row and row[1] == self._answer.sender):
             return []
         erase(draft, earlier, paragraph, self._choices(earlier, paragraph))
         return ["moved"]
@@ -139,8 +152,8 @@ class _Import:
 
     def _vote(self, paragraph: int, shown: list[int], placed: int) -> list[str]:
         """The favourite is a pick, which polarization and broad appeal count. More places add a ranking."""
-        draft, name, time = self._draft, self._name, self._answer.time
-        if ballots.last_choice_time(draft.db, name, paragraph) > time:
+        draft, name = self._draft, self._name
+        if ballots.last_choice_time(draft.db, name, paragraph) > self._time:
             return ["outdated"]  # they have voted in a window since
         images, places = tuple(sorted(shown)), dict(zip(shown, range(1, placed + 1), strict=False))
         pick = Kind.PICK, images, tuple(int(places.get(image) == 1) for image in images)
@@ -152,5 +165,5 @@ class _Import:
             draft.remove_ballot(ballot)
         new = [cast(draft, Ballot(name, "", kind, paragraph, images, values)) for kind, _, values in wanted]
         for ballot in (*held, *new):  # so that an older table of votes does not bring the old ones back
-            draft.put("castings", (name, ballot.name), (time, paragraph, ballot.images[0]))
+            draft.put("castings", (name, ballot.name), (self._time, paragraph, ballot.images[0]))
         return ["cleared"] if not new else ["choice", "replaced"] if held else ["choice"]
