@@ -11,6 +11,7 @@ OWN_NAME = re.compile(
     r"|duel-[0-9a-f]{12}|earlier-\d+",
     re.DOTALL,
 )
+MOST_PLACES = 3  # in a ranking that is cast in the window or on a ballot page
 
 
 class Kind(StrEnum):

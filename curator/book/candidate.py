@@ -54,6 +54,12 @@ class Candidate(NamedTuple):
         """The same for a picture and all of its versions."""
         return self.version_of or self.shown
 
+    def passing_for(self, filename: str, longest_side: int) -> "Candidate":
+        """With its original's name and size, for a guest, to whom a version would point out the pick."""
+        scale = longest_side / max(self.width, self.height)
+        width, height = (max(1, round(side * scale)) for side in (self.width, self.height))
+        return self._replace(filename=filename, width=width, height=height)
+
     @property
     def content_name(self) -> str:
         """A name that no other picture can take over."""

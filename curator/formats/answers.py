@@ -20,12 +20,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from curator.book.ballot import MOST_PLACES
 from curator.book.errors import CuratorError
 from curator.formats.files import decode, read_bytes
 from curator.formats.preview_replies import BOOK_TAG_BYTES, PICTURE_TAG_BYTES, Reply, replies_in
 
 MARKER = "CURATORANSWERONE"
-LONGEST_NAME, LONGEST_COMMENT, MOST_PLACES = 60, 1000, 3
+LONGEST_NAME, LONGEST_COMMENT = 60, 1000
 MOST_BYTES = 5_000_000
 _HEADER_BYTES = 7
 _NO_CODE = re.compile(rb"[^A-Z2-7]+")

@@ -21,7 +21,6 @@ from curator.project.edits.votes import (
     set_status,
     tie,
     toggle_pick,
-    toggle_reject,
     toggle_rejects,
 )
 from curator.project.ingest.answers import import_answer

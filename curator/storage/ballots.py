@@ -59,6 +59,11 @@ def read_comments(db: Database, paragraphs: Collection[int] = ()) -> dict[int, l
     return found
 
 
+def read_answers(db: Database, paragraph: int) -> list[Row]:
+    """The name, time, sender and comment of each friend who has answered there."""
+    return db.rows("SELECT reviewer, time, sender, comment FROM answers WHERE paragraph = ?", paragraph)
+
+
 def name_of_sender(db: Database, sender: str) -> str | None:
     """The name under which their latest answer was counted."""
     return db.value("SELECT reviewer FROM answers WHERE sender = ? ORDER BY time DESC", sender)

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from curator.book.candidate import Candidate
@@ -27,10 +27,20 @@ def as_found(db: Database, folders: Folders, paragraph: int, scorer: int = 0) ->
 def read_for_guest(db: Database, folders: Folders, paragraph: int, scorer: int = 0) -> list[Candidate]:
     """As `read`, without the marks and versions that would tell which is the owner's pick."""
     found = as_found(db, folders, paragraph, scorer)
-    shown = [
-        own if now.version_of == own.image and own.present else now
-        for own, now in zip(found, _with_versions(found, found), strict=True)
-    ]
+    own = {each.image: each for each in found}
+    versions = {each.version_of: each for each in found if each.active and each.present}
+
+    def as_generated(now: Candidate) -> Candidate:
+        if now.version_of == now.image and own[now.image].present:
+            return own[now.image]
+        if now.active and not now.present and now.image in versions:
+            now = versions[now.image]._replace(image=now.image)
+        if original := own.get(now.image if now.version else now.version_of):
+            name = original.name if original.replaced else original.filename
+            return now.passing_for(name, max(original.width, original.height))
+        return now
+
+    shown = [as_generated(each) for each in _with_versions(found, found)]
     offered = {each.image for each in shown if each.active}
     spare = {each.image for each in shown if each.version_of in offered and each.version_of != each.image}
     plain = (each._replace(shortlisted=False, alt="", crop=None, version=0, version_of=0) for each in shown)
@@ -126,6 +136,14 @@ def counts(db: Database) -> dict[int, int]:
 
 def paragraphs_of(db: Database, image: int) -> list[int]:
     return [row[0] for row in db.rows("SELECT paragraph FROM placements WHERE image = ? AND active", image)]
+
+
+def paragraph_given(db: Database, images: Collection[int]) -> int | None:
+    """The paragraph of the story in which the user has placed them all, if there is one."""
+    query = """SELECT paragraph FROM marks JOIN paragraphs ON id = paragraph
+               WHERE number AND placed AND image IN (SELECT value FROM json_each(?))
+               GROUP BY paragraph HAVING count(*) = ?"""
+    return db.value(query, json.dumps(list(images)), len(images))
 
 
 def read_by_image(db: Database) -> dict[int, dict[int, bool]]:

@@ -23,6 +23,15 @@ def read_prompt(db: Database, image: int) -> Embedded:
     return next((Embedded(*row) for row in db.rows(query, image)), Embedded())
 
 
+def read_made_like(db: Database, image: int, at_most: int) -> list[tuple[int, str]]:
+    """The folder and name of its file, then of the originals with its prompt that came in nearest."""
+    query = """SELECT folder, name FROM image_prompts p JOIN images i ON i.id = p.image
+               JOIN files f ON f.image = p.image WHERE state = 'present' AND original IS NULL
+               AND (p.image = ?1 OR prompt = (SELECT prompt FROM image_prompts WHERE image = ?1))
+               ORDER BY abs(p.image - ?1) LIMIT ?2"""
+    return db.rows(query, image, at_most)
+
+
 def read_prompts(db: Database, after: int) -> Iterator[tuple[int, str]]:
     """The id and text of those that came after one."""
     query = "SELECT * FROM prompts WHERE id BETWEEN max(?1, ?3 + 1) AND ?2"

@@ -2,8 +2,15 @@
 
 import json
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from curator.storage.database import Database
+
+
+class LastFile(NamedTuple):
+    name: str
+    modified: int
+    longest_side: int
 
 
 def read_in_use(db: Database) -> dict[tuple[int, int], int]:
@@ -29,6 +36,14 @@ def read_also_candidates(db: Database) -> set[int]:
                WHERE active
                AND (c.paragraph, c.image) NOT IN (SELECT paragraph, version FROM versions_in_use)"""
     return {image for (image,) in db.rows(query)}
+
+
+def read_last_files(db: Database) -> dict[int, LastFile]:
+    """Of each image that has a version, or another picture in its place."""
+    query = """SELECT image, name, modified, max(width, height) FROM files f JOIN images i ON i.id = image
+               WHERE image IN (SELECT original FROM images UNION SELECT image FROM versions_in_use)
+               ORDER BY f.id"""
+    return {image: LastFile(*rest) for image, *rest in db.rows(query)}
 
 
 def read_references(db: Database, images: Iterable[int]) -> dict[int, bytes | None]:

@@ -3,8 +3,10 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
+from curator.book.ballot import MOST_PLACES
+from curator.book.wording import ordinal
 from curator.project import Tile, commands
-from curator.ui.grid.tile_painter import ORDINALS, Key
+from curator.ui.grid.tile_painter import Key
 from curator.ui.image_pane import ImagePane
 from curator.ui.session import Session
 from curator.ui.widgets import button, choice_box, fill_choices, label, row
@@ -34,7 +36,7 @@ class RankingBar(QFrame):
             fill_choices(self.category, [("", "Overall"), *categories], "")
             self.show()
             self.toggled.emit()
-            self.show_places([None] * len(ORDINALS))
+            self.show_places([None] * MOST_PLACES)
 
     def place(self, tile: Tile, place: int | None = None) -> None:
         """Give the tile this place, or the next free one. A click on a placed tile takes its place away."""
@@ -53,7 +55,7 @@ class RankingBar(QFrame):
         self._save.setEnabled(any(places))
         if None in places:
             free = places.index(None)
-            self._prompt.setText(f"Click your {ORDINALS[free]} choice, or press {free + 1}")
+            self._prompt.setText(f"Click your {ordinal(free + 1)} choice, or press {free + 1}")
         else:
             self._prompt.setText("Enter saves this order")
 

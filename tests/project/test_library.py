@@ -154,7 +154,7 @@ def test_filters_sorts_and_groups(flat, tmp_path):
     second = flat.book.numbered(2).id
     flat.submit(commands.move([image(flat, each) for each in (1, 2, 3)], second))
     flat.pick(2, "ComfyUI_00001_.png")
-    flat.submit(commands.toggle_reject(second, [image(flat, 2).image], []))
+    flat.submit(commands.toggle_rejects({second: [image(flat, 2).image]}, []))
     flat.submit(commands.shortlist([candidate(flat, 2, "ComfyUI_00003_.png")], True))
     seen_before = int(catalogue_of(flat.book).images.max())
     generated(tmp_path / "images/ComfyUI_9_.png", "xyzzy", 9)

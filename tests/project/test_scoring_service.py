@@ -231,7 +231,7 @@ def test_the_scorer_works_where_it_can_change_a_decision(make, scorer, monkeypat
     paragraph, a, b, c, _ = ids(project, 1, "abcd")
     project.submit(commands.pick(paragraph, [a], [a, b, c]))  # d was never on screen
     paragraph, *shown = ids(project, 3, "abcd")
-    project.submit(commands.toggle_reject(paragraph, shown[:1], shown[:1]))
+    project.submit(commands.toggle_rejects({paragraph: shown[:1]}, shown[:1]))
     likeliest = [row["filename"] for row in project.rank(2)[:2]]
     with running(project, focus=2) as (_, reach):
         reach(Phase.DONE)

@@ -108,7 +108,7 @@ def test_each_kind_of_book_has_the_owners_picks(project, tmp_path):
 
 def test_a_draft_has_the_best_unrejected_stand_ins_and_learns_nothing(scored, tmp_path, images):
     paragraph, *seen = ids(scored, 2)
-    scored.submit(commands.toggle_reject(paragraph, seen[2:], seen[2:]))
+    scored.submit(commands.toggle_rejects({paragraph: seen[2:]}, seen[2:]))
     before = figures(scored)
     assert "0 picks and 4 stand-ins" in scored.export(out := tmp_path / "draft", draft=True)[0]
     assert (out / "ch01-001-stand-in-0001.png").read_bytes() == (images / "1/c.png").read_bytes()

@@ -55,7 +55,7 @@ def test_a_pick_beats_only_what_was_seen_and_a_second_click_clears_it(project):
 def test_an_image_is_never_both_winner_and_reject(project):
     paragraph, *seen = ids(project, 1)
     project.pick(1, "a.png")
-    project.submit(commands.toggle_reject(paragraph, seen[:1], seen))
+    project.submit(commands.toggle_rejects({paragraph: seen[:1]}, seen))
     assert picks(project) == []
     project.pick(1, "a.png")
     assert [ballot.kind for ballot in project.book.ballots] == ["pick"]

@@ -122,7 +122,7 @@ def vote_in_every_way(project):
         lambda: project.submit(commands.duel(paragraph, a, c)),
         lambda: project.submit(commands.rank(paragraph, [c, a], [a, b, c])),
         lambda: project.submit(commands.rank(paragraph, [b], [a, b, c], project.book.categories[0])),
-        lambda: project.submit(commands.toggle_reject(paragraph, [c], [a, b, c])),
+        lambda: project.submit(commands.toggle_rejects({paragraph: [c]}, [a, b, c])),
         lambda: project.pick(1, "b.png", "c.png"),
     ]
 

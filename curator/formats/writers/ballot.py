@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from curator.book.ballot import MOST_PLACES
 from curator.book.direction import direction_of
 from curator.book.languages import tag_of
 from curator.book.locations import RESOURCES
@@ -94,6 +95,7 @@ def write_ballot(
             book=book_tag.hex(),
             ballot=hashlib.blake2b(book_tag + tags, digest_size=8).hexdigest(),
             answers=answers,
+            most_places=MOST_PLACES,
             replies=preview_replies,
             lines=lines,
             style=style,

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from curator.book.ballot import OWN_NAME, Kind
@@ -13,7 +13,8 @@ from curator.project.draft import Draft, command
 from curator.project.edits.candidates import admit, bring_version, mark, mark_paragraph
 from curator.project.edits.printing import carry_plate
 from curator.project.edits.votes import cast, pick, replace_ballot
-from curator.storage import candidates
+from curator.project.snapshot import Snapshot
+from curator.storage import ballots, candidates
 
 
 @command("Copy")
@@ -39,7 +40,7 @@ def place(draft: Draft, paragraphs: Mapping[int, int]) -> None:
 def move(draft: Draft, images: Sequence[Candidate], paragraph: int | None) -> int:
     """To another paragraph, or with None out to the Unassigned tray. Returns how many moved.
 
-    A pick stays one, beside any that the paragraph has.
+    A pick stays one, beside any that the paragraph has, and a picture takes its versions along.
     """
     book, moving, picks = draft.book, defaultdict[int, set[int]](set), set[int]()
     for each in images:
@@ -53,6 +54,10 @@ def move(draft: Draft, images: Sequence[Candidate], paragraph: int | None) -> in
             mark(draft, each.paragraph, each.version, placed=False)
         if paragraph:
             _carry(draft, each, paragraph)
+    for each in _spare_versions(book, moving):
+        mark(draft, each.paragraph, each.image, placed=False)
+        if paragraph:
+            _carry(draft, each, paragraph)
     for source, leaving in moving.items():
         if (winners := set(book.picks.get(source, ()))) & leaving:
             picks |= winners & leaving
@@ -64,9 +69,18 @@ def move(draft: Draft, images: Sequence[Candidate], paragraph: int | None) -> in
     return sum(map(len, moving.values()))
 
 
+def _spare_versions(book: Snapshot, images: Mapping[int, set[int]]) -> Iterator[Candidate]:
+    """Those that are stacked with these images, by paragraph."""
+    for paragraph, some in images.items():
+        picks = book.picks.get(paragraph, ())
+        for each in candidates.read(book.db, book.folder_paths, paragraph):
+            if each.active and each.version_of in some and each.image not in (*some, *picks):
+                yield each
+
+
 @command("Place pick")
 def attach(draft: Draft, unplaced: int, paragraph: int) -> None:
-    """Give the candidates and votes of a paragraph that has left the story to one that is in it."""
+    """Give the candidates, votes and comments of a paragraph that has left the story to one that is in it."""
     book = draft.book
     for each in candidates.read(draft.db, book.folder_paths, unplaced):
         if each.active or each.image in book.picks.get(unplaced, ()):
@@ -75,6 +89,8 @@ def attach(draft: Draft, unplaced: int, paragraph: int) -> None:
         draft.remove_ballot(ballot)
         moved = replace(ballot, paragraph=paragraph)
         cast(draft, moved) if OWN_NAME.fullmatch(ballot.name) else draft.add_ballot(moved)
+    for friend, *answer in ballots.read_answers(draft.db, unplaced):
+        draft.put("answers", (paragraph, friend), tuple(answer))
     mark_paragraph(draft, paragraph, status=Status.OPEN)
 
 

@@ -45,21 +45,16 @@ def reject(draft: Draft, paragraph: int, images: Collection[int], seen: Collecti
 
 
 @command("Reject", guests=True)
-def toggle_reject(draft: Draft, paragraph: int, images: Collection[int], seen: Collection[int]) -> None:
-    rejects = draft.book.rejects(paragraph, draft.reviewer)
-    if rejects >= set(images):
-        draft.label = "Clear reject"
-        replace_ballot(draft, paragraph, Kind.REJECT, rejects - set(images), seen)
-    else:
-        reject(paragraph, images, seen).run(draft)
-
-
-@command("Reject", guests=True)
 def toggle_rejects(draft: Draft, images: Mapping[int, Collection[int]], seen: Collection[int]) -> None:
     """By paragraph. They are cleared only if all are rejected already."""
-    clears = all(draft.book.rejects(each, draft.reviewer) >= set(some) for each, some in images.items())
+    rejects = {paragraph: draft.book.rejects(paragraph, draft.reviewer) for paragraph in images}
+    clears = all(rejects[paragraph] >= set(some) for paragraph, some in images.items())
     for paragraph, some in images.items():
-        (toggle_reject if clears else reject)(paragraph, some, seen).run(draft)
+        if clears:
+            draft.label = "Clear reject"
+            replace_ballot(draft, paragraph, Kind.REJECT, rejects[paragraph] - set(some), seen)
+        else:
+            reject(paragraph, some, seen).run(draft)
 
 
 @command("Duel", guests=True)

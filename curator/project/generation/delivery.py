@@ -8,8 +8,7 @@ from curator.project.draft import CURATOR, Draft, command
 from curator.project.edits.candidates import mark_paragraph
 from curator.project.generation.comfyui import ComfyUI, Output
 from curator.project.generation.errors import Refused
-from curator.project.ingest.destinations import folder_for, generated_folder
-from curator.project.ingest.folders import include_folder
+from curator.project.ingest.destinations import folder_for, include_generated
 from curator.project.writer import Writer
 from curator.storage.orders import Job
 
@@ -40,7 +39,7 @@ def deliver(writer: Writer, server: ComfyUI, job: Job, outputs: list[Output]) ->
             target = folder / f"seed-{job.seed}{f'-{number}' if number > 1 else ''}.{suffix}"
             if not target.exists():
                 draft.replace(target)
-            writer.submit(include_folder(generated_folder(book)), CURATOR)
+            writer.submit(include_generated(), CURATOR)
 
 
 @command("")

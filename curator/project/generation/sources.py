@@ -1,8 +1,10 @@
 """Where a graph and a paragraph's prompt come from."""
 
 from collections import Counter
+from contextlib import suppress
 
 from curator.book.candidate import Candidate
+from curator.book.errors import CuratorError
 from curator.images.graph_file import read_recipe
 from curator.images.recipe import Recipe, as_prompt
 from curator.project.ingest.filenames import NameIndex
@@ -11,12 +13,18 @@ from curator.project.snapshot import Snapshot
 from curator.project.views.library_rows import example_named
 from curator.storage import candidates, files, library
 
+_MOST_TRIED = 4  # files, for a retouched picture's graph
+
 
 def recipe_of(book: Snapshot, picture: Candidate) -> Recipe:
-    """From its original if that is there: a retouched copy has no graph, or only that of its upscaling."""
-    original = files.originals(book.db, [picture.image]).get(picture.image, picture.image)
-    if (source := book.source_of(original)) and source[1].is_file():
-        return read_recipe(source[1])
+    """A retouched copy has no graph, or only that of its upscaling.
+
+    So it gives its original's or, once that is gone, that of another seed of the same prompt.
+    """
+    if original := files.originals(book.db, [picture.shown]).get(picture.shown):
+        for folder, name in library.read_made_like(book.db, original, _MOST_TRIED):
+            with suppress(CuratorError):
+                return read_recipe(book.folder_paths[folder] / name)
     return read_recipe(picture.path)
 
 

@@ -21,7 +21,7 @@ from curator.project.draft import Draft, command
 from curator.project.edits.options import spelled
 from curator.project.edits.votes import cast, erase
 from curator.project.snapshot import Snapshot
-from curator.storage import ballots, work
+from curator.storage import ballots, candidates, work
 from curator.storage.ballots import Generated
 
 _REMARKS = {
@@ -118,6 +118,8 @@ class _Import:
         shown = [tagged[tag].image for tag in verdict.shown if tag in tagged]
         if not shown or not tagged.keys() >= set(verdict.shown[: verdict.placed]):
             return ["unknown"]
+        if not draft.book.by_id[paragraph].number:  # rewritten perhaps, and its pictures given to the new one
+            paragraph = candidates.paragraph_given(draft.db, shown) or paragraph
         earlier = work.read(draft.db, "answers", (paragraph, self._name))
         last_time, sender, comment = earlier or (-1, answer.sender, "")
         doubts = ["namesake"] if sender != answer.sender else []

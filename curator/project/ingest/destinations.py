@@ -8,10 +8,13 @@ import hashlib
 import re
 import string
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
 from curator.book.wording import opening
+from curator.formats.names import MatchRule
+from curator.project.draft import Draft, command
 from curator.project.snapshot import Snapshot
 from curator.storage import files
 from curator.storage.files import Folder
@@ -45,6 +48,22 @@ def generated_among(book: Snapshot, names: Sequence[str]) -> dict[str, Destinati
     tags = [(name, tag) for name in names for tag in _TAG.findall(name)]
     numbers = {_tag(book, each.id): each.number for each in book.by_id.values()} if tags else {}
     return {name: Destination(numbers[tag], GENERATED) for name, tag in tags if tag in numbers}
+
+
+def overlooks_generated(book: Snapshot) -> bool:
+    """Whether pictures were generated for the book where it does not look, as after restoring a backup."""
+    folder = generated_folder(book).resolve()
+    if any(folder.is_relative_to(each.path) for each in book.folders):
+        return False
+    return bool(generated_among(book, [f"{each.name}/" for each in folder.glob("*")]))
+
+
+@command("")
+def include_generated(draft: Draft) -> None:
+    if overlooks_generated(draft.book):
+        location = files.location_of(draft.db, generated_folder(draft.book))
+        files.write_folder(draft.db, None, location, asdict(MatchRule()))
+        draft.configure(import_unfinished=True)
 
 
 def sent_among(book: Snapshot, folder: Folder, names: Sequence[str]) -> dict[str, Destination]:

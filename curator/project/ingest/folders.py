@@ -48,13 +48,6 @@ def add_folder(
     return []
 
 
-@command("")
-def include_folder(draft: Draft, path: Path) -> None:
-    """Have the book read a folder of Curator's own making, unless one of its folders holds it."""
-    if not containing(draft.book, path.resolve()):
-        _write(draft, None, path, MatchRule(), [])
-
-
 def _write(draft: Draft, id_: int | None, path: Path, rule: MatchRule, entries: list[ManifestEntry]) -> None:
     folder = files.write_folder(draft.db, id_, files.location_of(draft.db, path), asdict(rule))
     by_id = (row._replace(paragraph=draft.book.numbered(row.paragraph).id) for row in entries)

@@ -26,6 +26,7 @@ from curator.project.ingest.arrivals import (
     store_files,
     store_prompts,
 )
+from curator.project.ingest.destinations import include_generated, overlooks_generated
 from curator.project.ingest.earlier_picks import adopt
 from curator.project.ingest.match import BookPlacer, Placer
 from curator.project.ingest.report import ScanReport
@@ -103,6 +104,8 @@ class Scanner:
         ]
         if moved and not book.db.cannot_save:
             self.writer.submit(_note_whereabouts(moved), CURATOR)
+        if overlooks_generated(book) and not book.db.cannot_save:
+            self.writer.submit(include_generated(), CURATOR)
         return self.writer.book
 
     def _scan(

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -15,7 +15,6 @@ from curator.images.embedded import Embedded
 from curator.project.snapshot import Snapshot, derived
 from curator.storage import files, library, vectors, versions
 from curator.storage.commits import Topic
-from curator.storage.database import Row
 
 _NUMBER = re.compile(r"\d+")
 
@@ -62,14 +61,14 @@ class Catalogue:
     def by_name(self) -> np.ndarray:
         """The rows, with 2.png before 10.png."""
         keys = [
-            _NUMBER.sub(lambda digits: digits[0].zfill(12), f"{each.folder}/{each.name}".casefold())
+            _NUMBER.sub(lambda digits: digits[0].zfill(12), f"{each.folder}/{each.filename}".casefold())
             for each in self.candidates
         ]
         return np.array(sorted(range(len(self)), key=keys.__getitem__), int)
 
     @cached_property
     def searchable_names(self) -> list[str]:
-        return [searchable(each.name) for each in self.candidates]
+        return [searchable(each.filename) for each in self.candidates]
 
 
 @derived(lambda book: None)
@@ -77,43 +76,66 @@ def _prompts(book: Snapshot) -> Prompts:
     return Prompts()
 
 
+class _Entry(NamedTuple):
+    time: int  # of its file
+    candidate: Candidate
+    pixels: bytes
+    prompt: int
+
+
+def _entries(book: Snapshot) -> dict[int, _Entry]:
+    """By image, each with its own file."""
+    folders, home, found = book.folder_paths, book.db.home, {}
+    for image, folder, name, time, note, content, width, height, *rest in library.read_files(book.db):
+        place = name, folders.get(folder, home), name, True
+        found[image] = _Entry(
+            time, Candidate(image, 0, content, *place, width, height, b"", note=note), *rest
+        )
+    return found
+
+
+def _with_versions(book: Snapshot, own: dict[int, _Entry]) -> dict[int, _Entry]:
+    in_use, shown = versions.read_used_everywhere(book.db), dict(own)
+    originals = files.originals(book.db, in_use.values())
+    for version in set(in_use.values()) - versions.read_also_candidates(book.db):
+        shown.pop(version, None)
+    for image, version in in_use.items():
+        if entry := own.get(version):
+            lent = entry.candidate._replace(
+                image=image, version=version, version_of=originals.get(version, 0)
+            )
+            shown[image] = entry._replace(candidate=lent)
+    return shown
+
+
+def _for_guest(book: Snapshot, own: dict[int, _Entry], shown: dict[int, _Entry]) -> Iterator[_Entry]:
+    """Without any sign of a version, which would point at the pick."""
+    originals, last_files = files.originals(book.db), versions.read_last_files(book.db)
+    for image, entry in shown.items():
+        if originals.get(entry.candidate.shown) == image and image in own:
+            yield own[image]
+        elif image not in originals or originals[image] not in shown:
+            plain = entry.candidate._replace(version=0, version_of=0)
+            if original := last_files.get(originals.get(image, image)):
+                plain = plain.passing_for(original.name, original.longest_side)
+            yield entry._replace(candidate=plain, time=original.modified if original else entry.time)
+
+
 @derived(lambda book: (book.stamp(Topic.IMAGES, 0), book.folders))
 def catalogue_of(book: Snapshot) -> Catalogue:
-    by_image, in_use = (
-        {row[0]: row for row in library.read_files(book.db)},
-        versions.read_used_everywhere(book.db),
+    shown = _with_versions(book, own := _entries(book))
+    found = sorted(
+        _for_guest(book, own, shown) if book.guest else shown.values(),
+        key=lambda each: (each.time, each.candidate.filename),
     )
-    lent: dict[int, Row] = {
-        image: (image, *by_image[version][1:]) for image, version in in_use.items() if version in by_image
-    }
-    for version in set(in_use.values()) - versions.read_also_candidates(book.db):
-        by_image.pop(version, None)
-    if book.guest:  # a version would point at the pick
-        for version, original in files.originals(book.db).items():
-            if original in by_image:
-                lent.pop(original, None)
-                by_image.pop(version, None)
-    found = sorted((by_image | lent).values(), key=lambda row: (row[3], row[2]))
     known = _prompts(book)
     fresh = dict(library.read_prompts(book.db, after=max(known.texts)))
     # Replaced, not changed, since another thread may be going through them.
     known.searchable = known.searchable | {prompt: searchable(text) for prompt, text in fresh.items()}
     known.texts = known.texts | fresh
-    folders, home = book.folder_paths, book.db.home
-    candidates = [
-        Candidate(
-            image, 0, content, name, folders.get(folder, home), name, True, width, height, b"", note=note
-        )
-        for image, folder, name, _, note, content, width, height, *_ in found
-    ]
-    originals = files.originals(book.db, in_use.values())
-    for row in (
-        (row for row, each in enumerate(candidates) if each.image in lent) if lent and not book.guest else ()
-    ):
-        version = in_use[candidates[row].image]
-        candidates[row] = candidates[row]._replace(version=version, version_of=originals.get(version, 0))
-    images, prompts = (np.array([row[column] for row in found], int) for column in (0, -1))
-    return Catalogue(candidates, images, _pixels([row[-2] for row in found]), prompts, known)
+    images = np.array([each.candidate.image for each in found], int)
+    pixels, prompts = _pixels([each.pixels for each in found]), np.array([each.prompt for each in found], int)
+    return Catalogue([each.candidate for each in found], images, pixels, prompts, known)
 
 
 def _pixels(blobs: list[bytes]) -> np.ndarray:

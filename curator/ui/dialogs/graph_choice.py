@@ -50,7 +50,8 @@ class GraphChoice(QWidget):
     def offer_picture(self, picture: Candidate) -> None:
         def add(recipe: Recipe) -> None:
             self.of_example = recipe
-            self._add([(f"This picture: {picture.path.name}", recipe)])
+            whose = "This picture" if recipe.name == picture.path.name else "As before it was retouched"
+            self._add([(f"{whose}: {recipe.name}", recipe)])
 
         self._dialog.scheduler.run(partial(recipe_of, self._book, picture), add, lane="graphs")
 

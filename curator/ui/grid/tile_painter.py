@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPen
 
+from curator.book.ballot import MOST_PLACES
 from curator.book.candidate import crop_box, is_mirrored
+from curator.book.wording import ordinal
 from curator.project import Tile
 from curator.ui.grid.geometry import PADDING, caption_height, picture_box, stack_badge
 from curator.ui.pictures import fitted
@@ -16,7 +18,6 @@ Key = tuple[int, int]
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
-ORDINALS = ("1st", "2nd", "3rd")
 _SCRIM, _ON_SCRIM = QColor(0, 0, 0, 185), QColor("white")
 
 
@@ -47,7 +48,7 @@ class Marks:
             "pick": tile.key in self.winners,
             "rejected": tile.key in self.rejects,
             "shortlisted": tile.candidate.shortlisted,
-            f"ranked {ORDINALS[tile.place - 1]}": 0 < tile.place <= len(ORDINALS),
+            f"ranked {ordinal(tile.place)}": 0 < tile.place <= MOST_PLACES,
             "new": tile.is_new,
             version_word(tile).lower(): version_word(tile),
         }
@@ -125,9 +126,9 @@ class TilePainter:
             self._pill(stack_badge(rect), str(len(tile.beneath) + 1), "layers-triple-outline")
         corner, places = QRectF(box.left(), box.top(), scaled(42), scaled(21)), self._marks.places
         if tile.key in places:
-            self._pill(corner, ORDINALS[places.index(tile.key)], accent=True)
-        elif 0 < tile.place <= len(ORDINALS) and not places:
-            self._pill(corner, ORDINALS[tile.place - 1])
+            self._pill(corner, ordinal(places.index(tile.key) + 1), accent=True)
+        elif 0 < tile.place <= MOST_PLACES and not places:
+            self._pill(corner, ordinal(tile.place))
         elif word := version_word(tile):
             corner.setWidth(min(box.width(), self._metrics.horizontalAdvance(word) + 14))
             self._pill(corner, word)
