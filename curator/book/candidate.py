@@ -41,6 +41,10 @@ class Candidate(NamedTuple):
     version_of: int = 0  # the image that its file is a retouched or re-saved copy of
 
     @property
+    def key(self) -> tuple[int, int]:
+        return self.paragraph, self.image
+
+    @property
     def path(self) -> Path:
         return self.folder / self.name
 

@@ -52,7 +52,7 @@ def winner_named(book: Snapshot, number: int, filename: str | None) -> Candidate
 def use_stacked(writer: Writer, versions: Sequence[Candidate]) -> list[str]:
     """Use each in place of the winner that it is a version of, or whose file it has overwritten."""
     book = writer.refresh()
-    newest = {swap.candidate[:2]: swap for each in versions if (swap := _swap_for(book, each))}
+    newest = {swap.candidate.key: swap for each in versions if (swap := _swap_for(book, each))}
     return _carry_out(writer, list(newest.values()), "Use this version")
 
 

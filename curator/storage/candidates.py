@@ -59,13 +59,13 @@ def read_chosen(db: Database, folders: Folders, images: Mapping[int, Iterable[in
 def _with_versions(found: list[Candidate], versions: list[Candidate]) -> list[Candidate]:
     """A version in use lends its file to the candidate, and is none itself meanwhile."""
     in_use = {(each.paragraph, each.version) for each in found if each.version}
-    lent = {key: each for each in versions if (key := (each.paragraph, each.image)) in in_use}
+    lent = {each.key: each for each in versions if each.key in in_use}
 
     def shown(each: Candidate) -> Candidate:
         if version := lent.get((each.paragraph, each.version)):
             marks = {"shortlisted": each.shortlisted, "alt": each.alt, "crop": each.crop}
             return version._replace(image=each.image, version=version.image, **marks)  # type: ignore[arg-type]
-        return each._replace(active=False) if (each.paragraph, each.image) in lent else each
+        return each._replace(active=False) if each.key in lent else each
 
     return [shown(each) for each in found] if lent else found
 

@@ -48,10 +48,14 @@ def read_unread(db: Database) -> list[tuple[int, int, str]]:
 
 
 def read_files(db: Database) -> Iterator[Row]:
-    """For each file that is there: its image, folder, name, time, note, and the image's facts and prompt."""
+    """For each file that is there: its image, folder, name, time, note, and the image's facts and prompt.
+
+    A version has its original's prompt, since editors drop that and upscalers write their own.
+    """
     query = """SELECT f.image, folder, name, modified, note, content_id, width, height, pixels,
                       coalesce(prompt, 0)
-               FROM files f JOIN images i ON i.id = f.image LEFT JOIN image_prompts p ON p.image = f.image
+               FROM files f JOIN images i ON i.id = f.image
+               LEFT JOIN image_prompts p ON p.image = coalesce(i.original, i.id)
                WHERE f.id BETWEEN ?1 AND ?2 AND state = 'present'"""
     return db.rows_in_slices("files", _ROWS_A_SLICE, query)
 

@@ -9,7 +9,7 @@ from curator.book.errors import Unconfirmed
 from curator.book.story import Status
 from curator.book.wording import counted, listed
 from curator.formats.story import STORY_SUFFIXES
-from curator.formats.tables import UnnamedScores, write_csv
+from curator.formats.tables import VOTE_COLUMNS, UnnamedScores, write_csv
 from curator.project import PROFILE_SUFFIX, Command, WhoseVotes, commands, read_profile, rows, save_profile
 from curator.ui.dialogs.alt_text import AltTextDialog
 from curator.ui.dialogs.evaluation import EvaluationDialog
@@ -149,7 +149,15 @@ class BookActions:
         AltTextDialog(self._parent, self._session, self._pictures).open()
 
     def export_votes(self) -> None:
-        self._save("Export votes", " votes.csv", "CSV (*.csv)", self._project.export_votes)
+        def write_own(path: Path) -> None:
+            """The others' votes would show a guest the picks."""
+            found = rows.vote_rows(self._project.refresh(), with_cleared=True)
+            write_csv(path, VOTE_COLUMNS, [row for row in found if row["reviewer"] == guest])
+
+        guest = self._session.book.guest
+        self._save(
+            "Export votes", " votes.csv", "CSV (*.csv)", write_own if guest else self._project.export_votes
+        )
 
     def export_needs(self) -> None:
         def write(path: Path) -> None:

@@ -134,8 +134,8 @@ class VersionActions:
         def show(family: list[Candidate]) -> None:
             if not family[0].present:
                 session.said.emit("The original's file is gone.")
-            elif winner and (key := (winner.paragraph, winner.image)) in pane.grid.index_of:
-                pane.grid.select([key])
+            elif winner and winner.key in pane.grid.index_of:
+                pane.grid.select([winner.key])
                 pane.show_loupe([])
                 pane.loupe.show_original(family[0])
 

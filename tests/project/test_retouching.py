@@ -339,7 +339,8 @@ def test_a_generated_picture_is_a_new_candidate_however_alike(picked, original):
     folder, written = folder_for(picked.book, winner(picked).paragraph), PngImagePlugin.PngInfo()
     written.add_text("parameters", "a serpent\nSteps: 20, Sampler: Euler, Seed: 42, Size: 96x72")
     by_hand = retouch(original, folder / "by hand.png")
-    load_image(original).save(folder / "new.png", pnginfo=written)
+    load_image(by_hand).save(by_hand, pnginfo=written)  # an upscaler may have a seed of its own
+    load_image(original).save(folder / "seed-42.png", pnginfo=written)
     picked.add_folder(folder.parent)
     picked.import_images()
     assert [row["path"] for row in picked.versions()] == [str(original), str(by_hand)]

@@ -7,6 +7,7 @@ import pytest
 from curator.images.decode import load_image
 from curator.project import LibraryOptions, Project, arrange_library, commands, recipe_of, taste_of
 from curator.project.generation import generator
+from curator.project.library.catalogue import catalogue_of
 from curator.project.views.grid import GridOptions, arrange_paragraph
 from tests.project.test_retouching import PAINTINGS, tiles, winner
 from tests.support.answers import Page, chosen
@@ -72,6 +73,14 @@ def test_more_like_a_winner_that_was_saved_over_runs_the_graph_of_another_seed(p
     project.import_images()
     assert winner(project).version
     assert recipe_of(project.book, winner(project)).fields[0].text == "a heron"
+
+
+def test_a_winner_that_was_saved_over_is_still_found_by_its_prompt(project, generate):
+    project.pick(5, generate(project)[0])
+    retouch(winner(project).path)
+    project.import_images()
+    catalogue = catalogue_of(project.book)
+    assert catalogue.prompt(catalogue.rows_of([winner(project).image])[0]) == "a heron"
 
 
 def seen_by_a_guest(project):

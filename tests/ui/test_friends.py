@@ -1,3 +1,4 @@
+import csv
 import threading
 
 import pytest
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from curator.formats.writers import ballot
 from curator.project import Actor, commands
+from curator.ui import book_actions
 from curator.ui.dialogs.ballot import BallotDialog
 from curator.ui.dialogs.base import wait_for_abandoned_work
 from curator.ui.dialogs.reviewers import ReviewersDialog
@@ -177,6 +179,16 @@ def test_a_guest_sees_the_same_window_whatever_the_owner_has_picked(desk):
     assert desk.settle().names()[0] == last
     assert as_a_guest() == before
     assert desk.settle().picked() == [last]
+
+
+def test_a_guest_exports_only_their_own_votes(desk, page, tmp_path, monkeypatch):
+    monkeypatch.setattr(book_actions, "ask_to_save", lambda *_: tmp_path / "votes.csv")
+    desk.session.vote_as(Actor("Gil"))
+    desk.settle().click(3)
+    desk.choose("Export votes…")
+    desk.wait_until((tmp_path / "votes.csv").exists)
+    with (tmp_path / "votes.csv").open(encoding="utf-8-sig") as file:
+        assert {row["reviewer"] for row in csv.DictReader(file)} == {"Gil"}
 
 
 def test_a_guest_has_their_own_storyboard_and_no_export(desk, page):

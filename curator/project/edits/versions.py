@@ -69,7 +69,7 @@ def use_versions(draft: Draft, swaps: Sequence[Swap], label: str = "") -> list[S
 
 
 def _swap(draft: Draft, before: Candidate, version: int, frame: Crop | None) -> Swapped:
-    key = before.paragraph, before.image
+    key = before.key
     row, (crop, caveat) = work.read(draft.db, "versions_in_use", key), carried_crop(before.crop, frame)
     _, original_crop, last_carried = row or (0, json.dumps(before.crop), json.dumps(before.crop))
     is_as_carried = last_carried == json.dumps(before.crop)
@@ -96,8 +96,8 @@ def _swap(draft: Draft, before: Candidate, version: int, frame: Crop | None) -> 
 @command("Take back a version")
 def take_back_versions(draft: Draft, swaps: Sequence[Swapped]) -> int:
     """Undo these, whatever else has been done since. Returns how many were still in use."""
-    still = [each for each in swaps if (now := _reread(draft, each.after)) and now[:3] == each.after[:3]]
+    still = [each for each in swaps if (now := _reread(draft, each.after)) and now.shown == each.after.shown]
     for before, _, row, _ in still:
-        draft.put("versions_in_use", (before.paragraph, before.image), row)
+        draft.put("versions_in_use", before.key, row)
         mark(draft, before.paragraph, before.image, crop=json.dumps(before.crop))
     return len(still)

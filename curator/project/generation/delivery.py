@@ -8,7 +8,7 @@ from curator.project.draft import CURATOR, Draft, command
 from curator.project.edits.candidates import mark_paragraph
 from curator.project.generation.comfyui import ComfyUI, Output
 from curator.project.generation.errors import Refused
-from curator.project.ingest.destinations import folder_for, include_generated
+from curator.project.ingest.destinations import folder_for, generated_stem, include_generated
 from curator.project.writer import Writer
 from curator.storage.orders import Job
 
@@ -36,7 +36,7 @@ def deliver(writer: Writer, server: ComfyUI, job: Job, outputs: list[Output]) ->
                     suffix = str(file.format).lower().replace("jpeg", "jpg")
             except UnreadableImage as error:
                 raise Refused(f"ComfyUI made a file that Curator cannot use: {error}.") from error
-            target = folder / f"seed-{job.seed}{f'-{number}' if number > 1 else ''}.{suffix}"
+            target = folder / f"{generated_stem(job.seed, number)}.{suffix}"
             if not target.exists():
                 draft.replace(target)
             writer.submit(include_generated(), CURATOR)

@@ -21,6 +21,7 @@ from curator.storage.files import Folder
 
 GENERATED, SENT_HERE = "the paragraph that it was generated for", "“New files go to this paragraph”"
 _TAG_LENGTH, _TITLE_LENGTH = 8, 30
+_STEM = re.compile(r"seed-\d+(-\d+)?")
 _TAG = re.compile(rf"_([a-z]{{{_TAG_LENGTH}}})(?=/)")
 
 
@@ -42,6 +43,16 @@ def generated_folder(book: Snapshot) -> Path:
 def folder_for(book: Snapshot, paragraph: int) -> Path:
     words = re.findall(r"[^\W\d_]+", opening(book.by_id[paragraph].text, _TITLE_LENGTH).lower())
     return generated_folder(book) / f"{'-'.join(words)}_{_tag(book, paragraph)}"
+
+
+def generated_stem(seed: int, number: int) -> str:
+    """For a run's picture with this number."""
+    return f"seed-{seed}" if number == 1 else f"seed-{seed}-{number}"
+
+
+def is_as_generated(book: Snapshot, path: Path) -> bool:
+    """Whether Curator gave it its place and name, unlike an upscale that the user has saved beside it."""
+    return bool(_STEM.fullmatch(path.stem)) and path.is_relative_to(generated_folder(book))
 
 
 def generated_among(book: Snapshot, names: Sequence[str]) -> dict[str, Destination]:

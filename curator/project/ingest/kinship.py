@@ -11,7 +11,7 @@ import numpy as np
 from curator.images.facts import ImageFacts
 from curator.images.versions import Fingerprint, Screen, read_reference, recognise
 from curator.project.edits.versions import Swap
-from curator.project.ingest.destinations import generated_folder
+from curator.project.ingest.destinations import is_as_generated
 from curator.project.snapshot import Snapshot
 from curator.storage import candidates, files, library, versions
 
@@ -37,8 +37,7 @@ class Winners:
     """The owner's, arranged for a quick look at each of a scan's `arrivals` new files."""
 
     def __init__(self, book: Snapshot, arrivals: int) -> None:
-        self._db = db = book.db
-        self._generated = generated_folder(book)
+        self._book, db = book, book.db
         self._winners = winners = candidates.read_chosen(db, book.folder_paths, book.picks)
         references = versions.read_references(db, shown := [each.shown for each in winners])
         self._fingerprints = [Fingerprint(each.signature, references.get(each.shown)) for each in winners]
@@ -83,7 +82,7 @@ class Winners:
 
     def kinships(self, path: Path, facts: ImageFacts, suspects: list[int]) -> Iterator[Kinship]:
         """With the first suspect that it is a version of, in each paragraph that this has won."""
-        db, overwritten, later = self._db, self._overwritten_by(path), None
+        db, overwritten, later = self._book.db, self._overwritten_by(path), None
         known = files.images_by_content(db, [facts.content_id]).get(facts.content_id)
         source = known and files.originals(db, [known]).get(known, known)
         for index in overwritten if known else suspects:
@@ -92,7 +91,7 @@ class Winners:
                 return
             later = later or Fingerprint(facts.signature, read_reference(path, facts.content_id))
             made = library.read_prompt(db, winner.shown)
-            is_generated = facts.seed not in ("", made.seed) and path.is_relative_to(self._generated)
+            is_generated = facts.seed not in ("", made.seed) and is_as_generated(self._book, path)
             if is_generated and index not in overwritten:  # the user asked for a new candidate
                 continue
             # Seeds of one graph can share their outlines, where a sketch has guided them.

@@ -26,8 +26,10 @@ def unreferenced(book: Snapshot) -> list[Candidate]:
 
 
 def keep_references(writer: Writer, winners: Sequence[Candidate], progress: Progress = no_progress) -> None:
+    if writer.book.db.cannot_save:
+        return
     with ThreadPoolExecutor(_THREADS, "curator-references") as pool:
-        for start in range(0, 0 if writer.book.db.cannot_save else len(winners), BATCH):
+        for start in range(0, len(winners), BATCH):
             progress("Remembering the winners", start, len(winners))
             paths = {each.content_id: each.path for each in winners[start : start + BATCH]}
             made = dict(zip(paths, pool.map(read_reference, paths.values(), paths), strict=True))

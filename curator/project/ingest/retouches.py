@@ -21,9 +21,9 @@ class Retouches:
 
     def followed_by(self, later: "Retouches") -> "Retouches":
         """Of a winner that was saved again, only the last save is told."""
-        kept = {each.after[:2]: each for each in (*self.kept, *later.kept)}
-        overwritten = {each[:2]: each for each in (*self.overwritten, *later.overwritten)}
-        stacked = {each[:2]: each for each in (*self.stacked, *later.stacked)}
+        kept = {each.after.key: each for each in (*self.kept, *later.kept)}
+        overwritten = {each.key: each for each in (*self.overwritten, *later.overwritten)}
+        stacked = {each.key: each for each in (*self.stacked, *later.stacked)}
         numbers = {**self.numbers, **later.numbers}
         return Retouches(numbers, [*kept.values()], [*stacked.values()], [*overwritten.values()])
 
@@ -40,7 +40,7 @@ class Retouches:
                 each
                 for each in self.stacked
                 if (each.paragraph, each.source) in sources
-                and (each.paragraph, each.image) not in shown
+                and each.key not in shown
                 and files.is_present(book.db, each.image)
             ],
             [each for each in self.overwritten if (each.paragraph, each.shown) in lost],
@@ -51,11 +51,11 @@ class Retouches:
         return f"{f'Paragraph {number}' if number else 'An unplaced pick'}: {about.name} {sentence}".strip()
 
     def kept_sentences(self) -> list[str]:
-        return [
-            self._said(after, f"{'was retouched' if after.version else 'is the original again'}, "
-                       f"and stays the winner. {caveat}")
-            for _, after, _, caveat in self.kept
-        ]  # fmt: skip
+        def sentence(kept: Swapped) -> str:
+            change = "was retouched" if kept.after.version else "is the original again"
+            return self._said(kept.after, f"{change}, and stays the winner. {kept.caveat}")
+
+        return [sentence(each) for each in self.kept]
 
     def stacked_sentences(self) -> list[str]:
         return [

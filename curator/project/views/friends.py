@@ -64,7 +64,7 @@ def disagreements_of(book: Snapshot) -> list[Disagreement]:
             for_rival = [name for name in against if rival in favourites[name]]
             splits[paragraph] = (own[0], rival), against, sorted(favourites.keys() - against), for_rival
     shown = candidates.read_chosen(book.db, book.folder_paths, {key: each[0] for key, each in splits.items()})
-    by_key = {(each.paragraph, each.image): each for each in shown}
+    by_key = {each.key: each for each in shown}
     found = [
         Disagreement(book.by_id[key], by_key[key, own], by_key[key, rival], *sides)
         for key, ((own, rival), *sides) in splits.items()

@@ -22,7 +22,7 @@ class Tile(NamedTuple):
 
     @property
     def key(self) -> tuple[int, int]:
-        return self.candidate.paragraph, self.candidate.image
+        return self.candidate.key
 
     @property
     def stack(self) -> tuple[Candidate, ...]:

@@ -12,7 +12,7 @@ from curator.book.story import BookParagraph
 from curator.book.wording import counted
 from curator.images.graph_review import listing, unfamiliar_nodes, verdict
 from curator.images.recipe import Recipe
-from curator.project import DEFAULT_RUNS, MOST_RUNS, NO_SEED, prompt_of, usual_prompt
+from curator.project import DEFAULT_RUNS, MOST_RUNS, NO_SEED, made_with, usual_prompt
 from curator.ui.dialogs.base import Dialog, form
 from curator.ui.dialogs.graph_choice import GraphChoice
 from curator.ui.dialogs.prompt_editor import PromptEditor
@@ -79,7 +79,7 @@ class GenerateDialog(Dialog):
         book, example = session.book, picture if is_like else None
 
         def read_prompts() -> dict[int, str]:
-            own = prompt_of(book, example.image).prompt if example else ""
+            own = made_with(book, example).prompt if example else ""
             return {each.id: own or usual_prompt(book, each.id) for each in paragraphs}
 
         self.scheduler.run(read_prompts, self.prompts.suggest, lane="graphs")

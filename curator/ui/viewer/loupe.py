@@ -73,7 +73,7 @@ class Loupe(Viewer):
         current = images[active]
         winner = None if self._session.is_guest else grid.marks.winner_of(tiles[active], grid.tiles)
         self.use_version.setVisible(winner is not None)
-        if (original := self.original) and original[:2] == current[:2] and current.version:
+        if (original := self.original) and original.key == current.key and current.version:
             caption = f"ORIGINAL  ·  {original.filename}  ·  {original.width} × {original.height}"
             self.panes.show_images([original, current], [caption, *captions], 1, [False, *picked])
         else:
