@@ -25,6 +25,8 @@ _FEWEST_BYTES_EACH = 12_000  # below this a picture is not worth judging, so the
 _MARKUP_BYTES_EACH = 600
 _LONGEST_TEXT = 6000
 _MOST_THREADS = 4
+# From the passage, as `main:has()` would search the whole page for every picture on every tap.
+_REVEAL = "#{passage}:has(#{picture}:checked) ~ #replying #line-{picture} {{ display: block; }}\n"
 
 
 class Question(NamedTuple):
@@ -81,7 +83,7 @@ def write_ballot(
     questions = [each._replace(offers=sorted(each.offers)) for each in questions]
     tags = b"".join(offer.tag for each in questions for offer in each.offers)
     lines = _reply_lines(book_tag, questions)
-    reveals = (f"main:has(#{each}:checked) #line-{each} {{ display: block; }}\n" for each in lines)
+    reveals = (_REVEAL.format(passage=each.partition("-")[0], picture=each) for each in lines)
     style = _source("ballot.css", "preview.css") + "".join(reveals)
     script = _source("answer.js", "sending.js", "ballot.js")
 

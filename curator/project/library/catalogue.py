@@ -86,11 +86,13 @@ class _Entry(NamedTuple):
 def _entries(book: Snapshot) -> dict[int, _Entry]:
     """By image, each with its own file."""
     folders, home, found = book.folder_paths, book.db.home, {}
-    for image, folder, name, time, note, content, width, height, *rest in library.read_files(book.db):
-        place = name, folders.get(folder, home), name, True
-        found[image] = _Entry(
-            time, Candidate(image, 0, content, *place, width, height, b"", note=note), *rest
+    for image, folder, name, time, note, content, width, height, pixels, prompt in library.read_files(
+        book.db
+    ):
+        candidate = Candidate(
+            image, 0, content, name, folders.get(folder, home), name, True, width, height, b"", note=note
         )
+        found[image] = _Entry(time, candidate, pixels, prompt)
     return found
 
 
