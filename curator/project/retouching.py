@@ -18,7 +18,8 @@ from curator.images.scan import is_listed
 from curator.images.versions import Fingerprint, read_reference, recognise
 from curator.project.draft import OWNER, Draft, command
 from curator.project.edits.versions import Swap, use_versions
-from curator.project.ingest.folders import add_folder, containing
+from curator.project.ingest.destinations import add_own_folder
+from curator.project.ingest.folders import containing
 from curator.project.ingest.references import fingerprint_of, keep_references, unreferenced
 from curator.project.ingest.tables import TableReader
 from curator.project.snapshot import Snapshot
@@ -127,7 +128,7 @@ def _take_in(draft: Draft, path: Path, facts: ImageFacts) -> None:
     """Without a scan, which would place it by its name."""
     db, status = draft.db, path.stat()
     if not (folder := containing(draft.book, path)):
-        add_folder(path.parent, None, None).run(draft)
+        add_own_folder(draft, path.parent)
         folder = files.read_folders(db)[-1]
     name, image = path.relative_to(folder.path).as_posix(), files.write_image(db, facts)
     library.write_prompt(db, image, Embedded(facts.prompt, facts.seed))

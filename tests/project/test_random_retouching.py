@@ -67,6 +67,9 @@ def test_random_work_leaves_the_book_consistent(make, images, tmp_path, seed):
             found = shown(number)
             assert len(found) == candidate_counts(project.book)[number]
             assert len(found) == len({each.filename for each in found}) == len({e.content_id for e in found})
+            offered = roster_of(project.book.seen_by("Gil"), number).candidates
+            assert len(offered) == len({each.content_id for each in offered}) <= len(found)
+            assert not any(each.version or each.version_of for each in offered)
         for winner in (each.candidate for each in winners_of(project.book)):
             assert winner.present == holds(winner.path, winner.content_id)
     check_book(project.path)

@@ -108,6 +108,14 @@ def test_a_guest_is_not_told_the_name_or_size_of_a_replacement(project, original
     assert seen_by_a_guest(project) == before
 
 
+def test_replacing_a_winner_leaves_new_files_going_where_they_went(project, original, images, tmp_path):
+    project.send_new_files_to(5)
+    project.replace_with_file(1, retouch(original, tmp_path / "large.png"))
+    picture(images / "2/fresh.png", 7)
+    project.import_images()
+    assert tiles(project, 5) == [["2/fresh.png"]]
+
+
 def test_a_winner_that_moves_takes_its_stack_along(project, original):
     retouch(original, original.with_name("a final.png"))
     project.import_images()

@@ -72,9 +72,13 @@ def overlooks_generated(book: Snapshot) -> bool:
 @command("")
 def include_generated(draft: Draft) -> None:
     if overlooks_generated(draft.book):
-        location = files.location_of(draft.db, generated_folder(draft.book))
-        files.write_folder(draft.db, None, location, asdict(MatchRule()))
-        draft.configure(import_unfinished=True)
+        add_own_folder(draft, generated_folder(draft.book))
+
+
+def add_own_folder(draft: Draft, path: Path) -> None:
+    """One of Curator's making. Unlike a user's, it leaves “New files go to this paragraph” on."""
+    files.write_folder(draft.db, None, files.location_of(draft.db, path), asdict(MatchRule()))
+    draft.configure(import_unfinished=True)
 
 
 def sent_among(book: Snapshot, folder: Folder, names: Sequence[str]) -> dict[str, Destination]:
