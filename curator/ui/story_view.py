@@ -59,7 +59,7 @@ class StoryView(QAbstractScrollArea):
         self._session, self._pictures = session, pictures
         self._anchor, self._anchor_y = 0, 0.0  # a paragraph's index, and where its block's top is
         self._drop_target: int | None = None
-        self._shown_ids: set[str] = set()
+        self._requests: list[Request] = []  # for the pictures that were last painted
         self.search_text = ""
         self._selection: Selection | None = None
         self._selected_in = session.book.layout
@@ -77,8 +77,11 @@ class StoryView(QAbstractScrollArea):
         self.viewport().update()
 
     def _picture_arrived(self, content_id: str) -> None:
-        if content_id in self._shown_ids:
+        if any(each.content_id == content_id for each in self._requests):
             self._redraw()
+
+    def has_all_pictures(self) -> bool:
+        return all(map(self._pictures.has, self._requests))
 
     def _block(self, index: int) -> Stretch:
         book, width = self._session.book, max(60, self.viewport().width() - 2 * MARGIN)
@@ -275,7 +278,7 @@ class StoryView(QAbstractScrollArea):
                     requests.append(self._paint_picture(painter, winner, rect.translated(0, top)))
                 for setting, card in block.comments:
                     _paint_comment(painter, setting, card.translated(0, top))
-        self._shown_ids = {request.content_id for request in requests}
+        self._requests = requests
         self._pictures.want("story", requests, urgency=1)
 
     def _paint_picture(self, painter: QPainter, winner: Candidate, rect: QRectF) -> Request:

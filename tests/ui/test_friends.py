@@ -157,6 +157,8 @@ def test_a_guest_sees_the_same_window_whatever_the_owner_has_picked(desk):
         seen = []
         for keys in ("F5", "B", "L", "Shift+L", "Esc"):
             desk.press(keys)
+            desk.workspace.story.grab()  # only painting asks for its pictures
+            desk.wait_until(desk.workspace.story.story.has_all_pictures)
             desk.wait_until(desk.grid.has_all_pictures)
             tiles = [(repr(each._replace(ranked=None)), desk.grid.describe(each)) for each in desk.grid.tiles]
             seen += [tiles, desk.workspace.story.grab().toImage(), desk.image_pane.bar.summary.text()]
