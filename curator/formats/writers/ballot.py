@@ -1,14 +1,10 @@
 """The page on which a friend votes, from the files in resources/ballot."""
 
 import hashlib
-import os
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from curator.book.ballot import MOST_PLACES
 from curator.book.direction import direction_of
@@ -18,13 +14,14 @@ from curator.book.progress import Progress
 from curator.book.story import BookParagraph, Run, Story
 from curator.formats import answers, preview_replies
 from curator.formats.writers.ballot_pictures import Offer, Picture, fit_pictures
+from curator.formats.writers.plates import picture_pool
+from curator.formats.writers.templates import templates_in
 
 _FOLDER = RESOURCES / "ballot"
 _AIMED_AT_BYTES = 18_000_000  # a mail adds a third, and most servers stop at 25 MB
 _FEWEST_BYTES_EACH = 12_000  # below this a picture is not worth judging, so the file grows instead
 _MARKUP_BYTES_EACH = 600
 _LONGEST_TEXT = 6000
-_MOST_THREADS = 4
 # From the passage, as `main:has()` would search the whole page for every picture on every tap.
 _REVEAL = "#{passage}:has(#{picture}:checked) ~ #replying #line-{picture} {{ display: block; }}\n"
 
@@ -72,13 +69,7 @@ def _reply_lines(book_tag: bytes, questions: Sequence[Question]) -> dict[str, st
 def write_ballot(
     story: Story, book_tag: bytes, questions: Sequence[Question], out: Path, progress: Progress
 ) -> None:
-    templates = Environment(
-        loader=FileSystemLoader(_FOLDER),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    templates = templates_in("ballot")
     # In the order of their tags, which knows nothing of the ranking.
     questions = [each._replace(offers=sorted(each.offers)) for each in questions]
     tags = b"".join(offer.tag for each in questions for offer in each.offers)
@@ -111,7 +102,6 @@ def write_ballot(
     room = _AIMED_AT_BYTES - sum(len(part.encode()) for part in render(iter(())))
     count = sum(len(each.offers) for each in questions)
     bytes_each = max(_FEWEST_BYTES_EACH, (room // count - _MARKUP_BYTES_EACH) * 3 // 4)
-    pool = ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1))
 
     def prepared() -> Iterator[list[Picture]]:
         fitted = pool.map(lambda each: fit_pictures(each.offers, bytes_each), questions)
@@ -119,8 +109,5 @@ def write_ballot(
             progress("Preparing pictures", done, len(questions))
             yield pictures
 
-    try:
-        with out.open("w", encoding="utf-8", newline="\n") as file:
-            file.writelines(render(prepared()))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with picture_pool() as pool, out.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(render(prepared()))

@@ -1,4 +1,4 @@
-"""The markup in resources/export, which takes the book's text only as text."""
+"""The markup in resources/, which takes the book's text only as text."""
 
 import re
 
@@ -14,14 +14,18 @@ def fit_for_xml(text: str) -> str:
     return _NOT_XML.sub("\ufffd", text)
 
 
-def templates_for(pages: Pages, **values: object) -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(RESOURCES / "export"),
+def templates_in(folder: str) -> Environment:
+    return Environment(
+        loader=FileSystemLoader(RESOURCES / folder),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         finalize=lambda value: fit_for_xml(value) if type(value) is str else value,
     )
+
+
+def templates_for(pages: Pages, **values: object) -> Environment:
+    environment = templates_in("export")
     environment.globals.update(values, pages=pages)
     return environment
