@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from curator.book.story import Status
 from curator.ui.session import View
+from curator.ui.stepping import go_to_most_informative, go_to_next_open, step
 from curator.ui.workspace import Workspace
 
 
@@ -181,10 +182,10 @@ MENUS: dict[str, list[Action | None]] = {
         _book("Choose the editor…", lambda w: w.files.choose_editor()),
     ],
     "&Paragraph": [
-        _book("Next with candidates", lambda w: w.session.step(1), "PgDown", repeats=True),
-        _book("Previous with candidates", lambda w: w.session.step(-1), "PgUp", repeats=True),
-        _picture("Next open paragraph", lambda w: w.session.go_to_next_open(), "N"),
-        _picture("The most instructive one", lambda w: w.session.go_to_most_informative(), "Shift+N"),
+        _book("Next with candidates", lambda w: step(w.session, 1), "PgDown", repeats=True),
+        _book("Previous with candidates", lambda w: step(w.session, -1), "PgUp", repeats=True),
+        _picture("Next open paragraph", lambda w: go_to_next_open(w.session), "N"),
+        _picture("The most instructive one", lambda w: go_to_most_informative(w.session), "Shift+N"),
         _book("Go to paragraph…", lambda w: w.book_actions.go_to_paragraph(), "Ctrl+G"),
         _book("Scroll the story down", lambda w: w.story.story.scroll_by(-120), "Ctrl+Down", repeats=True),
         _book("Scroll the story up", lambda w: w.story.story.scroll_by(120), "Ctrl+Up", repeats=True),

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame
 
 from curator.project import Arrangement
 from curator.ui.session import Session, View
+from curator.ui.stepping import go_to_next_open
 from curator.ui.theme import colours, glyph, scaled
 from curator.ui.widgets import STRETCH, button, column, label, row, set_up
 
@@ -110,11 +111,11 @@ class EmptyState(QFrame):
         session.show_view(View.PARAGRAPH)
         here = session.paragraph
         if not (here.id in session.overview.counts and session.book.is_open(here, session.reviewer)):
-            session.go_to_next_open()
+            go_to_next_open(session)
 
     def _in_paragraph(self, shown: Arrangement) -> Explanation:
         session, overview = self._session, self._session.overview
-        onward: Remedy = ("Go to the next open paragraph", session.go_to_next_open)
+        onward: Remedy = ("Go to the next open paragraph", lambda: go_to_next_open(session))
         anywhere: Remedy = ("Find pictures for this paragraph", lambda: session.show_view(View.ANYWHERE))
         tray: Remedy = ("Place the unassigned images", lambda: session.show_library(show="unassigned"))
         generate: Remedy = ("Generate with ComfyUI…", self.generating_requested.emit)

@@ -15,6 +15,7 @@ from curator.ui.image_pane import ImagePane
 from curator.ui.pictures import Pictures
 from curator.ui.ranking_bar import RankingBar
 from curator.ui.session import Session, View
+from curator.ui.stepping import go_to_next_open
 
 MOST_COMPARED = 4
 
@@ -146,7 +147,7 @@ class ImageActions:
         elif self._advancing or not self._image_pane.is_current:
             return
         elif decided or not self._grid.tiles:
-            session.go_to_next_open()
+            go_to_next_open(session)
         elif (
             selected and self._grid.could_be_judged(selected[-1]) and not self._is_spare_version(selected[-1])
         ):
@@ -161,7 +162,7 @@ class ImageActions:
             self._stop_advancing()
             still_here = session.view.is_of_a_paragraph and session.paragraph.id == paragraph
             if still_here and not session.book.is_open(session.paragraph, session.reviewer):
-                session.go_to_next_open()
+                go_to_next_open(session)
 
         # Behind the refit, so that the next grid opens in the order that this pick has taught.
         session.after_fit(onward)

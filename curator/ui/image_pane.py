@@ -10,6 +10,7 @@ from curator.ui.grid.tile_painter import Key, Marks
 from curator.ui.grid_bar import GridBar
 from curator.ui.pictures import Pictures
 from curator.ui.session import Session, View
+from curator.ui.stepping import look_ahead
 from curator.ui.viewer.duel import Duel
 from curator.ui.viewer.loupe import Loupe
 from curator.ui.viewer.viewer import Viewer
@@ -40,13 +41,14 @@ class ImagePane(QWidget):
         self.setTabOrder(self.grid, self.bar.filter)
         self.setTabOrder(self.bar.filter, self.bar.sort)
         self._look_ahead = QTimer(self, singleShot=True, interval=LOOK_AHEAD_MS)
-        self._look_ahead.timeout.connect(session.look_ahead)
+        self._look_ahead.timeout.connect(
+            lambda: look_ahead(session, lambda grids: self.grid.prefetch([each.tiles for each in grids]))
+        )
         self._slow = QTimer(self, singleShot=True, interval=SLOW_MS)
         self._slow.timeout.connect(lambda: None if self.is_current else self.bar.summary.setText("Looking…"))
         self.bar.finished.connect(self.setFocus)
         self.grid.verticalScrollBar().valueChanged.connect(session.scoring.give_way)
         session.arranged.connect(self._arranged)
-        session.upcoming.connect(lambda grids: self.grid.prefetch([each.tiles for each in grids]))
         session.marks_changed.connect(self.show_marks)
         session.reviewer_changed.connect(self._start_afresh)
         for signal in (session.moved, session.library.changed):

@@ -1,6 +1,6 @@
 """The open book as the window sees it, and where the user is in it. Views listen to its signals."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from dataclasses import replace
 from enum import Enum, auto
 from functools import partial
@@ -28,8 +28,6 @@ from curator.project import (
     Topic,
     arrange_paragraph,
     arrange_storyboard,
-    most_informative,
-    next_open,
 )
 from curator.ranking.taste import Taste
 from curator.ui.follower import Follower, GridRequest
@@ -61,7 +59,6 @@ class View(Enum):
 class Session(QObject):
     moved = Signal()  # to another paragraph or view
     arranged = Signal(object, bool)  # an Arrangement, and whether the user asked for the change
-    upcoming = Signal(object)  # the Arrangements that are likely to be wanted next
     marks_changed = Signal()
     taste_changed = Signal()
     overview_changed = Signal()
@@ -197,42 +194,6 @@ class Session(QObject):
         self.scoring.set_focus(self.number)
         self._show(view or (View.PARAGRAPH if self.view is View.STORYBOARD else self.view))
 
-    def _with_candidates(self, direction: int) -> int | None:
-        story = self.book.paragraphs
-        onward = story[self.number :] if direction > 0 else reversed(story[: self.number - 1])
-        return next((each.number for each in onward if each.id in self._illustrable), None)
-
-    @property
-    def _illustrable(self) -> Container[int]:
-        """The paragraphs that the present view has pictures for."""
-        return self.book.by_id if self.view.is_among_all else self.overview.counts
-
-    def step(self, direction: int) -> None:
-        way = "later" if direction > 0 else "earlier"
-        self._go_or_say(self._with_candidates(direction), f"No {way} paragraph has candidates.")
-
-    def go_to_next_open(self) -> None:
-        self._go_or_say(
-            next_open(self.book, self.reviewer, self._illustrable, self.number),
-            "No other paragraph is waiting for a pick."
-            if self.book.is_open(self.paragraph, self.reviewer)
-            else "Every paragraph is decided. Look through the storyboard (B), then export the book.",
-        )
-
-    def go_to_most_informative(self) -> None:
-        book, reviewer = self.book, self.reviewer
-        self.scheduler.run(
-            lambda: most_informative(book, reviewer),
-            lambda number: self._go_or_say(number, "No open paragraph has scores yet."),
-            key="go",
-        )
-
-    def _go_or_say(self, number: int | None, why_not: str) -> None:
-        if number:
-            self.go_to(number)
-        else:
-            self.said.emit(why_not)
-
     def show_view(self, view: View) -> None:
         self.go_to(self.number, view=view)
 
@@ -363,17 +324,6 @@ class Session(QObject):
         """What the grid is to be of. Within one subject, it keeps its cursor and its place."""
         own = {View.LIBRARY: self.library.options, View.STORYBOARD: self.library.storyboard_text}
         return self.view, own.get(self.view, self.paragraph.id)
-
-    def look_ahead(self) -> None:
-        """Get ready the grids that Enter and Page Down lead to."""
-        book, taste, shown = self.book, self.taste, (self.reviewer, self.options)
-        numbers = {self._with_candidates(1), next_open(book, self.reviewer, self._illustrable, self.number)}
-        if taste and taste.categories == book.categories and self.view is View.PARAGRAPH:
-            self.scheduler.run(
-                lambda: [arrange_paragraph(book, book.numbered(n).id, *shown, taste) for n in numbers if n],
-                self.upcoming.emit,
-                key="ahead",
-            )
 
     def _surveyed(self) -> None:
         counts = self.overview.counts
