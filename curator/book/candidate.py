@@ -41,6 +41,10 @@ class Candidate(NamedTuple):
     version_of: int = 0  # the image that its file is a retouched or re-saved copy of
 
     @property
+    def key(self) -> tuple[int, int]:
+        return self.paragraph, self.image
+
+    @property
     def path(self) -> Path:
         return self.folder / self.name
 
@@ -53,6 +57,12 @@ class Candidate(NamedTuple):
     def source(self) -> int:
         """The same for a picture and all of its versions."""
         return self.version_of or self.shown
+
+    def passing_for(self, filename: str, longest_side: int) -> "Candidate":
+        """With its original's name and size, for a guest, to whom a version would point out the pick."""
+        scale = longest_side / max(self.width, self.height)
+        width, height = (max(1, round(side * scale)) for side in (self.width, self.height))
+        return self._replace(filename=filename, width=width, height=height)
 
     @property
     def content_name(self) -> str:

@@ -1,3 +1,4 @@
+import csv
 import threading
 
 import pytest
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from curator.formats.writers import ballot
 from curator.project import Actor, commands
+from curator.ui import book_actions
 from curator.ui.dialogs.ballot import BallotDialog
 from curator.ui.dialogs.base import wait_for_abandoned_work
 from curator.ui.dialogs.reviewers import ReviewersDialog
@@ -112,6 +114,16 @@ def test_a_second_friend_of_the_same_name_can_be_told_apart(desk, page):
     assert chosen(desk.project) == [(1, "Sam", "1/b.webp"), (1, "Sam B", "1/c.webp")]
 
 
+def test_the_window_asks_who_sent_a_reply_that_gives_no_name(desk, page):
+    QApplication.clipboard().setText(page.reply("", "1/b.webp"))
+    desk.press("Ctrl+V")
+    asking = desk.dialog(TextDialog)
+    asking.edit.setPlainText("Sam")
+    asking.accept()
+    assert "Imported Sam's answer" in desk.dialog(NoticeDialog).text.toPlainText()
+    assert chosen(desk.project) == [(1, "Sam", "1/b.webp")]
+
+
 def test_a_guest_is_removed_in_the_reviewers_dialog(desk, page):
     desk.project.import_answer(page.answer("Ann", {}, {1: "Only words"}))
     desk.project.import_answer(page.answer("Bo", {1: ["1/b.webp"]}))
@@ -145,6 +157,8 @@ def test_a_guest_sees_the_same_window_whatever_the_owner_has_picked(desk):
         seen = []
         for keys in ("F5", "B", "L", "Shift+L", "Esc"):
             desk.press(keys)
+            desk.workspace.story.grab()  # only painting asks for its pictures
+            desk.wait_until(desk.workspace.story.story.has_all_pictures)
             desk.wait_until(desk.grid.has_all_pictures)
             tiles = [(repr(each._replace(ranked=None)), desk.grid.describe(each)) for each in desk.grid.tiles]
             seen += [tiles, desk.workspace.story.grab().toImage(), desk.image_pane.bar.summary.text()]
@@ -167,6 +181,16 @@ def test_a_guest_sees_the_same_window_whatever_the_owner_has_picked(desk):
     assert desk.settle().names()[0] == last
     assert as_a_guest() == before
     assert desk.settle().picked() == [last]
+
+
+def test_a_guest_exports_only_their_own_votes(desk, page, tmp_path, monkeypatch):
+    monkeypatch.setattr(book_actions, "ask_to_save", lambda *_: tmp_path / "votes.csv")
+    desk.session.vote_as(Actor("Gil"))
+    desk.settle().click(3)
+    desk.choose("Export votes…")
+    desk.wait_until((tmp_path / "votes.csv").exists)
+    with (tmp_path / "votes.csv").open(encoding="utf-8-sig") as file:
+        assert {row["reviewer"] for row in csv.DictReader(file)} == {"Gil"}
 
 
 def test_a_guest_has_their_own_storyboard_and_no_export(desk, page):
