@@ -50,7 +50,7 @@ class ExportDialog(Dialog):
         self.printing = PrintOptions(self, session)
         self._print_tab = self.tabs.addTab(framed(row(self.printing, margins=(0, 12))), "Pages for print")
         self.picked, self.described = ElidedLabel(), ElidedLabel()
-        self.draft = QCheckBox("Use the top-ranked there, as a draft")
+        self.draft = QCheckBox("Make a draft, with the top-ranked where there is no pick")
         self.draft.setToolTip("Where there is no pick, the top-ranked image stands in, plainly marked")
         self.review = button("Write or review…", self._review, "compact")
         self.target = PathField(
