@@ -162,7 +162,7 @@ def test_a_damaged_model_is_named_and_the_scorer_works_without_it(index, balls, 
     with pytest.raises(CuratorError, match=r"is damaged\. Remove it"):
         balls.index()
     FakeScorer(monkeypatch)
-    monkeypatch.setattr("curator.cli.scoring._get_ready", lambda *_: None)
+    monkeypatch.setattr("curator.cli.scoring.get_ready", lambda *_: None)
     outcome = curator("score", balls.path)
     assert (outcome.code, "Going on without the index" in outcome.err, "3 of 3" in outcome.err) == (
         0,
