@@ -1,9 +1,11 @@
-"""Steps round two calls that Wine 8 lacks. Real Windows needs neither."""
+"""Steps round what Wine 8 lacks or gets wrong. Real Windows needs none of it."""
 
 import _winapi
 import sys
 
 del _winapi.CopyFile2
+# The host of a hidden console may outlive a killed child, and keep its pipes open for ever.
+_winapi.CREATE_NO_WINDOW = _winapi.DETACHED_PROCESS
 
 
 class _QuietQt:
