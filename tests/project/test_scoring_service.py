@@ -218,7 +218,7 @@ def test_a_scorer_that_gives_no_score_displaces_nothing(scored, scorer, monkeypa
 
 def test_the_count_is_true_when_the_drive_goes_in_mid_run(project, scorer, images, tmp_path, monkeypatch):
     scorer.fault = lambda job: len(scorer.jobs) == 6 and images.rename(tmp_path / "away") and None
-    monkeypatch.setattr("curator.cli.scoring._get_ready", lambda *_: None)
+    monkeypatch.setattr("curator.cli.scoring.get_ready", lambda *_: None)
     said = curator("score", project.path).err
     assert "5 of 12 images scored" in said and "7 files went missing" in said
     assert count_scored(project) == 5
