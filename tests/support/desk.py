@@ -19,6 +19,8 @@ class Desk:
         self.window.resize(*size)
         self.window.show()
         self.window.activateWindow()
+        # A dialog that an earlier test opened with Shift took its release, and Shift holds the grid still.
+        QTest.keyRelease(self.window.windowHandle(), Qt.Key.Key_Shift)
         self.failures = []
 
     def open(self, path):
