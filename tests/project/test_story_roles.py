@@ -126,8 +126,8 @@ def test_the_commands_say_what_was_left_out_and_can_bring_it_back(tmp_path):
     curator("import", book, "--language", "pt_br")
     curator("export", book, tmp_path / "b.html")
     assert (
-        'lang="de"' in (tmp_path / "a.html").read_text()
-        and 'lang="pt-BR"' in (tmp_path / "b.html").read_text()
+        'lang="de"' in (tmp_path / "a.html").read_text("utf-8")
+        and 'lang="pt-BR"' in (tmp_path / "b.html").read_text("utf-8")
     )
 
 
