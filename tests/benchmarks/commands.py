@@ -36,6 +36,7 @@ SLOW = (
     "export {out}/book.epub",
     "export {out}/book.html",
     "export {out}/book.pdf",
+    "export {out}/book.docx",
     "export {out}/draft.epub --draft",
     "export {out}/winners",
     "import --images {source}/images",

@@ -244,4 +244,5 @@ if __name__ == "__main__":
         measure(int(sys.argv[1]), sys.argv[2:] or ["launch", "clicks", "scroll", "browse", "new"])
     else:
         for each in large_book.SIZES:  # a process each, so that memory is counted afresh
+            large_book.fresh_book(each)  # building it would count too
             subprocess.run([sys.executable, "-m", "tests.benchmarks.window", str(each)], check=True)
