@@ -125,10 +125,8 @@ def test_the_commands_say_what_was_left_out_and_can_bring_it_back(tmp_path):
     curator("export", book, tmp_path / "a.html")
     curator("import", book, "--language", "pt_br")
     curator("export", book, tmp_path / "b.html")
-    assert (
-        'lang="de"' in (tmp_path / "a.html").read_text("utf-8")
-        and 'lang="pt-BR"' in (tmp_path / "b.html").read_text("utf-8")
-    )
+    assert 'lang="de"' in (tmp_path / "a.html").read_text("utf-8")
+    assert 'lang="pt-BR"' in (tmp_path / "b.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("version", [1, 2])
