@@ -5,12 +5,18 @@ from typing import Annotated, Literal
 
 import typer
 
-from curator.book.errors import CuratorError
 from curator.book.publication import CoverTitle
 from curator.cli.books import Language
-from curator.cli.output import Book, Format, FormatOption, notify, print_rows, progress_shown
+from curator.cli.output import (
+    Book,
+    Format,
+    FormatOption,
+    advising_replace,
+    notify,
+    print_rows,
+    progress_shown,
+)
 from curator.cli.scoring import Mmproj, Model, Servers, get_ready, spec_named
-from curator.formats.files import AlreadyThere
 from curator.project import ALT_TEXT_COLUMNS, Project, undescribed
 
 
@@ -54,30 +60,27 @@ def export(
 ) -> None:
     """Write the illustrated book, or a folder of the winners and tables."""
     is_ebook = out.suffix.lower() == ".epub"
-    with Project.open(book) as project, progress_shown() as progress:
-        try:
-            notices = project.export(
-                out,
-                draft=draft,
-                replace=replace,
-                progress=progress,
-                title=title,
-                author=author,
-                language=language,
-                illustrator=illustrator,
-                publisher=publisher,
-                print_isbn=None if is_ebook else isbn,
-                ebook_isbn=isbn if is_ebook else None,
-                copyright=_lines(copyright),
-                dedication=_lines(dedication),
-                cover=cover,
-                cover_title=cover_title,
-                trim=trim,
-                bleed=bleed,
-                placement=pictures,
-            )
-        except AlreadyThere as error:
-            raise CuratorError(f"{out} already exists. Choose another name, or add --replace.") from error
+    with Project.open(book) as project, progress_shown() as progress, advising_replace(out):
+        notices = project.export(
+            out,
+            draft=draft,
+            replace=replace,
+            progress=progress,
+            title=title,
+            author=author,
+            language=language,
+            illustrator=illustrator,
+            publisher=publisher,
+            print_isbn=None if is_ebook else isbn,
+            ebook_isbn=isbn if is_ebook else None,
+            copyright=_lines(copyright),
+            dedication=_lines(dedication),
+            cover=cover,
+            cover_title=cover_title,
+            trim=trim,
+            bleed=bleed,
+            placement=pictures,
+        )
     notify(*notices)
 
 

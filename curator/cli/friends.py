@@ -5,9 +5,15 @@ from typing import Annotated
 
 import typer
 
-from curator.book.errors import CuratorError
-from curator.cli.output import Book, Format, FormatOption, notify, print_rows, progress_shown
-from curator.formats.files import AlreadyThere
+from curator.cli.output import (
+    Book,
+    Format,
+    FormatOption,
+    advising_replace,
+    notify,
+    print_rows,
+    progress_shown,
+)
 from curator.project import FRIEND_COLUMNS, USUAL_CANDIDATES, Project
 
 
@@ -26,18 +32,15 @@ def ballot(
     replace: Annotated[bool, typer.Option("--replace", help="Replace an earlier ballot.")] = False,
 ) -> None:
     """Write one page on which a friend votes. `import --votes` reads the answer."""
-    with Project.open(book) as project, progress_shown() as progress:
-        try:
-            notices = project.write_ballot(
-                out,
-                chapters=chapter or (),
-                paragraphs=paragraph or (),
-                candidates=candidates,
-                replace=replace,
-                progress=progress,
-            )
-        except AlreadyThere as error:
-            raise CuratorError(f"{out} already exists. Choose another name, or add --replace.") from error
+    with Project.open(book) as project, progress_shown() as progress, advising_replace(out):
+        notices = project.write_ballot(
+            out,
+            chapters=chapter or (),
+            paragraphs=paragraph or (),
+            candidates=candidates,
+            replace=replace,
+            progress=progress,
+        )
     notify(*notices)
 
 

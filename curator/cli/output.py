@@ -13,6 +13,7 @@ import typer
 
 from curator.book.errors import CuratorError, Unconfirmed
 from curator.book.progress import Progress
+from curator.formats.files import AlreadyThere
 from curator.formats.tables import csv_text
 
 T = TypeVar("T")
@@ -37,6 +38,14 @@ FormatOption = Annotated[
 def notify(*notices: str) -> None:
     for line in "\n".join(notices).splitlines():
         print(line.translate(_CONTROLS), file=sys.stderr)
+
+
+@contextmanager
+def advising_replace(out: Path) -> Iterator[None]:
+    try:
+        yield
+    except AlreadyThere as error:
+        raise CuratorError(f"{out} already exists. Choose another name, or add --replace.") from error
 
 
 def confirming(attempt: Callable[[bool], T], yes: bool) -> T:
